@@ -33,7 +33,7 @@ enum cfg_field {
 #define CFG_MASK(field)  (UINT32_MAX >> (32u - CFG_WIDTH(field)) << CFG_SHIFT(field))
 
 #define CFG_BITS(field, value) ((uint32_t)(value) << CFG_SHIFT(field) & CFG_MASK(field))
-#define CFG_VALUE(word, field) (((word) & CFG_MASK(field)) >> CFG_SHIFT(field))
+#define CFG_VALUE(word, field) (((word)&CFG_MASK(field)) >> CFG_SHIFT(field))
 #define CFG_GET(words, field)  CFG_VALUE((words)[CFG_WORD(field)], field)
 
 /* The same field n words on, and the nth of a run of equal fields side by side. */
