@@ -1,0 +1,79 @@
+/* A Wormhole Tensix core as its RISCs address it (tt-isa-documentation, BabyRISCV/README.md).
+ * Macros only, so that C, assembler and preprocessed linker scripts can all include it. */
+#ifndef CRADLE_HW_MEMORY_MAP_H
+#define CRADLE_HW_MEMORY_MAP_H
+
+/* The RISCs, in the order of the coprocessor's bit masks. */
+#define RISC_BRISC  0
+#define RISC_TRISC0 1
+#define RISC_TRISC1 2
+#define RISC_TRISC2 3
+#define RISC_NCRISC 4
+#define RISC_COUNT  5
+
+#define RISC_NAMES          "BRISC", "TRISC0", "TRISC1", "TRISC2", "NCRISC"
+#define RISC_IS_TRISC(risc) ((risc) >= RISC_TRISC0 && (risc) <= RISC_TRISC2)
+
+#define L1_BASE 0
+#define L1_SIZE 0x16E000 /* 1464 KiB */
+
+/* Each RISC has its own RAM at this one address. The NoC and the host cannot reach it. */
+#define LOCAL_RAM_BASE       0xFFB00000
+#define LOCAL_RAM_SIZE_MAX   0x1000
+#define LOCAL_RAM_SIZE(risc) (RISC_IS_TRISC(risc) ? 0x800 : LOCAL_RAM_SIZE_MAX)
+
+/* Only NCRISC fetches from it and only the mover writes it. NCRISC also runs from L1. */
+#define NCRISC_IRAM_BASE 0xFFC00000
+#define NCRISC_IRAM_SIZE 0x4000
+
+#define ICACHE_SIZE(risc) ((risc) == RISC_TRISC1 || (risc) == RISC_NCRISC ? 512 : 2048)
+
+/* Where a RISC starts, unless the configuration overrides it (BRISC's cannot be). */
+#define RESET_PC(risc) ((risc) == RISC_BRISC ? 0 : 0x2000 + 0x4000 * (risc))
+
+/* Registers that all five RISCs, the NoC and the coprocessor reach. */
+#define TDMA_BASE     0xFFB11000
+#define DEBUG_BASE    0xFFB12000
+#define NIU_BASE(noc) (0xFFB20000 + NIU_SIZE * (noc))
+#define NIU_SIZE      0x10000
+#define OVERLAY_BASE  0xFFB40000
+#define OVERLAY_SIZE  0x40000
+
+/* A set bit holds its RISC in reset. The other bits belong to the coprocessor's units. */
+#define SOFT_RESET            (DEBUG_BASE + 0x1B0)
+#define SOFT_RESET_RISC(risc) ((risc) == RISC_NCRISC ? 1 << 18 : 1 << (11 + (risc)))
+#define SOFT_RESET_ALL_RISCS  0x47800
+
+/* Cycles. A load of the low word latches the high one. */
+#define WALL_CLOCK_LOW          (DEBUG_BASE + 0x1F0)
+#define WALL_CLOCK_HIGH         (DEBUG_BASE + 0x1F4)
+#define WALL_CLOCK_HIGH_LATCHED (DEBUG_BASE + 0x1F8)
+
+/* The coprocessor's regions. NCRISC and the NoC reach none of them. */
+#define MOP_CONFIG_BASE 0xFFB80000
+#define MOP_CONFIG_SIZE 0x24
+#define GPR_BASE        0xFFE00000
+#define GPR_SIZE        0x1000
+
+/* A TRISC pushes to its own thread at INSTRUCTION_BUFFER(0); BRISC to any. */
+#define INSTRUCTION_BUFFER(thread) (0xFFE40000 + 0x10000 * (thread))
+
+/* A TRISC's end of its PCBuf is PC_BUFFER(0); BRISC has the other end of all three. */
+#define PC_BUFFER(thread)  (0xFFE80000 + 0x10000 * (thread))
+#define TTSYNC_COPROCESSOR (PC_BUFFER(0) + 0x4)
+#define TTSYNC_MOP         (PC_BUFFER(0) + 0x8)
+
+/* Load for the value; store SEMAPHORE_POST or SEMAPHORE_GET. TRISCs only. */
+#define SEMAPHORE(index) (PC_BUFFER(0) + 0x20 + 4 * (index))
+#define SEMAPHORE_COUNT  8
+#define SEMAPHORE_POST   0
+#define SEMAPHORE_GET    1
+
+/* Store to send to `risc`; load to wait for a word from it, or at +4 to ask if there is one. */
+#define MAILBOX(risc)       (0xFFEC0000 + 0x1000 * (risc))
+#define MAILBOX_READY(risc) (MAILBOX(risc) + 4)
+
+#define CONFIG_BASE 0xFFEF0000
+#define CONFIG_SIZE 0x10000
+
+#endif
