@@ -1,0 +1,24 @@
+# The libFuzzer targets of tests/fuzz, under ASan and UBSan, in a build tree of their own.
+# `make fuzz` runs each for FUZZ_SECONDS, `make fuzz-NAME` one; `make fuzz-quick` is seeded.
+FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 600
+FUZZ_LIMIT = -max_total_time=$(FUZZ_SECONDS)
+FUZZ_TREE := $(B)/fuzz
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+$(B)/tests/fuzz/%: $(B)/obj/tests/fuzz/%.o $(LIB_ARCHIVE) $(MODEL_ARCHIVE)
+	$(call link,-fsanitize=fuzzer $(LIB_LIBS))
+
+.PHONY: fuzz fuzz-quick fuzzers
+fuzzers:
+	$(Q)$(MAKE) B=$(FUZZ_TREE) CC=clang SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
+	    $(FUZZERS:%=$(FUZZ_TREE)/tests/fuzz/fuzz_%)
+
+# A fragment gives a target first inputs by: fuzz-NAME: FUZZ_SEEDS = DIRECTORY
+fuzz-%: fuzzers
+	@mkdir -p $(FUZZ_TREE)/corpus/$*
+	$(FUZZ_TREE)/tests/fuzz/fuzz_$* $(FUZZ_LIMIT) -verbosity=0 -print_final_stats=1 \
+	    -artifact_prefix=$(FUZZ_TREE)/$*- $(FUZZ_TREE)/corpus/$* $(FUZZ_SEEDS)
+
+fuzz fuzz-quick: $(FUZZERS:%=fuzz-%)
+fuzz-quick: FUZZ_LIMIT = -seed=1 -runs=20000

@@ -1,0 +1,45 @@
+# Host code. $(call objects,SOURCES) names the objects of C files; a fragment links them.
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+# The model and the references depend on every rounding being the one that is written.
+HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(B)/gen -ffp-contract=off $(WARNINGS) \
+    -DCRADLE_VERSION='"$(VERSION)"'
+SANITIZE ?=
+
+Q := $(if $(V),,@)
+say = $(if $(V),@:,@printf '  %-7s %s\n' $(1) $(2))
+objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
+
+# One file gets flags of its own by: $(call objects,FILE.c): FILE_FLAGS := -O3
+$(B)/obj/%.o: %.c
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(HOST_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(SANITIZE) \
+	    $(FILE_FLAGS) -MMD -MP -c $< -o $@
+
+# Recipes. $(call link,FLAGS) links the objects and archives among the prerequisites.
+define link
+$(call say,LINK,$@)
+@mkdir -p $(@D)
+$(Q)$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
+endef
+
+define archive
+$(call say,AR,$@)
+@mkdir -p $(@D)
+$(Q)rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
+endef
+
+# Each layer as an archive, for the tools and tests that link it.
+MODEL_ARCHIVE := $(B)/obj/libmodel.a
+LIB_ARCHIVE := $(B)/obj/libcore.a
+EVAL_ARCHIVE := $(B)/obj/libeval.a
+LIB_LIBS := -lelf -ljansson -lm
+EVAL_LIBS := -fopenmp -lflint-arb -lflint -lmpfr -lgmp -lm
+
+$(MODEL_ARCHIVE): $(call objects,$(wildcard host/model/*.c))
+	$(archive)
+$(LIB_ARCHIVE): $(call objects,$(wildcard host/lib/*.c))
+	$(archive)
+$(EVAL_ARCHIVE): $(call objects,$(wildcard host/eval/*.c))
+	$(archive)

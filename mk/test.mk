@@ -1,0 +1,14 @@
+# `make test [TTSIM=path/to/libttsim.so] [PYTEST='-k name']`. pytest runs the cmocka programs too.
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(B)/tests/unit/%,$(wildcard tests/unit/test_*.c))
+
+# A test that needs more objects lists them as prerequisites, in its part's fragment.
+$(B)/tests/unit/%: $(B)/obj/tests/unit/%.o $(EVAL_ARCHIVE) $(LIB_ARCHIVE) $(MODEL_ARCHIVE)
+	$(call link,-lcmocka $(LIB_LIBS) $(EVAL_LIBS))
+
+TEST_ENV = CRADLE_BUILD='$(abspath $(B))' TTSIM='$(if $(TTSIM),$(abspath $(TTSIM)))' \
+    PYTHONPYCACHEPREFIX='$(abspath $(B))/pycache'
+
+.PHONY: test test-programs
+test-programs: $(UNIT_TESTS)
+test: all test-programs
+	$(TEST_ENV) $(PYTHON) -m pytest -n auto $(PYTEST)
