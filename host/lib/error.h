@@ -1,0 +1,23 @@
+/* How the library reports failure. */
+#ifndef CRADLE_LIB_ERROR_H
+#define CRADLE_LIB_ERROR_H
+
+#include "host/lib/cradle.h"
+
+/* The arguments may include cradle_last_error(), to add context to it. */
+__attribute__((format(printf, 1, 2))) void error_set(const char *format, ...);
+
+/* Sets cradle_last_error() and yields `status`. */
+#define fail(status, ...) (error_set(__VA_ARGS__), (status))
+
+#define fail_out_of_memory() fail(CRADLE_ERROR_MEMORY, "the host is out of memory")
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        cradle_status tried = (call);                                                              \
+        if (tried != CRADLE_OK)                                                                    \
+            return tried;                                                                          \
+    } while (0)
+
+#endif
