@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct disasm_line {
-    char text[160];
+    char text[200];
 };
 
 /* As in printf("%s", disasm(word).text). A word with no known opcode comes out as ".word". */
