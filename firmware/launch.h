@@ -1,0 +1,86 @@
+/*
+ * The contract between the host and the resident firmware: what lies where in L1, and how a core
+ * is booted and a program launched. It is the same under QEMU, on ttsim and on a card.
+ *
+ * Boot    Hold all five RISCs in reset, load firmware.elf, zero `struct launch_status`, release
+ *         BRISC alone (it starts the others), and wait as for a launch.
+ * Load    Between launches, write each kernel ELF's segments at their physical addresses. An ELF
+ *         is for the RISC whose KERNEL_BASE is its entry point, and lies within that region; its
+ *         start-up code fills its own local RAM. Every launch flushes the instruction caches.
+ * Launch  Write `struct launch` up to its last argument in use, with a zero status, then write 1
+ *         to the register LAUNCH_GO.
+ * Wait    Read `struct launch_status`. Where `printed` has moved, fetch the new text and write the
+ *         count to LAUNCH_PRINT_TAKEN: a RISC whose ring is full waits for that. After a failure
+ *         the core must be booted again.
+ *
+ * Assembler and linker scripts include this file too.
+ */
+#ifndef CRADLE_LAUNCH_H
+#define CRADLE_LAUNCH_H
+
+#include "firmware/hw/noc.h"
+
+/* ---- L1. What is written at run time shares no 4 KiB page with code: QEMU would crawl. */
+
+#define FIRMWARE_BASE 0x0000 /* one image for all five RISCs */
+#define FIRMWARE_SIZE 0x1000
+#define LAUNCH_BASE   0x1000 /* struct launch */
+
+#define FAILURE_SIZE       0x100
+#define FAILURE_TEXT(risc) (0x1800 + FAILURE_SIZE * (risc)) /* ends with a zero */
+#define PRINT_RING_SIZE    0x800
+#define PRINT_RING(risc)   (0x2000 + PRINT_RING_SIZE * (risc)) /* byte n lies at n % its size */
+
+/* TRISC1 has more room, for unrolled SFPU kernels. */
+#define KERNEL_SIZE(risc) ((risc) == RISC_TRISC1 ? 0x20000 : 0x8000)
+#define KERNEL_BASE(risc) (0x5000 + 0x8000 * (risc) + ((risc) > RISC_TRISC1 ? 0x18000 : 0))
+
+/* From here to L1_SIZE is the host's to give out, as circular buffers and tensor shards. */
+#define L1_FREE_BASE (KERNEL_BASE(RISC_NCRISC) + KERNEL_SIZE(RISC_NCRISC))
+
+/* ---- Overlay registers. Every wait polls one. Streams below CB_COUNT count for the buffers. */
+
+#define CB_COUNT      16
+#define CB_PUSHED(cb) STREAM_REGISTER(cb, STREAM_BUFFER_START)
+#define CB_POPPED(cb) STREAM_REGISTER(cb, STREAM_REMOTE_SOURCE)
+
+#define LAUNCH_GO                STREAM_REGISTER(CB_COUNT, STREAM_BUFFER_START)
+#define LAUNCH_ENDED_STREAM      CB_COUNT /* its STREAM_SPACE counts the RISCs that have ended */
+#define LAUNCH_START(risc)       STREAM_REGISTER(CB_COUNT + 1 + (risc), STREAM_BUFFER_START)
+#define LAUNCH_PRINT_TAKEN(risc) STREAM_REGISTER(CB_COUNT + 1 + (risc), STREAM_REMOTE_SOURCE)
+
+/* Counts of pages and of printed bytes wrap at this mask. */
+#define COUNT_MASK 0xFFFF
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+enum { LAUNCH_ARGS = 256, CB_MAX_PAGES = COUNT_MASK / 2 };
+
+/* A failure is LAUNCH_FAILED plus the RISC, and its FAILURE_TEXT says why. */
+enum launch_state { LAUNCH_RUNNING, LAUNCH_DONE, LAUNCH_FAILED };
+
+struct launch_status {
+    uint32_t state;
+    uint32_t printed[RISC_COUNT]; /* bytes in this launch, and COUNT_MASK */
+};
+
+/* A circular buffer. Each launch finds it empty. It may lie over a tensor's shard. */
+struct launch_cb {
+    uint32_t address;    /* a multiple of 32 */
+    uint32_t page_bytes; /* a multiple of 16 */
+    uint16_t pages;      /* 0 if unused */
+    uint16_t format;     /* enum tensor_format */
+};
+
+struct launch {
+    struct launch_status status;
+    uint32_t riscs; /* a bit for each RISC that has a kernel */
+    uint32_t core;  /* this core's index */
+    struct launch_cb cbs[CB_COUNT];
+    uint32_t args[LAUNCH_ARGS]; /* get_arg_val, the same for all five RISCs */
+};
+
+#endif
+#endif
