@@ -1,0 +1,92 @@
+/* The types and calls behind the macros of sfpasm.h. */
+#ifndef CRADLE_SFPASM_RECORD_H
+#define CRADLE_SFPASM_RECORD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* 32 lanes of 32 bits. */
+typedef struct {
+    int node;
+} vec;
+
+enum vtest { V_SIGN_SET, V_SIGN_CLEAR, V_ALL_CLEAR, V_ANY_SET };
+enum { V_MAX_TESTS = 4 };
+
+/* True in the lanes that pass every test; if `inverted`, in the others. */
+typedef struct {
+    int count;
+    bool inverted;
+    struct {
+        enum vtest test;
+        vec of;
+    } tests[V_MAX_TESTS];
+} vcond;
+
+enum sfpu_dtype { SFPU_BF16, SFPU_FP16, SFPU_FP32, SFPU_BFP8_B, SFPU_DTYPES };
+
+struct sfpasm_site {
+    const char *file;
+    int line;
+};
+
+/* A field that is left out is not known, or has its default. */
+struct sfpu_figures {
+    double max_ulp; /* by default 1 in the 16-bit formats; in fp32, 2, and 3 with two operands */
+    double slots;   /* the target */
+    double vendor_slots, vendor_ulp;
+};
+
+struct sfpu_scalar {
+    const char *name;
+    enum { SFPU_INT, SFPU_FLOAT } type;
+    int min, max;   /* SFPU_INT: an argument beyond these counts as the nearer one */
+    double initial; /* where the caller gives none; its code is the fastest */
+};
+
+typedef void (*sfpasm_function)(void);
+
+struct sfpu_op {
+    const char *name;
+    struct sfpasm_site site;
+    sfpasm_function function;
+    int arity;
+
+    const char *summary;
+    const char *reference; /* the true value, as an expression */
+    bool exact;            /* the bound is 0 ULP in every format */
+    struct sfpu_scalar scalar;
+    struct sfpu_figures bf16, fp16, fp32; /* bfp8_b has bf16's bound */
+};
+
+enum vop {
+#define V_OPERATION(name, ...) V_##name,
+#include "host/sfpasm/operations.def"
+#undef V_OPERATION
+};
+
+vec sfpasm_operation(struct sfpasm_site site, enum vop op, const vec *operands);
+vec sfpasm_lookup(struct sfpasm_site site, enum vop op, vec x, const float *slope,
+                  const float *offset);
+vcond sfpasm_test(enum vtest test, vec x);
+vcond sfpasm_both(struct sfpasm_site site, vcond a, vcond b);
+vec sfpasm_select(struct sfpasm_site site, vcond condition, vec if_true, vec if_false);
+bool sfpasm_guard(struct sfpasm_site site, vec x, float limit);
+bool sfpasm_is_whole_op(sfpasm_function function);
+
+static inline vec sfpasm_same(vec x)
+{
+    return x;
+}
+
+/* clang-format off */
+#define V_FLOAT(x) _Generic((x), vec: sfpasm_same, default: v_float)(x)
+#define V_BITS(x)  _Generic((x), vec: sfpasm_same, float: v_float, double: v_float, default: v_bits)(x)
+/* clang-format on */
+
+#define V_SITE             ((struct sfpasm_site){__FILE__, __LINE__})
+#define V_OP1(op, a)       sfpasm_operation(V_SITE, V_##op, (const vec[]){a})
+#define V_OP2(op, a, b)    sfpasm_operation(V_SITE, V_##op, (const vec[]){a, b})
+#define V_OP3(op, a, b, c) sfpasm_operation(V_SITE, V_##op, (const vec[]){a, b, c})
+
+#endif
