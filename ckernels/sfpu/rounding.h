@@ -8,15 +8,23 @@
 #define ROUNDING_SHIFT 0x1.8p23f
 
 struct nearest {
-    vec value; /* the integer n, as a float */
-    vec bits;  /* the float n + ROUNDING_SHIFT, whose low 22 bits are n in two's complement */
+    vec value;   /* the integer n, as a float */
+    vec negated; /* -n; whichever of these two is not used takes no slot */
+    vec bits;    /* the float n + bias + ROUNDING_SHIFT: n + bias, in its low 22 bits */
 };
 
 /* The integer nearest to x * scale, if that is under 2^22 in magnitude. Two slots. */
+static inline struct nearest v_nearest_biased(vec x, float scale, int bias)
+{
+    float shift = ROUNDING_SHIFT + (float)bias;
+    vec shifted = v_mad(x, scale, shift);
+    return (struct nearest){v_sub(shifted, shift), v_sub(shift, shifted), shifted};
+}
+
+/* Without a bias, ties go to even. */
 static inline struct nearest v_nearest(vec x, float scale)
 {
-    vec shifted = v_mad(x, scale, ROUNDING_SHIFT);
-    return (struct nearest){.value = v_sub(shifted, ROUNDING_SHIFT), .bits = shifted};
+    return v_nearest_biased(x, scale, 0);
 }
 
 #endif
