@@ -26,6 +26,8 @@
 #define FIRMWARE_SIZE 0x1000
 #define LAUNCH_BASE   0x1000 /* struct launch */
 
+#define FENCE_WORD 0x17FC /* holds nothing: see l1_fence */
+
 #define FAILURE_SIZE       0x100
 #define FAILURE_TEXT(risc) (0x1800 + FAILURE_SIZE * (risc)) /* ends with a zero */
 #define PRINT_RING_SIZE    0x800
@@ -37,6 +39,11 @@
 
 /* From here to L1_SIZE is the host's to give out, as circular buffers and tensor shards. */
 #define L1_FREE_BASE (KERNEL_BASE(RISC_NCRISC) + KERNEL_SIZE(RISC_NCRISC))
+
+/* ---- Local RAM. The stack lies below the data, so that an overflow leaves the RAM. */
+
+#define STACK_SIZE(risc) (LOCAL_RAM_SIZE(risc) / 2)
+#define STACK_TOP(risc)  (LOCAL_RAM_BASE + STACK_SIZE(risc))
 
 /* ---- Overlay registers. Every wait polls one. Streams below CB_COUNT count for the buffers. */
 
@@ -64,6 +71,7 @@ enum launch_state { LAUNCH_RUNNING, LAUNCH_DONE, LAUNCH_FAILED };
 struct launch_status {
     uint32_t state;
     uint32_t printed[RISC_COUNT]; /* bytes in this launch, and COUNT_MASK */
+    uint32_t failed_pc;           /* within the function that failed */
 };
 
 /* A circular buffer. Each launch finds it empty. It may lie over a tensor's shard. */

@@ -44,6 +44,15 @@
 #define SOFT_RESET_RISC(risc) ((risc) == RISC_NCRISC ? 1 << 18 : 1 << (11 + (risc)))
 #define SOFT_RESET_ALL_RISCS  0x47800
 
+/* While enabled, a command selects a 16-bit row of Dst; the data is its first two values. */
+#define DEBUG_ARRAY_ENABLE  (DEBUG_BASE + 0x060)
+#define DEBUG_ARRAY_COMMAND (DEBUG_BASE + 0x064)
+#define DEBUG_ARRAY_DATA    (DEBUG_BASE + 0x06C)
+#define DEBUG_ARRAY_DST     (2 << 16)
+
+/* The 16-bit row that holds the upper halves of a 32-bit row. The lower ones are 8 rows on. */
+#define DST_UPPER_ROW(row) (((row)&0x1F8) << 1 | ((row)&0x207))
+
 /* Cycles. A load of the low word latches the high one. */
 #define WALL_CLOCK_LOW          (DEBUG_BASE + 0x1F0)
 #define WALL_CLOCK_HIGH         (DEBUG_BASE + 0x1F4)

@@ -1,0 +1,58 @@
+/* Applies the op named OP, whose generated header the build includes first, to a run of pages. */
+#include "llk/compute.h"
+#include "ckernels/eltwise/args.h"
+
+#define JOIN(name, suffix) name##suffix
+#define OF(name, suffix)   JOIN(name, suffix)
+
+enum { ARITY = OF(OP, _ARITY) };
+
+INLINE void apply(uint32_t idst, int32_t scalar)
+{
+#if OF(OP, _SCALARS)
+    OF(OP, _tile)(idst, scalar);
+#else
+    (void)scalar;
+    OF(OP, _tile)(idst);
+#endif
+}
+
+/* An op's operands lie side by side in Dst, and its result replaces the first. */
+INLINE void compute(uint32_t count, int32_t scalar)
+{
+    tile_regs_acquire();
+    if (ARITY == 1)
+        copy_block(0, 0, 0, count);
+    for (uint32_t page = 0; page < count; page++) {
+        for (uint32_t input = 0; ARITY > 1 && input < ARITY; input++)
+            copy_tile(input, page, ARITY * page + input);
+        apply(ARITY * page, scalar);
+    }
+    tile_regs_commit();
+
+    tile_regs_wait();
+    if (ARITY == 1)
+        pack_block(0, ELTWISE_OUT, count);
+    for (uint32_t page = 0; ARITY > 1 && page < count; page++)
+        pack_tile(ARITY * page, ELTWISE_OUT);
+    tile_regs_release();
+}
+
+void kernel_main(void)
+{
+    const struct eltwise_args *args = get_args();
+    int32_t scalar = args->scalar;
+
+    init_sfpu(0, ELTWISE_OUT);
+    OF(OP, _tile_init)();
+    for (uint32_t left = args->pages, count; left; left -= count) {
+        count = min_u32(left, dst_tiles() / ARITY);
+        for (uint32_t input = 0; input < ARITY; input++)
+            cb_wait_front(input, count);
+        cb_reserve_back(ELTWISE_OUT, count);
+        compute(count, scalar);
+        for (uint32_t input = 0; input < ARITY; input++)
+            cb_pop_front(input, count);
+        cb_push_back(ELTWISE_OUT, count);
+    }
+}

@@ -1,0 +1,110 @@
+/*
+ * One RISC's end of a circular buffer. The producer counts the pages it has pushed in an overlay
+ * register and the consumer those it has popped; only differences are used, so both may wrap.
+ * Kernels call these through firmware/dataflow.h or llk/compute.h.
+ */
+#ifndef CRADLE_CB_H
+#define CRADLE_CB_H
+
+#include "firmware/risc.h"
+
+enum cb_role { CB_PRODUCER, CB_CONSUMER };
+
+struct cb_end {
+    uint32_t base, page_bytes, pages;
+    uint32_t address; /* of the next page to push or pop ... */
+    uint32_t ahead;   /* ... and how many lie from there to the end of the buffer */
+    uint32_t count;   /* pushed or popped so far */
+    uint32_t known;   /* free or filled, when the other end's count was last read */
+    uint32_t granted; /* reserved or waited for */
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct cb_end cb_ends[CB_COUNT];
+extern uint32_t cb_opened[2]; /* for each role, a bit for each buffer */
+
+void cb_open(uint32_t cb, enum cb_role role);
+
+#ifdef __cplusplus
+}
+#endif
+
+#define CB_REQUIRE(cb, condition, why)                                                             \
+    (UNLIKELY(!(condition)) ? kernel_fail_on("circular buffer", cb, why) : (void)0)
+
+/* As the host set it up. */
+INLINE const struct launch_cb *cb_config(uint32_t cb)
+{
+    CB_REQUIRE(cb, cb < CB_COUNT && LAUNCH->cbs[cb].pages, "the launch has no such buffer");
+    return &LAUNCH->cbs[cb];
+}
+
+INLINE uint32_t get_tile_size(uint32_t cb)
+{
+    return cb_config(cb)->page_bytes;
+}
+
+INLINE enum tensor_format get_dataformat(uint32_t cb)
+{
+    return (enum tensor_format)cb_config(cb)->format;
+}
+
+/* An end is set up when first used, so a launch pays for none that it leaves alone. */
+INLINE struct cb_end *cb_end(uint32_t cb, enum cb_role role)
+{
+    if (UNLIKELY(cb >= CB_COUNT || !(cb_opened[role] >> cb & 1)))
+        cb_open(cb, role);
+    return &cb_ends[cb];
+}
+
+/* Waits until `pages` are free, or filled. They lie end to end. */
+INLINE void cb_acquire(uint32_t cb, enum cb_role role, uint32_t pages)
+{
+    struct cb_end *end = cb_end(cb, role);
+    CB_REQUIRE(cb, pages <= end->ahead, "the pages asked for would run past its end");
+    if (end->known < pages) {
+        uint32_t other = role == CB_PRODUCER ? CB_POPPED(cb) : CB_PUSHED(cb);
+        uint32_t bias = (role == CB_PRODUCER ? end->pages : 0) - end->count, known;
+        do
+            known = (mmio_read(other) + bias) & COUNT_MASK;
+        while (known < pages);
+        end->known = known;
+    }
+    if (end->granted < pages)
+        end->granted = pages;
+    compiler_barrier();
+}
+
+/* Moves past `pages`, and returns the count that the other end must then be shown. */
+INLINE uint32_t cb_advance(uint32_t cb, enum cb_role role, uint32_t pages)
+{
+    struct cb_end *end = cb_end(cb, role);
+    CB_REQUIRE(cb, pages <= end->granted,
+               role == CB_PRODUCER ? "cb_push_back of more pages than were reserved"
+                                   : "cb_pop_front of more pages than were waited for");
+    end->granted -= pages;
+    end->known -= pages;
+    end->ahead -= pages;
+    end->address += pages * end->page_bytes;
+    if (!end->ahead) {
+        end->ahead = end->pages;
+        end->address = end->base;
+    }
+    end->count += pages;
+    return end->count & COUNT_MASK;
+}
+
+/* The address of `count` pages that start `first` pages into those that were acquired. */
+INLINE uint32_t cb_pages(uint32_t cb, enum cb_role role, uint32_t first, uint32_t count)
+{
+    struct cb_end *end = cb_end(cb, role);
+    CB_REQUIRE(cb, first < end->granted && count <= end->granted - first,
+               role == CB_PRODUCER ? "a page is written that was not reserved"
+                                   : "a page is read that was not waited for");
+    return end->address + first * end->page_bytes;
+}
+
+#endif

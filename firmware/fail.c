@@ -1,0 +1,65 @@
+/* Failures, assert among them: the text goes to L1 without printf, which is large. */
+#include <stdlib.h>
+
+#include "firmware/risc.h"
+
+#define CALLER ((uint32_t)__builtin_return_address(0) - 4)
+
+static uint32_t length;
+
+static void append(const char *text)
+{
+    volatile char *failure = (volatile char *)FAILURE_TEXT(this_risc);
+    while (*text && length < FAILURE_SIZE - 1)
+        failure[length++] = *text++;
+    failure[length] = 0;
+}
+
+static void append_number(uint32_t number)
+{
+    char digits[sizeof "4294967295"], *first = digits + sizeof digits - 1;
+    *first = 0;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    append(first);
+}
+
+/* Nothing starts a RISC that has not ended, so it waits here until the host resets it. */
+__attribute__((noreturn)) static void stop(const char *why, uint32_t pc)
+{
+    append(why);
+    LAUNCH_STATUS->failed_pc = pc;
+    LAUNCH_STATUS->state = LAUNCH_FAILED + this_risc;
+    for (uint32_t start = LAUNCH_START(this_risc);;)
+        mmio_read(start);
+}
+
+void kernel_fail(const char *why)
+{
+    stop(why, CALLER);
+}
+
+void kernel_fail_on(const char *what, uint32_t number, const char *why)
+{
+    append(what);
+    append(" ");
+    append_number(number);
+    append(": ");
+    stop(why, CALLER);
+}
+
+void __assert_func(const char *file, int line, const char *function, const char *condition)
+{
+    (void)function;
+    append(file);
+    append(":");
+    append_number((uint32_t)line);
+    append(": assertion failed: ");
+    stop(condition, CALLER);
+}
+
+void abort(void)
+{
+    stop("abort was called", CALLER);
+}

@@ -1,0 +1,62 @@
+# Rules for RV32 programs, in this tree and outside it. Set these, then include this file:
+#   CRADLE_INCLUDE   the directory that holds firmware/, llk/ and ckernels/
+#   CRADLE_FIRMWARE  the directory that holds libcradle-llk.a and the linker scripts
+#
+# $(eval $(call program_elfs,PACKAGE,SOURCES))   from SOURCES/{reader,compute,writer}.c (or .cpp),
+#                                                whichever exist; makes the target PACKAGE/elfs
+# $(eval $(call op_elfs,PACKAGE,NAME))           the same for the op in sfpasm's PACKAGE/NAME.h
+#
+# Give a package flags of its own by: PACKAGE/%.elf: KERNEL_FLAGS += ...
+# and generated headers by:           $(call program_files,PACKAGE,SOURCES): HEADER
+
+RV_PREFIX ?= riscv64-unknown-elf-
+RV_CC = $(RV_PREFIX)gcc
+RV_FLAGS = -march=rv32im -mabi=ilp32 --specs=picolibc.specs -O2 -g -ffunction-sections \
+    -fdata-sections -fno-asynchronous-unwind-tables -Wall -Wextra -I$(CRADLE_INCLUDE)
+RV_LANGUAGE = $(if $(filter %.cpp,$(1)),-std=gnu++17 -fno-exceptions -fno-rtti,-std=gnu11)
+RV_LINK_FLAGS = -nostartfiles -Wl,--gc-sections,--nmagic
+
+RISCS := brisc trisc0 trisc1 trisc2 ncrisc
+risc_macro = -DRISC=RISC_$(subst brisc,BRISC,$(subst ncrisc,NCRISC,$(subst trisc,TRISC,$(1))))
+risc_source = $(if $(filter brisc,$(1)),writer,$(if $(filter ncrisc,$(1)),reader,compute))
+source_for = $(firstword $(wildcard $(addprefix $(2)/$(call risc_source,$(1)),.c .cpp)))
+program_riscs = $(foreach r,$(RISCS),$(if $(call source_for,$(r),$(1)),$(r)))
+program_files = $(patsubst %,$(1)/%.elf,$(call program_riscs,$(2)))
+
+# PACKAGE, RISC, SOURCE, FLAGS
+define kernel_rule
+$(1)/$(2).elf: $(3) $$(addprefix $$(CRADLE_FIRMWARE)/,libcradle-llk.a $(2).ld stack.awk)
+	$$(call say,RV32,$$@)
+	@mkdir -p $$(@D)/.deps
+	$$(Q)$$(RV_CC) $$(call RV_LANGUAGE,$(3)) $$(RV_FLAGS) $$(call risc_macro,$(2)) $(4) \
+	    $$(KERNEL_FLAGS) -MMD -MP -MT $$@ -MF $$(@D)/.deps/$(2).d $(3) $$(RV_LINK_FLAGS) \
+	    -T $$(CRADLE_FIRMWARE)/$(2).ld -L$$(CRADLE_FIRMWARE) --oslib=cradle-llk -o $$@
+	$$(Q)$$(RV_PREFIX)objdump -dt --no-show-raw-insn $$@ | \
+	    awk -v elf=$$@ -f $$(CRADLE_FIRMWARE)/stack.awk || { rm $$@; exit 1; }
+-include $(1)/.deps/$(2).d
+
+endef
+
+define program_elfs
+$(foreach r,$(call program_riscs,$(2)),$(call kernel_rule,$(1),$(r),$(call source_for,$(r),$(2))))
+.PHONY: $(1)/elfs
+$(1)/elfs: $(call program_files,$(1),$(2))
+endef
+
+# Only TRISC1 differs between ops. The rest come ready made, TRISC0's and TRISC2's by the op's shape:
+# its number of operands, or 0 if it never enters the SFPU.
+ELTWISE_SOURCE = $(CRADLE_INCLUDE)/ckernels/eltwise
+ELTWISE_SHAPES := 0 1 2
+op_shape = $$(awk '/^.define [^ ]*_ARITY/ {n = $$3} /SFPU_INIT/ {used = 1} END {print n * used}' $(1))
+
+define op_elfs
+$(call kernel_rule,$(1),trisc1,$(ELTWISE_SOURCE)/compute.c,-DOP=$(2) -include $(1)/$(2).h)
+$(1)/trisc1.elf: $(1)/$(2).h
+$(1)/brisc.elf $(1)/ncrisc.elf: $(1)/%: $$(CRADLE_FIRMWARE)/eltwise/% $(1)/$(2).h
+	$$(Q)cp $$< $$@
+$(1)/trisc0.elf $(1)/trisc2.elf: $(1)/%: $(1)/$(2).h \
+    $$(foreach shape,$$(ELTWISE_SHAPES),$$(CRADLE_FIRMWARE)/eltwise/$$(shape)/%)
+	$$(Q)cp $$(CRADLE_FIRMWARE)/eltwise/$$(call op_shape,$$<)/$$* $$@
+.PHONY: $(1)/elfs
+$(1)/elfs: $(RISCS:%=$(1)/%.elf)
+endef

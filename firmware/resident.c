@@ -1,0 +1,121 @@
+/* The firmware that stays in a core: it boots the RISCs and runs one launch after another. */
+#include "firmware/tensix.h"
+
+enum { ALL_RISCS = (1 << RISC_COUNT) - 1, ALL_TRISCS = 7 };
+
+#define ENDED       STREAM_REGISTER(LAUNCH_ENDED_STREAM, STREAM_SPACE)
+#define ENDED_CLEAR STREAM_REGISTER(LAUNCH_ENDED_STREAM, STREAM_BUFFER_SIZE)
+#define ENDED_ADD   STREAM_REGISTER(LAUNCH_ENDED_STREAM, STREAM_SPACE_UPDATE)
+
+_Static_assert(LAUNCH_BASE + sizeof(struct launch) <= FENCE_WORD, "the mailbox is too large");
+
+__attribute__((noreturn)) void lead(void), follow(uint32_t risc);
+
+/* Where a RISC leaves reset. It has no stack yet. */
+#define RESET(name, risc, function)                                                                \
+    __attribute__((naked)) void name(void);                                                        \
+    void name(void)                                                                                \
+    {                                                                                              \
+        __asm__("li a0, %0; li sp, %1; j " #function ::"i"(risc), "i"(STACK_TOP(risc)));           \
+    }
+
+RESET(reset_brisc, RISC_BRISC, lead)
+RESET(reset_trisc0, RISC_TRISC0, follow)
+RESET(reset_trisc1, RISC_TRISC1, follow)
+RESET(reset_trisc2, RISC_TRISC2, follow)
+RESET(reset_ncrisc, RISC_NCRISC, follow)
+
+static void config_store(uint32_t field, uint32_t word)
+{
+    mmio_write(CONFIG_BASE + 4 * CFG_WORD(field), word);
+}
+
+/* Configuration takes stores in order, and this word can be read back on every device. */
+static void config_wait(void)
+{
+    uint32_t address = CONFIG_BASE + 4 * CFG_WORD(CFG_SRCA_FORMAT_OVERRIDE);
+    mmio_write_and_wait(address, 0);
+}
+
+static void await_signal(uint32_t address)
+{
+    while (!mmio_read(address)) {
+    }
+    mmio_write(address, 0);
+    compiler_barrier();
+}
+
+static void await_ended(uint32_t count)
+{
+    while (mmio_read(ENDED) != count) {
+    }
+    mmio_write_and_wait(ENDED_CLEAR, 0);
+    LAUNCH_STATUS->state = LAUNCH_DONE;
+}
+
+static void run_kernel(uint32_t risc)
+{
+    ((void (*)(uint32_t))KERNEL_BASE(risc))(risc);
+}
+
+void follow(uint32_t risc)
+{
+    for (;;) {
+        mmio_write(ENDED_ADD, STREAM_SPACE_ADD(1));
+        await_signal(LAUNCH_START(risc));
+        run_kernel(risc);
+    }
+}
+
+static void boot(void)
+{
+    mmio_write(LAUNCH_GO, 0);
+    for (uint32_t risc = 0; risc < RISC_COUNT; risc++)
+        mmio_write(LAUNCH_START(risc), 0);
+    mmio_write_and_wait(ENDED_CLEAR, 0);
+
+    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 0), (uint32_t)reset_trisc0);
+    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 1), (uint32_t)reset_trisc1);
+    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 2), (uint32_t)reset_trisc2);
+    config_store(CFG_NCRISC_RESET_PC, (uint32_t)reset_ncrisc);
+    config_store(CFG_TRISC_RESET_PC_OVERRIDE, ALL_TRISCS);
+    config_store(CFG_NCRISC_RESET_PC_OVERRIDE, 1);
+    config_wait();
+    mmio_write(SOFT_RESET, 0);
+    await_ended(RISC_COUNT - 1);
+}
+
+/* Whatever the last program left in caches, semaphores and counters, the next finds them clear. */
+static void prepare(void)
+{
+    config_store(CFG_IC_INVALIDATE, ALL_RISCS);
+    config_wait();
+#pragma GCC unroll 8
+    for (uint32_t semaphore = 0; semaphore < SEMAPHORE_COUNT; semaphore++)
+        semaphore_init(semaphore, SEMAPHORE_MAX);
+    for (uint32_t cb = 0; cb < CB_COUNT; cb++) {
+        if (LAUNCH->cbs[cb].pages) {
+            mmio_write(CB_PUSHED(cb), 0);
+            mmio_write(CB_POPPED(cb), 0);
+        }
+    }
+}
+
+void lead(void)
+{
+    boot();
+    for (;;) {
+        await_signal(LAUNCH_GO);
+        prepare();
+        uint32_t riscs = LAUNCH->riscs, started = 0;
+        for (uint32_t risc = RISC_COUNT - 1; risc != RISC_BRISC; risc--) {
+            if (riscs >> risc & 1) {
+                mmio_write(LAUNCH_START(risc), 1);
+                started++;
+            }
+        }
+        if (riscs >> RISC_BRISC & 1)
+            run_kernel(RISC_BRISC);
+        await_ended(started);
+    }
+}

@@ -1,0 +1,87 @@
+/* TRISC1: moves tiles from SrcA to Dst, and leaves them there as the packers need them. */
+#ifndef CRADLE_LLK_MATH_H
+#define CRADLE_LLK_MATH_H
+
+#include "llk/dst.h"
+
+/* Sets up the SFPU for one kernel: constants, replay slots, MOP and address modifiers 1 to 3. */
+typedef void sfpu_setup(void);
+
+struct math {
+    sfpu_setup *setup;  /* the last to have run */
+    uint32_t row;       /* of the tile that is being worked on */
+    uint32_t loadable;  /* the tiles that are in the form that SFPU kernels load */
+    uint32_t copy_mask; /* all ones if a copy gives that form */
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct math math;
+
+void math_init(void);
+void math_select(uint32_t cb);
+void math_await_unpacker(bool reused);
+void math_set_up(sfpu_setup *setup);
+
+/* From llk/convert.c. */
+void math_widen_fp16(uint32_t tiles);
+void math_make_loadable(uint32_t tiles);
+void math_make_packable(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Dst addresses then count from the start of `tile`. */
+INLINE void math_seek(uint32_t tile)
+{
+    math.row = dst_row(tile);
+    thread_config_write(THREAD_DEST_OFFSET, math.row);
+    TENSIX(SETRWC, .dst = 1, .srca = 1);
+}
+
+INLINE void math_acquire(void)
+{
+    semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_FPU | BLOCK_SFPU, UNTIL_NOT_FULL);
+    math.loadable = 0;
+}
+
+enum { MOVE_ROWS = 8 };
+
+/* The upper set of address modifiers is the LLK's: its first steps SrcA and Dst by MOVE_ROWS. */
+INLINE void math_move_tiles(uint32_t tile, uint32_t count)
+{
+    math_seek(tile);
+    thread_config_write(THREAD_ADDR_MOD_SET_BASE, 1);
+    do {
+#pragma GCC unroll 8
+        for (uint32_t row = 0; row < TILE_ROWS; row += MOVE_ROWS)
+            TENSIX(MOVA2D, .move8_rows = 1);
+        TENSIX(SETRWC, .flip_srca = 1, .srca = 1);
+    } while (--count);
+    thread_config_write(THREAD_ADDR_MOD_SET_BASE, 0);
+}
+
+INLINE void math_copy_tiles(uint32_t tile, uint32_t count, uint32_t set, bool reused)
+{
+    math.loadable = (math.loadable & ~set) | (math.copy_mask & set);
+    if (UNLIKELY(dst.source_format == FORMAT_FP32)) {
+        math_await_unpacker(reused);
+        return;
+    }
+    math_move_tiles(tile, count);
+    if (UNLIKELY(dst.source_format == FORMAT_FP16 && dst.format == FORMAT_FP32))
+        math_widen_fp16(set);
+}
+
+INLINE void math_commit(void)
+{
+    if (UNLIKELY(dst.format == FORMAT_BF16 ? math.loadable : dst_narrows()))
+        math_make_packable();
+    tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE | UNTIL_SFPU_IDLE);
+    semaphore_post(SEMAPHORE_COMMITTED);
+}
+
+#endif

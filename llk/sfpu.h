@@ -1,0 +1,69 @@
+/* What sfpasm's generated NAME_tile_init and NAME_tile are made of; docs/llk.md has the contract.
+ */
+#ifndef CRADLE_LLK_SFPU_H
+#define CRADLE_LLK_SFPU_H
+
+#include "llk/math.h"
+
+/* The model counts the words that are pushed from this section as slots. */
+#define SFPU_TEXT __attribute__((noinline, section(".text.sfpu")))
+
+/* A setup exists only on TRISC1; the other threads need only know that there is an op. */
+#if COMPILE_FOR_MATH
+#define SFPU_INIT(setup)                  (sfpu_expect(), math_set_up(setup))
+#define SFPU_BEGIN(setup, tile, operands) sfpu_begin(setup, tile, operands)
+#else
+#define SFPU_INIT(setup)                  sfpu_expect()
+#define SFPU_BEGIN(setup, tile, operands) sfpu_consume(tile, operands)
+#endif
+
+/* Which of an op's four kernels runs. */
+INLINE enum tensor_format sfpu_format(void)
+{
+    return (enum tensor_format)dst.format;
+}
+
+INLINE void sfpu_expect(void)
+{
+    if (!dst.for_sfpu) {
+        dst.for_sfpu = true;
+        dst.sources = 0;
+    }
+}
+
+/* The result replaces the first operand, and the others are gone. */
+INLINE void sfpu_consume(uint32_t tile, uint32_t operands)
+{
+    if (operands > 1)
+        dst.held &= ~(((1u << operands) - 2) << tile);
+}
+
+INLINE void sfpu_begin(sfpu_setup *setup, uint32_t tile, uint32_t operands)
+{
+    uint32_t all = (1u << operands) - 1;
+    if (UNLIKELY(tile >= dst.tiles || (math.loadable >> tile & all) != all)) {
+        dst_require_held(tile, operands);
+        math_make_loadable(all << tile);
+    }
+    if (UNLIKELY(math.setup != setup))
+        math_set_up(setup);
+    math_seek(tile);
+    sfpu_consume(tile, operands);
+    /* A bf16 result is stored as the packers need it. */
+    math.loadable &= ~((all - (dst.format != FORMAT_BF16)) << tile);
+}
+
+/* The SFPU cannot branch: this waits for it, and returns the sign of its first value of scratch. */
+INLINE bool sfpu_flag(void)
+{
+    tensix_sync();
+    mmio_write(DEBUG_ARRAY_ENABLE, 1);
+    mmio_write(DEBUG_ARRAY_COMMAND, DEBUG_ARRAY_DST | DST_UPPER_ROW(DST_SCRATCH_ROW + math.row));
+    /* A load may pass a store to another address, and the row takes some cycles to arrive. */
+    l1_fence();
+    int16_t upper_half = (int16_t)mmio_read(DEBUG_ARRAY_DATA);
+    mmio_write(DEBUG_ARRAY_ENABLE, 0);
+    return upper_half < 0;
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "llk/stream.h"
+
+struct stream stream;
