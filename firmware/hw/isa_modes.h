@@ -1,0 +1,67 @@
+/* The values of instruction fields outside the SFPU, whose own are in sfpu.h. */
+#ifndef CRADLE_HW_ISA_MODES_H
+#define CRADLE_HW_ISA_MODES_H
+
+/* STALLWAIT and SEMWAIT: which later instructions of the thread are held back ... */
+enum wait_block {
+    BLOCK_TDMA = 1 << 0, /* address counters, mover, scalar unit, packers and unpackers */
+    BLOCK_SYNC = 1 << 1,
+    BLOCK_PACKERS = 1 << 2,
+    BLOCK_UNPACKERS = 1 << 3,
+    BLOCK_MOVER = 1 << 4,
+    BLOCK_SCALAR = 1 << 5,
+    BLOCK_FPU = 1 << 6,
+    BLOCK_CONFIG = 1 << 7,
+    BLOCK_SFPU = 1 << 8,
+    BLOCK_ALL = 0x1ff,
+};
+
+/* ... until the thread's work has left these units, or a bank has this owner ... */
+enum stallwait_condition {
+    UNTIL_SCALAR_IDLE = 1 << 0,
+    UNTIL_UNPACKER0_IDLE = 1 << 1,
+    UNTIL_UNPACKER1_IDLE = 1 << 2,
+    UNTIL_PACKER0_IDLE = 1 << 3,
+    UNTIL_PACKERS_IDLE = 0xf << 3,
+    UNTIL_FPU_IDLE = 1 << 7,
+    UNTIL_SRCA_FREE = 1 << 8,
+    UNTIL_SRCB_FREE = 1 << 9,
+    UNTIL_SRCA_VALID = 1 << 10,
+    UNTIL_SRCB_VALID = 1 << 11,
+    UNTIL_MOVER_IDLE = 1 << 12,
+    UNTIL_RISC_STORES_DONE = 1 << 13, /* the thread's own RISC, to GPRs and configuration */
+    UNTIL_SFPU_IDLE = 1 << 14,
+};
+
+/* ... or until every semaphore named is so. */
+enum semwait_condition { UNTIL_NOT_ZERO = 1, UNTIL_BELOW_MAX = 2 };
+
+enum { GPR_COUNT = 64, MUTEX_COUNT = 8, MUTEX_MISSING = 1, PACKER_COUNT = 4, ALL_PACKERS = 0xf };
+
+enum zeroacc_mode { ZEROACC_ONE_ROW, ZEROACC_16_ROWS, ZEROACC_HALF, ZEROACC_ALL };
+
+/* UNPACR_NOP. The last two are options of UNPACR_NOP_ZEROSRC. */
+enum unpacr_nop_mode {
+    UNPACR_NOP_ZEROSRC = 1,
+    UNPACR_NOP_NOTHING = 2,
+    UNPACR_NOP_SETDVALID = 7,
+    UNPACR_NOP_NEGATIVE_INF = 1 << 2,
+    UNPACR_NOP_WAIT_LIKE_UNPACR = 1 << 4,
+};
+
+enum adc_axis { ADC_X, ADC_Y, ADC_Z, ADC_W, ADC_AXES };
+enum adc_user { ADC_UNPACKER0, ADC_UNPACKER1, ADC_PACKERS, ADC_USERS };
+
+/* LOADIND, STOREIND and REG2FLOP. */
+enum gpr_size { GPR_128_BITS, GPR_32_BITS, GPR_16_BITS, GPR_8_BITS };
+
+enum bitwopdmareg_mode { BITWOP_AND, BITWOP_OR, BITWOP_XOR };
+enum shiftdmareg_mode { SHIFTDMAREG_LEFT, SHIFTDMAREG_RIGHT };
+enum cmpdmareg_mode { CMPDMAREG_GREATER, CMPDMAREG_LESS, CMPDMAREG_EQUAL };
+
+/* STOREREG and LOADREG count words from 0xFFB00000. */
+#define SCALAR_REGISTER_BASE     0xFFB00000u
+#define SCALAR_REGISTER_SPAN     0x100000u
+#define SCALAR_REGISTER(address) (((address)-SCALAR_REGISTER_BASE) / 4u)
+
+#endif
