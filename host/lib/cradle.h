@@ -45,8 +45,8 @@ typedef struct cradle_device cradle_device;
 
 typedef struct {
     const char *device; /* "qemu" (the default), "ttsim:PATH" or "tt:N" */
-    /* Gets what kernels print, as text without control characters. By default it is dropped. */
-    void (*print)(void *context, int core, const char *risc, const char *text);
+    /* Gets each line that kernels print, as printable ASCII. By default they are dropped. */
+    void (*print)(void *context, int core, const char *risc, const char *line);
     void *context;
     /* When a launch counts as hung: see docs/host-api.md for the defaults. */
     uint64_t limit; /* qemu and ttsim: cycles on one core */
@@ -106,18 +106,25 @@ typedef struct {
 } cradle_array;
 
 /* CRADLE_INT32 is for pooling's indices alone. */
-typedef enum { CRADLE_BF16 = 1, CRADLE_FP32, CRADLE_FP16, CRADLE_BFP8_B, CRADLE_INT32 } cradle_dtype;
+typedef enum {
+    CRADLE_BF16 = 1,
+    CRADLE_FP32,
+    CRADLE_FP16,
+    CRADLE_BFP8_B,
+    CRADLE_INT32
+} cradle_dtype;
 typedef enum { CRADLE_ROW_MAJOR = 1, CRADLE_TILED } cradle_layout;
 typedef enum { CRADLE_DRAM = 1, CRADLE_L1 } cradle_memory;
 
-/* An upload reads the first four fields, an op the last three. Results lie as their inputs do. */
+/* An upload reads the first four fields, an op the last four. Results lie as their inputs do. */
 typedef struct {
     cradle_dtype dtype;     /* default: bf16 */
     cradle_layout layout;   /* default: tiled for bfp8_b, otherwise row-major */
     cradle_memory memory;   /* default: DRAM */
     int cores;              /* default: the library picks */
     cradle_dtype out_dtype; /* default: the input's */
-    int decimals;           /* an op's run-time scalar, as in round */
+    double scalar;          /* the op's run-time argument, such as round's decimals */
+    bool scalar_given;      /* a scalar of 0 means 0, and not the op's default */
 } cradle_config;
 
 /* Sets a field from the command line's words, as in ("dtype", "bfp8_b") or ("memory", "l1"). */
@@ -182,7 +189,8 @@ cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *inpu
 
 /* ---- Firmware of your own */
 
-/* Starts one to five ELFs on `core`, with `args` for get_arg_val, and waits until they return. */
+/* Starts ELFs, or directories of them, on `core` with `args` for get_arg_val, and waits for them.
+ */
 cradle_status cradle_load(cradle_device *device, int core, const char *const *paths, int count,
                           const uint32_t *args, int arg_count);
 

@@ -7,7 +7,7 @@
 
 /* What the model's checks and counters need to know of the code on a core. */
 struct device_code {
-    uint32_t slots_start, slots_end;   /* TRISC1's .text.sfpu */
+    uint32_t slots_start, slots_end;  /* TRISC1's .text.sfpu */
     uint32_t stack_limit[RISC_COUNT]; /* the lowest address that each stack may reach */
 };
 
@@ -30,7 +30,8 @@ struct device {
                            size_t size);
     /* Holds the RISCs of `held`, a SOFT_RESET value, in reset and lets the others run. */
     cradle_status (*reset)(struct device *, uint32_t node, uint32_t held);
-    /* Comes just before a launch's go signals. Restarts the counters and the limit. */
+    /* Comes just before a launch's go signals, or with NULL before a boot. Restarts the counters
+     * and the limit. */
     cradle_status (*begin)(struct device *, const struct device_code *code);
     /*
      * Lets the device run for a while. Fails on a fault, or once the launch is past its limit.
@@ -43,14 +44,15 @@ struct device {
     cradle_status (*measure)(struct device *, struct device_counters *counters);
     cradle_status (*deadlock)(struct device *);
 
-    /* The library sets these after opening, for messages. The name is never NULL. */
+    /* The library sets the rest. A simulator ends a launch after `limit` cycles. */
+    uint64_t limit;
+    /* For messages; never NULL. */
     const char *(*function_at)(void *context, unsigned risc, uint32_t pc);
     void *context;
 };
 
 cradle_status device_open_qemu(const cradle_options *options, struct device **device);
-cradle_status device_open_ttsim(const char *library, const cradle_options *options,
-                                struct device **device);
+cradle_status device_open_ttsim(const char *library, struct device **device);
 cradle_status device_open_card(const char *number, const cradle_options *options,
                                struct device **device);
 

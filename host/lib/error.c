@@ -2,23 +2,25 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-enum { MESSAGE_SIZE = 4096 };
+static _Thread_local struct error_saved latest;
 
-static _Thread_local char message[MESSAGE_SIZE];
+struct error_saved error_save(void)
+{
+    return latest;
+}
 
 void error_set(const char *format, ...)
 {
-    char text[MESSAGE_SIZE];
+    struct error_saved next;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(next.text, sizeof next.text, format, arguments);
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    latest = next;
 }
 
 const char *cradle_last_error(void)
 {
-    return message;
+    return latest.text;
 }

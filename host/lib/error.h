@@ -4,6 +4,13 @@
 
 #include "host/lib/cradle.h"
 
+struct error_saved {
+    char text[4096];
+};
+
+/* For clean-up that may fail too, and must not hide why it was needed. */
+struct error_saved error_save(void);
+
 /* The arguments may include cradle_last_error(), to add context to it. */
 __attribute__((format(printf, 1, 2))) void error_set(const char *format, ...);
 

@@ -1,0 +1,19 @@
+/* What firmware writes for people to read. It is untrusted, so all of it is escaped. */
+#ifndef CRADLE_LIB_CONSOLE_H
+#define CRADLE_LIB_CONSOLE_H
+
+#include "firmware/launch.h"
+#include "host/lib/session.h"
+
+/*
+ * Hands a RISC's new lines to the print callback and moves *taken past them. An unfinished line
+ * stays in the ring, so that lines of two RISCs do not mix, unless `all` is set or the ring is
+ * full.
+ */
+cradle_status console_drain(cradle_device *device, unsigned core, unsigned risc, uint32_t printed,
+                            uint32_t *taken, bool all);
+
+/* Fails with the message that a RISC left. */
+cradle_status console_failure(cradle_device *device, unsigned core, unsigned risc);
+
+#endif

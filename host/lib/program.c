@@ -1,0 +1,57 @@
+#include "host/lib/program.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "host/lib/paths.h"
+
+static cradle_status check_place(const struct program *program, const struct image *image)
+{
+    static const char *const names[] = {RISC_NAMES};
+    if (program->riscs >> image->risc & 1)
+        return fail(CRADLE_ERROR_ARGUMENT, "a second ELF for %s", names[image->risc]);
+    if (program->riscs && program->bare != image->bare)
+        return fail(CRADLE_ERROR_ARGUMENT, "kernels cannot run beside ELFs that start from reset");
+    return CRADLE_OK;
+}
+
+cradle_status program_add(struct program *program, const char *path)
+{
+    static _Atomic uint64_t serial;
+    struct image image;
+    TRY(image_read(path, &image));
+    if (check_place(program, &image) != CRADLE_OK) {
+        image_free(&image);
+        return fail(CRADLE_ERROR_ARGUMENT, "%s: %s", path, cradle_last_error());
+    }
+    program->images[image.risc] = image;
+    program->riscs |= 1u << image.risc;
+    program->bare = image.bare;
+    program->serial = ++serial;
+    program->code.stack_limit[image.risc] = image_symbol(&image, "__stack_limit");
+    if (image.risc == RISC_TRISC1) {
+        program->code.slots_start = image_symbol(&image, "__sfpu_text_start");
+        program->code.slots_end = image_symbol(&image, "__sfpu_text_end");
+    }
+    return CRADLE_OK;
+}
+
+cradle_status program_add_directory(struct program *program, const char *directory)
+{
+    static const char *const files[RISC_COUNT] = {"brisc.elf", "trisc0.elf", "trisc1.elf",
+                                                  "trisc2.elf", "ncrisc.elf"};
+    for (unsigned i = 0; i < RISC_COUNT; i++) {
+        struct path path = path_join(directory, files[i]);
+        if (access(path.text, F_OK) == 0)
+            TRY(program_add(program, path.text));
+    }
+    return program->riscs ? CRADLE_OK
+                          : fail(CRADLE_ERROR_ARGUMENT, "%s holds no kernel ELFs", directory);
+}
+
+void program_free(struct program *program)
+{
+    for (unsigned risc = 0; risc < RISC_COUNT; risc++)
+        image_free(&program->images[risc]);
+    *program = (struct program){0};
+}

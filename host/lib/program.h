@@ -1,0 +1,24 @@
+/* The ELFs that run together on a core. */
+#ifndef CRADLE_LIB_PROGRAM_H
+#define CRADLE_LIB_PROGRAM_H
+
+#include "host/lib/device.h"
+#include "host/lib/image.h"
+
+struct program {
+    struct image images[RISC_COUNT]; /* zeroed where a RISC has none */
+    uint32_t riscs;                  /* a bit for each that has one */
+    bool bare;
+    uint64_t serial; /* differs between any two programs of a process */
+    struct device_code code;
+};
+
+/* Adds an ELF to a program, which starts zeroed. */
+cradle_status program_add(struct program *program, const char *path);
+
+/* Adds whichever of brisc.elf, ncrisc.elf and trisc0.elf to trisc2.elf are in `directory`. */
+cradle_status program_add_directory(struct program *program, const char *directory);
+
+void program_free(struct program *program);
+
+#endif
