@@ -167,7 +167,7 @@ cradle_status cradle_ops(const cradle_op_info **ops, size_t *count);
 cradle_status cradle_run(cradle_device *device, const char *op, const cradle_tensor *const *inputs,
                          int count, const cradle_config *config, cradle_tensor **output);
 
-/* Upload, run and download in one call. `output` has room for the inputs' shape. */
+/* Upload, run and download in one call. `output` has room for the shape, and may be an input. */
 cradle_status cradle_apply(cradle_device *device, const char *op, const cradle_array *inputs,
                            int count, const cradle_config *config, cradle_host_type type,
                            void *output);

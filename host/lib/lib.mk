@@ -3,7 +3,7 @@ SHARED_LIBRARY := $(B)/lib/libcradle.so.$(SOVERSION)
 
 $(call objects,$(addprefix host/lib/,format.c host_type.c transfer.c)): FILE_FLAGS := -O3 -fno-trapping-math
 
-# all: $(B)/lib/libcradle.so
+all: $(B)/lib/libcradle.so
 $(SHARED_LIBRARY): $(call objects,$(wildcard host/lib/*.c)) $(MODEL_ARCHIVE)
 	$(call link,-shared -Xlinker -soname=$(@F) -Xlinker --no-undefined $(LIB_LIBS))
 $(B)/lib/libcradle.so: $(SHARED_LIBRARY)

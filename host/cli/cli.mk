@@ -1,0 +1,6 @@
+CRADLE := $(B)/bin/cradle
+
+all: $(CRADLE)
+$(CRADLE): $(call objects,$(sort $(wildcard host/cli/*.c))) $(EVAL_ARCHIVE) \
+    $(call objects,$(wildcard host/lib/*.c)) $(MODEL_ARCHIVE)
+	$(call link,$(LIB_LIBS) $(EVAL_LIBS))

@@ -1,0 +1,20 @@
+/* NumPy's .npy files, format versions 1 to 3. */
+#ifndef CRADLE_CLI_NPY_H
+#define CRADLE_CLI_NPY_H
+
+#include <stdio.h>
+
+#include "host/lib/error.h"
+
+/* Gives the values in C order and the host's byte order. array->data is from malloc. */
+cradle_status npy_read(FILE *file, cradle_array *array);
+
+struct npy_header {
+    size_t size;
+    char bytes[1024];
+};
+
+/* What precedes the data of an array of FLOAT32 or INT64. */
+void npy_make_header(const cradle_array *array, struct npy_header *header);
+
+#endif

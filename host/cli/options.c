@@ -1,0 +1,79 @@
+/* The options that several subcommands take. */
+#include <limits.h>
+
+#include "host/cli/cli.h"
+
+enum { DEVICE = 0x100, LIMIT, TIMEOUT, TRACE, GDB, GDB_RISC, GDB_CORE, SEED };
+enum { DTYPE = SEED + 1, OUT_DTYPE, LAYOUT, MEMORY, CORES };
+
+static error_t parse_device(int key, char *text, struct argp_state *state)
+{
+    cradle_options *options = state->input;
+    switch (key) {
+    case DEVICE:
+        options->device = text;
+        return 0;
+    case LIMIT:
+        options->limit = cli_integer("--limit", text, 1, LLONG_MAX);
+        return 0;
+    case TIMEOUT:
+        options->timeout = cli_number("--timeout", text);
+        if (!(options->timeout > 0))
+            cli_fail(EXIT_USAGE, "--timeout must be above 0");
+        return 0;
+    case TRACE:
+        options->trace = text;
+        return 0;
+    case GDB:
+        options->gdb = text;
+        return 0;
+    case GDB_RISC:
+        options->gdb_risc = text;
+        return 0;
+    case GDB_CORE:
+        options->gdb_core = (int)cli_integer("--gdb-core", text, 0, CRADLE_MAX_CORES - 1);
+        return 0;
+    case SEED:
+        options->seed = cli_integer("--seed", text, 0, LLONG_MAX);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp cli_device_argp = {
+    .parser = parse_device,
+    .options = (const struct argp_option[]){
+        {"device", DEVICE, "DEV", 0, "qemu (the default), ttsim:PATH or tt:N", 0},
+        {"limit", LIMIT, "CYCLES", 0, "when a simulated launch counts as hung", 0},
+        {"timeout", TIMEOUT, "SECONDS", 0, "when a launch on a card counts as hung (10)", 0},
+        {"trace", TRACE, "FILE", 0, "write a timeline that Perfetto reads", 0},
+        {"gdb", GDB, "SOCKET", 0, "wait for gdb on this Unix socket", 0},
+        {"gdb-risc", GDB_RISC, "RISC", 0, "brisc, ncrisc, trisc0, trisc1 (the default) or trisc2",
+         0},
+        {"gdb-core", GDB_CORE, "N", 0, "the core to debug (0)", 0},
+        {"seed", SEED, "N", 0, "shuffle the order of the RISCs and delay the NoC", 0},
+        {0}}};
+
+static error_t parse_config(int key, char *text, struct argp_state *state)
+{
+    static const char *const fields[] = {"dtype", "out_dtype", "layout", "memory"};
+    cradle_config *config = state->input;
+    if (key == CORES)
+        config->cores = (int)cli_integer("--cores", text, 1, CRADLE_MAX_CORES);
+    else if (key >= DTYPE && key <= MEMORY)
+        cli_check(cradle_config_set(config, fields[key - DTYPE], text));
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+const struct argp cli_config_argp = {
+    .parser = parse_config,
+    .options = (const struct argp_option[]){
+        {"dtype", DTYPE, "D", 0, "bf16 (the default), fp32, fp16 or bfp8_b", 0},
+        {"out-dtype", OUT_DTYPE, "D", 0, "the result's format (default: as --dtype)", 0},
+        {"layout", LAYOUT, "L", 0, "row-major or tiled, on the device", 0},
+        {"memory", MEMORY, "M", 0, "dram (the default), or l1 for tensors sharded in L1", 0},
+        {"cores", CORES, "N", 0, "1 to 64 (default: the library picks)", 0},
+        {0}}};
