@@ -5,7 +5,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(B)/tests/unit/%,$(wildcard tests/unit/
 $(B)/tests/unit/%: $(B)/obj/tests/unit/%.o $(EVAL_ARCHIVE) $(LIB_ARCHIVE) $(MODEL_ARCHIVE)
 	$(call link,-lcmocka $(LIB_LIBS) $(EVAL_LIBS))
 
-TEST_ENV = CRADLE_BUILD='$(abspath $(B))' TTSIM='$(if $(TTSIM),$(abspath $(TTSIM)))' \
+TEST_ENV = CRADLE_BUILD='$(abspath $(B))' CRADLE_PREFIX='$(abspath $(B))' TTSIM='$(if $(TTSIM),$(abspath $(TTSIM)))' \
     PYTHONPYCACHEPREFIX='$(abspath $(B))/pycache'
 
 .PHONY: test test-programs

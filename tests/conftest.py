@@ -1,0 +1,56 @@
+"""Fixtures for every test. `make test` builds what they need and sets the environment."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("CRADLE_BUILD", ROOT / "build"))
+TTSIM = os.environ.get("TTSIM")
+
+sys.path.insert(0, str(ROOT / "host/python"))
+import cradle  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """cli("run", "i0", ...) runs the program, and requires that it exits with `status`."""
+
+    def run(*arguments, status=0, **options):
+        done = subprocess.run([BUILD / "bin/cradle", *map(str, arguments)], capture_output=True,
+                              text=True, timeout=600, **options)
+        assert done.returncode == status, done.stdout[-2000:] + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def qemu():
+    """The modelled device, booted once for all tests."""
+    return cradle.device()
+
+
+@pytest.fixture(scope="session")
+def ttsim_name():
+    if not TTSIM:
+        pytest.skip("needs make test TTSIM=path/to/libttsim.so")
+    return f"ttsim:{TTSIM}"
+
+
+@pytest.fixture
+def ttsim(ttsim_name):
+    return cradle.device(ttsim_name)
