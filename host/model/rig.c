@@ -93,8 +93,7 @@ const char *rig_push(struct rig *rig, const uint32_t *words, size_t count)
                  replay_expander_next(&rig->replay, &word);) {
                 const char *problem = issue(rig, word);
                 if (problem) {
-                    snprintf(rig->error, sizeof rig->error, "0x%08x (from word %zu) %s", word, i,
-                             problem);
+                    snprintf(rig->error, sizeof rig->error, "0x%08x %s", word, problem);
                     return rig->error;
                 }
             }

@@ -1,0 +1,164 @@
+#include "host/eval/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/lib/format.h"
+#include "host/model/float_bits.h"
+
+/* A guard leaves its answer in the sign of the first scratch value: set means small. */
+enum { GUARD_ROW = 256 };
+
+static const struct {
+    enum rig_layout operands, result;
+} LAYOUTS[] = {
+    [FORMAT_BF16] = {RIG_BF16, RIG_RAW16},
+    [FORMAT_FP32] = {RIG_FP32, RIG_FP32},
+    [FORMAT_FP16] = {RIG_RAW16, RIG_RAW16},
+    [FORMAT_BFP8_B] = {RIG_BF16, RIG_BF16},
+};
+
+json_t *kernel_json(const struct op *op, cradle_dtype dtype)
+{
+    return json_object_get(json_object_get(op->json, "formats"), cradle_dtype_name(dtype));
+}
+
+cradle_status kernel_contract(const struct op *op, cradle_dtype dtype, double scalar,
+                              struct contract *contract)
+{
+    const char *reference = json_string_value(json_object_get(op->json, "reference"));
+    json_t *bound = json_object_get(kernel_json(op, dtype), "max_ulp");
+
+    if (!reference || !json_is_number(bound))
+        return fail(CRADLE_ERROR_ARGUMENT, "%s declares no reference and bound for %s",
+                    op->info.name, cradle_dtype_name(dtype));
+    TRY(contract_init(contract, reference, format_of(dtype), json_number_value(bound), scalar));
+    const bool *uses = contract->reference.uses;
+    if (op->info.inputs != 1 + (uses[STEP_FIRST] || uses[STEP_GRADIENT]))
+        return fail(CRADLE_ERROR_ARGUMENT,
+                    "the reference of %s must use x, and y or g if and only if it has two operands",
+                    op->info.name);
+    return CRADLE_OK;
+}
+
+static cradle_status record(struct kernel *kernel, const json_t *json, const char *part,
+                            struct rig_trace *trace)
+{
+    const json_t *words = json_object_get(json, part);
+
+    kernel->rig->trace = trace;
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        uint32_t word = json_integer_value(json_array_get(words, i));
+        const char *problem = rig_push(kernel->rig, &word, 1);
+        if (problem)
+            return fail(CRADLE_ERROR_DEVICE, "word %zu of the kernel's \"%s\": %s", i, part,
+                        problem);
+    }
+    return CRADLE_OK;
+}
+
+static cradle_status record_path(struct kernel *kernel, const json_t *json, const char *part,
+                                 enum kernel_path path)
+{
+    kernel->rig->rwc = (struct rwc){0};
+    kernel->guard.count = 0;
+    TRY(record(kernel, json, "guard", &kernel->guard));
+    return record(kernel, json, part, &kernel->paths[path]);
+}
+
+static enum tensor_format dst_format(const struct kernel *kernel)
+{
+    return kernel->format == FORMAT_BFP8_B ? FORMAT_BF16 : kernel->format;
+}
+
+static void write_operand(struct kernel *kernel, unsigned tile, const float *values)
+{
+    uint32_t words[KERNEL_BLOCK];
+    uint16_t halves[KERNEL_BLOCK];
+
+    if (kernel->format == FORMAT_FP32) {
+        memcpy(words, values, sizeof words);
+    } else {
+        format_narrow(dst_format(kernel), values, halves, KERNEL_BLOCK);
+        for (size_t i = 0; i < KERNEL_BLOCK; i++)
+            words[i] = halves[i];
+    }
+    rig_write_tile(kernel->rig, tile, LAYOUTS[kernel->format].operands, words);
+}
+
+static void read_result(const struct kernel *kernel, enum rig_layout layout, float *values)
+{
+    uint32_t words[KERNEL_BLOCK];
+    uint16_t halves[KERNEL_BLOCK];
+
+    rig_read_tile(kernel->rig, 0, layout, words);
+    if (kernel->format == FORMAT_FP32) {
+        memcpy(values, words, sizeof words);
+        return;
+    }
+    for (size_t i = 0; i < KERNEL_BLOCK; i++)
+        halves[i] = words[i];
+    format_widen(dst_format(kernel), halves, values, KERNEL_BLOCK);
+    if (kernel->format == FORMAT_BFP8_B)
+        format_round(FORMAT_BFP8_B, values, KERNEL_BLOCK);
+}
+
+static void start_tile(struct kernel *kernel, const float *first, const float *x)
+{
+    if (kernel->binary)
+        write_operand(kernel, 0, first);
+    write_operand(kernel, kernel->binary, x);
+    rig_replay(kernel->rig, &kernel->guard);
+}
+
+/* A value reaches the small path most easily among zeros. */
+static float find_small_limit(struct kernel *kernel)
+{
+    float values[KERNEL_BLOCK] = {0};
+    uint32_t small = 0, large = FLOAT_INFINITY;
+
+    while (large - small > 1) {
+        uint32_t middle = small + (large - small) / 2;
+        values[0] = float_from_bits(middle);
+        start_tile(kernel, values, values);
+        *(dst_read32(kernel->rig->dst, GUARD_ROW, 0) & FLOAT_SIGN ? &small : &large) = middle;
+    }
+    return float_from_bits(small);
+}
+
+cradle_status kernel_open(struct kernel *kernel, const struct op *op, cradle_dtype dtype)
+{
+    const json_t *json = kernel_json(op, dtype);
+
+    *kernel = (struct kernel){rig_create(SFPU_MAX_GANG), format_of(dtype), op->info.inputs == 2,
+                              .small_limit = -1};
+    if (!kernel->rig)
+        return fail_out_of_memory();
+    TRY(record(kernel, json, "init", NULL));
+    if (!json_object_get(json, "guard"))
+        return record_path(kernel, json, "tile", PATH_GENERAL);
+    TRY(record_path(kernel, json, "tile", PATH_SMALL));
+    TRY(record_path(kernel, json, "slow", PATH_GENERAL));
+    kernel->small_limit = find_small_limit(kernel);
+    return CRADLE_OK;
+}
+
+void kernel_close(struct kernel *kernel)
+{
+    free(kernel->rig);
+    free(kernel->guard.insns);
+    for (int path = 0; path < KERNEL_PATHS; path++)
+        free(kernel->paths[path].insns);
+}
+
+void kernel_run(struct kernel *kernel, enum kernel_path path, const float *first, const float *x,
+                float *results)
+{
+    const struct rig_trace *trace = &kernel->paths[path];
+
+    start_tile(kernel, first, x);
+    rig_replay(kernel->rig, trace);
+    read_result(kernel,
+                trace->count ? LAYOUTS[kernel->format].result : LAYOUTS[kernel->format].operands,
+                results);
+}

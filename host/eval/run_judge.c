@@ -1,0 +1,143 @@
+#include "host/eval/run_judge.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "host/model/float_bits.h"
+#include "host/model/vectorize.h"
+
+enum { PIECE = 256 };
+
+/* How far the reference may move, relatively, without changing how it rounds. */
+#define DOUBT (FLT_EPSILON * CONTRACT_MARGIN)
+
+/* A lane adds to one of these fields of a word, so that one sum counts them all. */
+enum {
+    FIELD_BITS = 10,
+    MEASURED = 1,
+    CORRECT = 1 << FIELD_BITS,
+    SPECIAL = 1 << 2 * FIELD_BITS,
+    FIELD_MASK = (1 << FIELD_BITS) - 1,
+    UNDERFLOWED = 1 << 3 * FIELD_BITS, /* counted as the rest */
+    UNDECIDED = 0,
+};
+
+union double_bits {
+    double value;
+    uint64_t bits;
+};
+
+LANEWISE uint64_t double_to_bits(double value)
+{
+    return (union double_bits){.value = value}.bits;
+}
+
+LANEWISE uint32_t magnitude(float value)
+{
+    return float_to_bits(value) & ~FLOAT_SIGN;
+}
+
+LANEWISE uint32_t is_nan(float value)
+{
+    return lane_mask((int32_t)magnitude(value) > FLOAT_INFINITY);
+}
+
+LANEWISE void classify_exact(const double *references, const float *results, uint32_t *classes)
+{
+    FOR_LANES (i, PIECE) {
+        float rounded = (float)references[i];
+        uint32_t equal = lane_mask(float_to_bits(rounded) == float_to_bits(results[i]));
+        classes[i] = (equal | (is_nan(rounded) & is_nan(results[i]))) & (MEASURED | CORRECT);
+    }
+}
+
+/* The distance in ULP of `reference`, if that is a normal float's size. */
+LANEWISE float ulp_error(double reference, float result)
+{
+    const uint64_t exponent_mask = double_to_bits(INFINITY);
+    uint64_t per_ulp = double_to_bits(1) + double_to_bits(1 / FLT_EPSILON) -
+                       (double_to_bits(reference) & exponent_mask);
+    return fabsf((float)((result - reference) * (union double_bits){.bits = per_ulp}.value));
+}
+
+LANEWISE void classify(const double *references, const float *results, float limit,
+                       uint32_t *classes, float *errors)
+{
+    FOR_LANES (i, PIECE) {
+        float result = results[i], error = ulp_error(references[i], result);
+        float inner = (float)(references[i] * (1 - DOUBT));
+        float outer = (float)(references[i] * (1 + DOUBT));
+        uint32_t bits = float_to_bits(result), size = magnitude(inner);
+
+        uint32_t settled = lane_mask(float_to_bits(inner) == float_to_bits(outer));
+        uint32_t equal = lane_mask(bits == float_to_bits(inner));
+        uint32_t infinite = lane_mask(size == FLOAT_INFINITY);
+        uint32_t measured = settled & lane_mask(error <= limit) & ~infinite &
+                            lane_mask((int32_t)size > FLOAT_HIDDEN_BIT);
+        uint32_t special = (equal & infinite) | (is_nan(inner) & is_nan(result));
+        uint32_t zero =
+            lane_mask(bits == 0) | lane_mask(bits == (float_to_bits(inner) & FLOAT_SIGN));
+        uint32_t underflowed = zero & lane_mask((int32_t)size < FLOAT_HIDDEN_BIT);
+
+        errors[i] = float_from_bits(float_to_bits(error) & measured);
+        classes[i] = (measured & (MEASURED | (equal & CORRECT))) | (special & SPECIAL) |
+                     (underflowed & UNDERFLOWED);
+    }
+}
+
+static void judge_one(const struct contract *contract, uint32_t x, float result,
+                      struct tally *tally)
+{
+    struct verdict verdict =
+        contract_judge(contract, (struct operands){1, float_from_bits(x)}, result);
+    tally_add(tally, &verdict);
+}
+
+LANEWISE void judge_piece(const struct contract *contract, uint32_t start, const double *references,
+                          const float *results, struct tally *tally)
+{
+    const float limit =
+        fmin(tally_threshold(tally) + CONTRACT_MARGIN, contract->bound - CONTRACT_MARGIN);
+    uint32_t classes[PIECE], sum = 0, undecided = 0;
+    float errors[PIECE];
+
+    if (contract->bound == 0) {
+        classify_exact(references, results, classes);
+    } else {
+        classify(references, results, limit, classes, errors);
+        for (size_t half = PIECE / 2; half; half /= 2)
+            FOR_LANES (i, half)
+                errors[i] += errors[i + half];
+        tally->error_sum += errors[0];
+    }
+    FOR_LANES (i, PIECE) {
+        sum += classes[i];
+        undecided += classes[i] == UNDECIDED;
+    }
+    uint32_t measured = sum & FIELD_MASK, special = sum / SPECIAL & FIELD_MASK;
+    tally->counts[FINDING_WITHIN_BOUND] += measured;
+    tally->counts[FINDING_SPECIAL] += special;
+    tally->counts[FINDING_EXCUSED] += PIECE - measured - special - undecided;
+    tally->correctly_rounded += sum / CORRECT & FIELD_MASK;
+    for (uint32_t i = 0; undecided && i < PIECE; i++)
+        if (classes[i] == UNDECIDED)
+            judge_one(contract, start + i, results[i], tally);
+}
+
+VECTORIZED void run_judge(const struct contract *contract, uint32_t start, const float *results,
+                          struct tally *tally)
+{
+    const uint32_t size = start & ~FLOAT_SIGN;
+    double references[RUN_VALUES];
+
+    /* Zeros and infinities have rules of their own, and a copy must keep the bits of a NaN. */
+    if (size == 0 || size == FLOAT_INFINITY ||
+        (size > FLOAT_INFINITY && contract->reference.count == 1)) {
+        for (uint32_t i = 0; i < RUN_VALUES; i++)
+            judge_one(contract, start + i, results[i], tally);
+        return;
+    }
+    run_references(&contract->reference, start, references);
+    for (uint32_t i = 0; i < RUN_VALUES; i += PIECE)
+        judge_piece(contract, start + i, references + i, results + i, tally);
+}

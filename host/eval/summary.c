@@ -1,0 +1,113 @@
+#include "host/eval/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "host/eval/kernel.h"
+#include "host/model/float_bits.h"
+
+enum { JSON_DIGITS = 12 };
+
+static double of_measured(const struct tally *tally, double sum)
+{
+    return tally_measured(tally) ? sum / tally_measured(tally) : 0;
+}
+
+/* JSON has no number for these. */
+static json_t *number(double value)
+{
+    if (isfinite(value))
+        return json_real(value);
+    return json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+}
+
+static void append_examples(json_t *list, const struct sweep *sweep,
+                            const struct examples *examples)
+{
+    for (unsigned i = 0; i < examples->count; i++) {
+        const struct verdict *verdict = &examples->verdicts[i];
+        json_t *inputs = json_pack("[o]", number(verdict->at.x));
+        if (sweep->op->info.inputs == 2)
+            json_array_insert_new(inputs, 0, number(verdict->at.first));
+        json_array_append_new(
+            list, json_pack("{so so so so ss}", "inputs", inputs, "result", number(verdict->result),
+                            "reference", number(verdict->reference), "ulp", number(verdict->error),
+                            "finding", finding_name(verdict->finding)));
+    }
+}
+
+void summary_print_json(FILE *file, const struct sweep *sweep, const struct sweep_result *result)
+{
+    const struct tally *tally = &result->tally;
+    json_t *counts = json_object(), *worst = json_array(), *wrong = json_array();
+
+    append_examples(worst, sweep, &tally->worst);
+    for (int finding = 0; finding < FINDINGS; finding++) {
+        json_object_set_new(counts, finding_name(finding), json_integer(tally->counts[finding]));
+        append_examples(wrong, sweep, &tally->wrong[finding]);
+    }
+    json_t *json = json_pack(
+        "{ss ss sO? sO? ss sI sb sb sf so so sf so so so so*}", "op", sweep->op->info.name, "dtype",
+        cradle_dtype_name(sweep->config.dtype), "reference",
+        json_object_get(sweep->op->json, "reference"), "hash",
+        json_object_get(kernel_json(sweep->op, sweep->config.dtype), "hash"), "ran_on",
+        sweep->device ? "device" : "rig", "inputs", (json_int_t)result->inputs, "complete",
+        result->complete, "passed", !tally_wrong(tally), "bound", result->contract.bound, "max_ulp",
+        number(tally_max_error(tally)), "mean_ulp", number(of_measured(tally, tally->error_sum)),
+        "correctly_rounded", of_measured(tally, tally->correctly_rounded), "counts", counts,
+        "worst", worst, "wrong", wrong, "digest",
+        result->has_digest ? json_sprintf("%016" PRIx64, tally->digest) : NULL);
+    json_dumpf(json, file, JSON_REAL_PRECISION(JSON_DIGITS));
+    fputc('\n', file);
+    json_decref(json);
+}
+
+static void print_examples(FILE *file, const struct sweep *sweep, const struct examples *examples)
+{
+    for (unsigned i = 0; i < examples->count; i++) {
+        const struct verdict *verdict = &examples->verdicts[i];
+        fprintf(file, "    %s(", sweep->op->info.name);
+        if (sweep->op->info.inputs == 2)
+            fprintf(file, "%.9g, ", verdict->at.first);
+        fprintf(file, "%.9g) = %.9g, true %.10g", verdict->at.x, verdict->result,
+                verdict->reference);
+        if (verdict->error != 0)
+            fprintf(file, ", %+.4g ULP", verdict->error);
+        fprintf(file, "  (bits %08x -> %08x)\n", float_to_bits(verdict->at.x),
+                float_to_bits(verdict->result));
+    }
+}
+
+void summary_print(FILE *file, const struct sweep *sweep, const struct sweep_result *result)
+{
+    static const char *const HEADINGS[FINDINGS] = {
+        [FINDING_PAST_BOUND] = "past the bound",
+        [FINDING_WRONG_SPECIAL] = "wrong about a NaN or an infinity",
+        [FINDING_WRONG_OVERFLOW] = "wrong about overflow",
+        [FINDING_WRONG_ZERO_SIGN] = "zeros of the wrong sign",
+    };
+    const struct tally *tally = &result->tally;
+    const char *extent = result->gave_up               ? "given up"
+                         : !result->complete           ? "a part"
+                         : sweep->op->info.inputs == 2 ? "the whole grid"
+                                                       : "all";
+
+    fprintf(file, "%s %s: %s, on %" PRIu64 " inputs (%s) on the %s\n", sweep->op->info.name,
+            cradle_dtype_name(sweep->config.dtype), tally_wrong(tally) ? "FAILED" : "passed",
+            result->inputs, extent, sweep->device ? "device" : "rig");
+    if (sweep->config.dtype == CRADLE_BFP8_B)
+        fprintf(file, "  max %.4f steps of a group (bound %g ULP of bf16, before packing)",
+                tally_max_error(tally), result->contract.bound);
+    else
+        fprintf(file, "  max %.4f ULP (bound %g)", tally_max_error(tally), result->contract.bound);
+    fprintf(file, ", mean %.4f, %.4f%% correctly rounded\n", of_measured(tally, tally->error_sum),
+            100 * of_measured(tally, tally->correctly_rounded));
+    if (!tally->counts[FINDING_PAST_BOUND])
+        print_examples(file, sweep, &tally->worst);
+    for (int finding = FINDING_PAST_BOUND; finding < FINDINGS; finding++)
+        if (tally->wrong[finding].count) {
+            fprintf(file, "  %" PRIu64 " results are %s:\n", tally->counts[finding],
+                    HEADINGS[finding]);
+            print_examples(file, sweep, &tally->wrong[finding]);
+        }
+}
