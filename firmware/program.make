@@ -15,6 +15,8 @@ RV_FLAGS = -march=rv32im -mabi=ilp32 --specs=picolibc.specs -O2 -g -ffunction-se
     -fdata-sections -fno-asynchronous-unwind-tables -Wall -Wextra -I$(CRADLE_INCLUDE)
 RV_LANGUAGE = $(if $(filter %.cpp,$(1)),-std=gnu++17 -fno-exceptions -fno-rtti,-std=gnu11)
 RV_LINK_FLAGS = -nostartfiles -Wl,--gc-sections,--nmagic
+# Before the C library, whose assert and abort it replaces, and after it, for its stdout.
+RV_LIBS = -lcradle-llk --oslib=cradle-llk
 
 RISCS := brisc trisc0 trisc1 trisc2 ncrisc
 risc_macro = -DRISC=RISC_$(subst brisc,BRISC,$(subst ncrisc,NCRISC,$(subst trisc,TRISC,$(1))))
@@ -30,7 +32,7 @@ $(1)/$(2).elf: $(3) $$(addprefix $$(CRADLE_FIRMWARE)/,libcradle-llk.a $(2).ld st
 	@mkdir -p $$(@D)/.deps
 	$$(Q)$$(RV_CC) $$(call RV_LANGUAGE,$(3)) $$(RV_FLAGS) $$(call risc_macro,$(2)) $(4) \
 	    $$(KERNEL_FLAGS) -MMD -MP -MT $$@ -MF $$(@D)/.deps/$(2).d $(3) $$(RV_LINK_FLAGS) \
-	    -T $$(CRADLE_FIRMWARE)/$(2).ld -L$$(CRADLE_FIRMWARE) --oslib=cradle-llk -o $$@
+	    -T $$(CRADLE_FIRMWARE)/$(2).ld -L$$(CRADLE_FIRMWARE) $$(RV_LIBS) -o $$@
 	$$(Q)$$(RV_PREFIX)objdump -dt --no-show-raw-insn $$@ | \
 	    awk -v elf=$$@ -f $$(CRADLE_FIRMWARE)/stack.awk || { rm $$@; exit 1; }
 -include $(1)/.deps/$(2).d

@@ -4,7 +4,7 @@
 
 #include "firmware/hw/config.h"
 #include "firmware/hw/isa.h"
-#include "firmware/hw/sync.h"
+#include "firmware/hw/isa_modes.h"
 #include "firmware/risc.h"
 
 /* A constant word becomes one .ttinsn instruction, and any other a store. */
@@ -66,7 +66,7 @@ INLINE void tensix_store(uint32_t address, uint32_t value, uint32_t until)
 {
     gpr_set(GPR_TRANSFER, value);
     tensix_stall(BLOCK_SCALAR, until);
-    TENSIX(STOREREG, .data_reg = GPR_TRANSFER, .addr_lo = (address - LOCAL_RAM_BASE) / 4);
+    TENSIX(STOREREG, .data_reg = GPR_TRANSFER, .addr_lo = SCALAR_REGISTER(address));
 }
 
 /* Writes the whole word that holds `field`. The unit that reads it must be idle. */
@@ -89,8 +89,8 @@ INLINE void config_set(uint32_t field, uint32_t value)
 /* The word that copies a GPR to an unpacker's or a packer's word of configuration. */
 INLINE uint32_t config_from_gpr(uint32_t field, uint32_t gpr)
 {
-    return ISA(REG2FLOP, .size_sel = 1, .thcon_cfg_index = CFG_WORD(field) - CFG_THCON_FIRST_WORD,
-               .input_reg = gpr);
+    return ISA(REG2FLOP, .size_sel = GPR_32_BITS,
+               .thcon_cfg_index = CFG_WORD(field) - CFG_THCON_FIRST_WORD, .input_reg = gpr);
 }
 
 /* Writes the whole word of this thread's own configuration that holds `field`. */

@@ -2,7 +2,7 @@
 #include "firmware/launch.h"
 
 ENTRY(_start)
-EXTERN(_start)
+EXTERN(_start abort)
 
 MEMORY {
     l1_kernel_region (rx) : ORIGIN = KERNEL_BASE(RISC), LENGTH = KERNEL_SIZE(RISC)

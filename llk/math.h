@@ -44,7 +44,7 @@ INLINE void math_seek(uint32_t tile)
 
 INLINE void math_acquire(void)
 {
-    semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_FPU | BLOCK_SFPU, UNTIL_NOT_FULL);
+    semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_FPU | BLOCK_SFPU, UNTIL_BELOW_MAX);
     math.loadable = 0;
 }
 

@@ -1,6 +1,6 @@
 #include "llk/pack.h"
 
-enum { PACKERS = 4, ALL_PACKERS = (1 << PACKERS) - 1, FACE_VALUES = PAGE_VALUES / PACKERS };
+enum { FACE_VALUES = FACE_SIDE * FACE_SIDE };
 enum { EXPONENT_UNITS = PAGE_VALUES / BFP_GROUP / CFG_L1_UNIT }; /* one for each face */
 enum pack_modifier { TO_SECOND_BLOCK, TO_NEXT_TILE };
 
@@ -33,7 +33,7 @@ static void configure_formats(void)
     uint32_t formats = CFG_BITS(CFG_PACKER_UNCOMPRESSED, 1) | CFG_BITS(CFG_PACKER_IN_FORMAT, from) |
                        CFG_BITS(CFG_PACKER_OUT_FORMAT, bfp ? DATA_BFP8 : from);
 #pragma GCC unroll 4
-    for (uint32_t packer = 0; packer < PACKERS; packer++)
+    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
         configure_packer(packer, formats, FACE_VALUES * (bfp ? 1 : value_bytes) / CFG_L1_UNIT, bfp);
     config_set(CFG_DSTACC_FORMAT, from);
     config_write(CFG_PACK_READ_32B_DATA, CFG_BITS(CFG_PACK_READ_32B_DATA, wide));

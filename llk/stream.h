@@ -7,7 +7,6 @@
 
 #include "firmware/tensix.h"
 
-enum { ADC_Y = 1 }; /* SETADC's number for the counter that each unit walks Dst with */
 enum { GPR_ADDRESS = GPR_TRANSFER + 1, GPR_STRIDE };
 
 #define STREAM_STEP                                                                                \

@@ -20,7 +20,7 @@ void unpack_to_dst(uint32_t tile, uint32_t count, bool reused);
 INLINE void unpack_acquire(void)
 {
     if (dst.format == FORMAT_FP32) {
-        semaphore_wait(SEMAPHORE_CLAIMED, BLOCK_UNPACKERS, UNTIL_NOT_FULL);
+        semaphore_wait(SEMAPHORE_CLAIMED, BLOCK_UNPACKERS, UNTIL_BELOW_MAX);
         semaphore_post(SEMAPHORE_CLAIMED);
     }
 }

@@ -36,6 +36,7 @@ enum stallwait_condition {
 /* ... or until every semaphore named is so. */
 enum semwait_condition { UNTIL_NOT_ZERO = 1, UNTIL_BELOW_MAX = 2 };
 
+enum { SEMAPHORE_MAX = 15 };
 enum { GPR_COUNT = 64, MUTEX_COUNT = 8, MUTEX_MISSING = 1, PACKER_COUNT = 4, ALL_PACKERS = 0xf };
 
 enum zeroacc_mode { ZEROACC_ONE_ROW, ZEROACC_16_ROWS, ZEROACC_HALF, ZEROACC_ALL };

@@ -10,13 +10,6 @@ PENDING device_open_qemu(const cradle_options *options, struct device **device)
     return MISSING;
 }
 
-PENDING eltwise_launch(cradle_device *device, const struct op *op,
-                       const cradle_tensor *const *inputs, const cradle_tensor *output, int cores,
-                       uint32_t scalar)
-{
-    return MISSING;
-}
-
 PENDING cradle_max_pool2d_shape(const cradle_shape *input, const cradle_pool *pool,
                                 cradle_shape *output)
 {

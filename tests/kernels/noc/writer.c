@@ -1,0 +1,1 @@
+#include "tests/kernels/noc/round_trip.h"

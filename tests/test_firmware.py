@@ -1,0 +1,146 @@
+"""The firmware and the device API, through the programs in tests/kernels."""
+
+import subprocess
+
+import pytest
+
+RISCS = ["BRISC", "TRISC0", "TRISC1", "TRISC2", "NCRISC"]
+
+
+@pytest.fixture(params=["qemu", "ttsim"])
+def load(request, cli, build):
+    """load("hello", 3) runs that program with the argument 3, on each device in turn."""
+    device = "qemu" if request.param == "qemu" else request.getfixturevalue("ttsim_name")
+
+    def run(program, *arguments, core=0, status=0):
+        options = [word for argument in arguments for word in ("--arg", argument)]
+        return cli("load", "--device", device, "--core", core, *options,
+                   build / "tests/kernels" / program, status=status)
+
+    return run
+
+
+def printed_by(risc, done):
+    return [line.split("] ", 1)[1] for line in done.stdout.splitlines() if f" {risc}] " in line]
+
+
+def test_every_risc_has_its_variables_and_prints_more_than_its_ring_holds(load):
+    done = load("hello", 100, core=37)
+    lines = [f"line {n} of a text that is longer than the ring" for n in range(100)]
+    for index, risc in enumerate(RISCS):
+        greeting = f"risc {index}: {40 + index} 0 0 ERANGE {1.5 * index:.3f}"
+        assert printed_by(risc, done) == [greeting, *lines]
+
+
+def test_both_nocs_reach_every_bank_with_more_than_a_packet(load):
+    done = load("noc", core=63)
+    assert printed_by("BRISC", done) == printed_by("NCRISC", done) == ["13 round trips"]
+
+
+def test_buffer_counts_wrap(load):
+    assert printed_by("BRISC", load("wrap")) == ["65600 pages in order"]
+
+
+def test_the_program_with_the_mistakes_is_right_without_them(load):
+    assert load("misuse", 0).stderr == ""
+
+
+@pytest.mark.parametrize("mistake, risc, cause", [
+    (1, "NCRISC", "misuse/reader.c:13: assertion failed: mistake != 1"),
+    (2, "NCRISC", "abort was called"),
+    (3, "NCRISC", "circular buffer 0: cb_push_back of more pages than were reserved"),
+    (4, "NCRISC", "circular buffer 0: the pages asked for would run past its end"),
+    (5, "NCRISC", "circular buffer 0: one RISC both fills it and empties it"),
+    (6, "NCRISC", "circular buffer 16: the launch has no such buffer"),
+    (7, "NCRISC", "page 3: it lies past the end of its tensor"),
+    (20, "TRISC1", "misuse/compute.c:6: assertion failed: mistake != 20"),
+    (21, "TRISC0", "circular buffer 0: a page is read that was not waited for"),
+    (22, "TRISC", "Dst tile 4: there are only dst_tiles()"),
+    (23, "TRISC2", "Dst tile 1: it holds nothing"),
+    (24, "TRISC2", "circular buffer 1: a page is written that was not reserved"),
+    (25, "TRISC0", "circular buffer 0: cb_pop_front of more pages than were waited for"),
+])
+def test_a_mistake_is_named(load, mistake, risc, cause):
+    message = load("misuse", mistake, 16, core=5, status=1).stderr
+    assert "core 5" in message and risc in message and cause in message
+
+
+@pytest.fixture
+def make_program(tmp_path, root, build):
+    """Builds source files outside the tree, by the rules that are installed."""
+
+    def make(sources):
+        for name, text in sources.items():
+            (tmp_path / name).write_text(text)
+        (tmp_path / "Makefile").write_text(
+            f"CRADLE_INCLUDE := {root}\n"
+            f"CRADLE_FIRMWARE := {build}/lib/cradle/firmware\n"
+            "include $(CRADLE_FIRMWARE)/program.make\n"
+            f"KERNEL_FLAGS := -Werror -I{build}/lib/cradle/ops\n"
+            "$(eval $(call program_elfs,out,.))\n")
+        return subprocess.run(["make", "-s", "out/elfs"], cwd=tmp_path, text=True,
+                              capture_output=True)
+
+    return make
+
+
+def kernel_with(definitions, body):
+    return f'#include "firmware/risc.h"\n{definitions}\nvoid kernel_main(void) {{ {body}; }}\n'
+
+
+FRAME = "__attribute__((noinline)) void {}(void) {{ volatile char a[600]; a[0] = 0; {}; a[0]; }}\n"
+
+
+@pytest.mark.parametrize("definitions, body, complaint", [
+    ("volatile char data[1500];", "data[0] = 1", "local_ram"),
+    ("const char table[40000] = {1};", "mmio_write(get_arg_val(0), (uint32_t)table)",
+     "l1_kernel_region"),
+    ("", "volatile char huge[9000]; huge[0] = 1; huge[0]", "stack of 1024 bytes would overflow"),
+    (FRAME.format("inner", "") + FRAME.format("outer", "inner()"), "outer()", "outer 6"),
+    (FRAME.format("inner", "") + "void (*volatile pointer)(void) = inner;" +
+     FRAME.format("outer", "pointer()"), "outer()", "inner 6"),
+])
+def test_overflow_fails_the_link(make_program, tmp_path, definitions, body, complaint):
+    done = make_program({"compute.c": kernel_with(definitions, body)})
+    assert done.returncode != 0 and complaint in done.stderr
+    assert not (tmp_path / "out/trisc0.elf").exists()
+
+
+def test_a_deep_stack_fits_the_larger_ram_of_a_reader(make_program):
+    frames = FRAME.format("inner", "") + FRAME.format("outer", "inner()")
+    done = make_program({"reader.c": kernel_with(frames, "outer()")})
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_headers_compile_as_cpp(make_program, cli, tmp_path):
+    done = make_program({
+        "reader.cpp": """
+            #include "firmware/dataflow.h"
+            void kernel_main() {
+                cb_reserve_back(0, 1);
+                for (auto *page = (uint32_t *)get_write_ptr(0), *p = page; p < page + 512; p++)
+                    *p = 0x40204020;
+                cb_push_back(0, 1);
+            }""",
+        "compute.cpp": """
+            #include "llk/compute.h"
+            #include "floor/floor.h"
+            template <uint32_t in, uint32_t out> void one_tile() {
+                init_sfpu(in, out);
+                floor_tile_init();
+                cb_wait_front(in, 1); cb_reserve_back(out, 1);
+                tile_regs_acquire(); copy_tile(in, 0, 0); floor_tile(0); tile_regs_commit();
+                tile_regs_wait(); pack_tile(0, out); tile_regs_release();
+                cb_pop_front(in, 1); cb_push_back(out, 1);
+            }
+            void kernel_main() { one_tile<0, 1>(); }""",
+        "writer.cpp": """
+            #include <stdio.h>
+            #include "firmware/dataflow.h"
+            void kernel_main() {
+                cb_wait_front(1, 1);
+                printf("%x\\n", reinterpret_cast<uint16_t *>(get_read_ptr(1))[1023]);
+            }""",
+    })
+    assert done.returncode == 0, done.stderr
+    assert printed_by("BRISC", cli("load", tmp_path / "out")) == ["4000"]  # floor(2.5) in bf16

@@ -1,0 +1,48 @@
+"""Prints the timing model's figure beside each one measured on silicon, as a Markdown table."""
+import argparse
+import csv
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+CYCLES_PER_US = 1000
+DRAM_VALUES = 2**24
+
+
+def loop_cycles(build: Path, loop: str) -> float:
+    command = [str(build / "bin/cradle"), "load", "--arg", loop, str(build / "calibration")]
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    ((cycles, tiles),) = re.findall(r"(\d+) cycles for (\d+) tiles", printed)
+    return int(cycles) / int(tiles)
+
+
+def identity_us(build: Path, dtype: str) -> float:
+    with tempfile.TemporaryDirectory() as directory:
+        values, stats = Path(directory, "x.npy"), Path(directory, "stats.json")
+        np.save(values, np.zeros(DRAM_VALUES, np.int8))
+        subprocess.run([str(build / "bin/cradle"), "run", "identity", str(values), "-o",
+                        str(values), "--dtype", dtype, "--stats", str(stats)], check=True)
+        return int(json.loads(stats.read_text())["cycles"]) / CYCLES_PER_US
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build directory")
+    build = parser.parse_args().build
+
+    print("| Loop | Silicon | Modelled | Unit | Residual | Source |\n|---|--:|--:|---|--:|---|")
+    with open(Path(__file__).with_name("silicon.csv")) as table:
+        for row in csv.DictReader(table):
+            measure = identity_us if row["unit"] == "us" else loop_cycles
+            modelled = measure(build, row["program"])
+            residual = modelled / int(row["silicon"]) - 1
+            print(f"| {row['what']} | {row['silicon']} | {modelled:.0f} | {row['unit']} "
+                  f"| {residual:+.1%} | {row['source']} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
