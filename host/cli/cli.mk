@@ -4,3 +4,6 @@ all: $(CRADLE)
 $(CRADLE): $(call objects,$(sort $(wildcard host/cli/*.c))) $(EVAL_ARCHIVE) \
     $(call objects,$(wildcard host/lib/*.c)) $(MODEL_ARCHIVE)
 	$(call link,$(LIB_LIBS) $(EVAL_LIBS))
+
+$(B)/tests/fuzz/fuzz_npy: $(call objects,host/cli/npy.c)
+fuzz-npy: FUZZ_SEEDS = tests/fuzz/npy -dict=tests/fuzz/npy.dict

@@ -44,14 +44,17 @@ cradle_status console_drain(cradle_device *device, unsigned core, unsigned risc,
     return backend->write(backend, node, LAUNCH_PRINT_TAKEN(risc), taken, sizeof *taken);
 }
 
-cradle_status console_failure(cradle_device *device, unsigned core, unsigned risc)
+cradle_status console_failure(cradle_device *device, unsigned core,
+                              const struct launch_status *status)
 {
+    struct device *backend = device->backend;
+    unsigned risc = status->state - LAUNCH_FAILED;
     if (risc >= RISC_COUNT)
         return fail(CRADLE_ERROR_DEVICE, "core %u: the launch mailbox was overwritten", core);
     char raw[FAILURE_SIZE], text[FAILURE_SIZE * ESCAPE_LENGTH + 1] = "", *end = text;
-    TRY(device->backend->read(device->backend, WORKER_NODE_TRANSLATED(core), FAILURE_TEXT(risc),
-                              raw, sizeof raw));
+    TRY(backend->read(backend, WORKER_NODE_TRANSLATED(core), FAILURE_TEXT(risc), raw, sizeof raw));
     for (size_t i = 0; i < strnlen(raw, sizeof raw); i++)
         end = escape(end, raw[i]);
-    return fail(CRADLE_ERROR_DEVICE, "core %u %s: %s", core, risc_names[risc], text);
+    return fail(CRADLE_ERROR_DEVICE, "core %u %s in %s (pc 0x%x): %s", core, risc_names[risc],
+                backend->function_at(device, risc, status->failed_pc), status->failed_pc, text);
 }

@@ -14,6 +14,7 @@ cradle_status console_drain(cradle_device *device, unsigned core, unsigned risc,
                             uint32_t *taken, bool all);
 
 /* Fails with the message that a RISC left. */
-cradle_status console_failure(cradle_device *device, unsigned core, unsigned risc);
+cradle_status console_failure(cradle_device *device, unsigned core,
+                              const struct launch_status *status);
 
 #endif

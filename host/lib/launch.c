@@ -35,9 +35,8 @@ static cradle_status look_at(cradle_device *device, struct watched *watched, boo
     for (unsigned risc = 0; risc < RISC_COUNT; risc++)
         TRY(console_drain(device, watched->core, risc, status.printed[risc], &watched->taken[risc],
                           last_look || status.state != LAUNCH_RUNNING));
-    return status.state >= LAUNCH_FAILED
-               ? console_failure(device, watched->core, status.state - LAUNCH_FAILED)
-               : CRADLE_OK;
+    return status.state >= LAUNCH_FAILED ? console_failure(device, watched->core, &status)
+                                         : CRADLE_OK;
 }
 
 static cradle_status wait_for(cradle_device *device, struct watch *watch)

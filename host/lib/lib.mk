@@ -8,3 +8,7 @@ $(SHARED_LIBRARY): $(call objects,$(wildcard host/lib/*.c)) $(MODEL_ARCHIVE)
 	$(call link,-shared -Xlinker -soname=$(@F) -Xlinker --no-undefined $(LIB_LIBS))
 $(B)/lib/libcradle.so: $(SHARED_LIBRARY)
 	$(Q)ln -sf $(<F) $@
+
+$(B)/tests/unit/test_card: LDFLAGS += -Wl,--wrap=open,--wrap=ioctl,--wrap=mmap
+fuzz-elf: FUZZ_SEEDS = $(B)/lib/cradle/ops/identity
+fuzz-elf: $(B)/lib/cradle/ops/identity/elfs
