@@ -5,10 +5,9 @@
 #include "firmware/hw/noc.h"
 #include "host/lib/error.h"
 
-/* What the model's checks and counters need to know of the code on a core. */
+/* What the model's counters need to know of the code on a core. */
 struct device_code {
-    uint32_t slots_start, slots_end;  /* TRISC1's .text.sfpu */
-    uint32_t stack_limit[RISC_COUNT]; /* the lowest address that each stack may reach */
+    uint32_t slots_start, slots_end; /* TRISC1's .text.sfpu */
 };
 
 /* Since `begin`. */

@@ -8,7 +8,7 @@
 #include "firmware/hw/isa.h"
 #include "firmware/launch.h"
 #include "host/lib/file.h"
-#include "host/lib/rv32im.h"
+#include "host/model/rv32.h"
 
 #define refuse(...) fail(CRADLE_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -68,7 +68,7 @@ static cradle_status add_segment(struct image *image, const GElf_Phdr *segment, 
 static bool check_word(void *context, uint32_t address, uint32_t word)
 {
     (void)context;
-    if (isa_is_ttinsn(word) || rv32im_has(word))
+    if (rv32_decode(word).kind != RV32_ILLEGAL)
         return true;
     error_set("not RV32IM: the RISCs lack the instruction 0x%08x, at 0x%x", word, address);
     return false;

@@ -5,11 +5,6 @@
 #define PENDING __attribute__((weak)) cradle_status
 #define MISSING fail(CRADLE_ERROR_UNAVAILABLE, "%s is not implemented", __func__)
 
-PENDING device_open_qemu(const cradle_options *options, struct device **device)
-{
-    return MISSING;
-}
-
 PENDING cradle_max_pool2d_shape(const cradle_shape *input, const cradle_pool *pool,
                                 cradle_shape *output)
 {

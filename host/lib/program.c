@@ -28,7 +28,6 @@ cradle_status program_add(struct program *program, const char *path)
     program->riscs |= 1u << image.risc;
     program->bare = image.bare;
     program->serial = ++serial;
-    program->code.stack_limit[image.risc] = image_symbol(&image, "__stack_limit");
     if (image.risc == RISC_TRISC1) {
         program->code.slots_start = image_symbol(&image, "__sfpu_text_start");
         program->code.slots_end = image_symbol(&image, "__sfpu_text_end");

@@ -1,0 +1,182 @@
+/* The modelled device. Memory is shared; all else waits in a list until an answer is needed. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host/lib/qemu_process.h"
+#include "host/lib/waits.h"
+#include "host/model/noc.h"
+
+struct qemu {
+    struct device device;
+    struct qemu_process process;
+};
+
+static struct qemu_process *process_of(struct device *device)
+{
+    return &((struct qemu *)device)->process;
+}
+
+/* Has the plugin obey the list, and waits for it. */
+static cradle_status take_turn(struct device *device)
+{
+    struct qemu_process *qemu = process_of(device);
+    char byte = 0;
+    cradle_status status = child_send(&qemu->child, &byte, 1);
+    if (status == CRADLE_OK)
+        status = child_receive(&qemu->child, &byte, 1);
+    qemu->exchange->command_count = 0;
+    if (status == CRADLE_OK && qemu->exchange->outcome == OUTCOME_FAULT)
+        return fail_with_fault(device, &qemu->exchange->fault);
+    return status;
+}
+
+static cradle_status post(struct device *device, struct command command)
+{
+    struct exchange *exchange = process_of(device)->exchange;
+    uint32_t count = exchange->command_count;
+    if (command.kind == COMMAND_WROTE_L1 && count > 0 &&
+        memcmp(&exchange->commands[count - 1], &command, sizeof command) == 0)
+        return CRADLE_OK;
+    if (count == MAX_COMMANDS)
+        TRY(take_turn(device));
+    exchange->commands[exchange->command_count++] = command;
+    return CRADLE_OK;
+}
+
+static cradle_status ask(struct device *device, struct command command)
+{
+    TRY(post(device, command));
+    return take_turn(device);
+}
+
+static cradle_status access_dram(int file, uint64_t offset, char *to, const char *from, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t moved = to ? pread(file, to + done, size - done, offset + done)
+                           : pwrite(file, from + done, size - done, offset + done);
+        if (moved <= 0)
+            return fail(CRADLE_ERROR_MEMORY, "cannot reach the device's DRAM: %s", strerror(errno));
+        done += moved;
+    }
+    return CRADLE_OK;
+}
+
+/* Reads into `to` or else writes from `from`. */
+static cradle_status access_node(struct device *device, uint32_t node, uint32_t address, void *to,
+                                 const void *from, size_t size)
+{
+    struct qemu_process *qemu = process_of(device);
+    int raw = noc_resolve(0, node), core = noc_worker(raw), group = noc_dram_group(raw);
+    uint64_t end = (uint64_t)address + size;
+    if (group != NOC_NOWHERE && end <= DRAM_GROUP_SIZE)
+        return access_dram(qemu->shared, SHARED_DRAM + (uint64_t)group * DRAM_GROUP_SIZE + address,
+                           to, from, size);
+    if (core == NOC_NOWHERE || (end > L1_SIZE && size != sizeof(uint32_t)))
+        return fail(CRADLE_ERROR_DEVICE, "node (%u, %u) has no %zu bytes at 0x%x", NOC_NODE_X(node),
+                    NOC_NODE_Y(node), size, address);
+
+    if (end <= L1_SIZE) {
+        uint8_t *bytes = qemu->ram + RAM_L1 + (size_t)core * L1_SIZE + address;
+        memcpy(to ? to : bytes, to ? bytes : from, size);
+        return to ? CRADLE_OK : post(device, (struct command){COMMAND_WROTE_L1, .core = core});
+    }
+    struct command command = {to ? COMMAND_LOAD : COMMAND_STORE, core, address, 0};
+    if (from) {
+        memcpy(&command.value, from, size);
+        return post(device, command);
+    }
+    TRY(ask(device, command));
+    memcpy(to, &qemu->exchange->loaded, size);
+    return CRADLE_OK;
+}
+
+static cradle_status qemu_read(struct device *device, uint32_t node, uint32_t address, void *bytes,
+                               size_t size)
+{
+    return access_node(device, node, address, bytes, NULL, size);
+}
+
+static cradle_status qemu_write(struct device *device, uint32_t node, uint32_t address,
+                                const void *bytes, size_t size)
+{
+    return access_node(device, node, address, NULL, bytes, size);
+}
+
+static cradle_status qemu_reset(struct device *device, uint32_t node, uint32_t held)
+{
+    return qemu_write(device, node, SOFT_RESET, &held, sizeof held);
+}
+
+static cradle_status qemu_begin(struct device *device, const struct device_code *code)
+{
+    process_of(device)->exchange->limit = device->limit;
+    return post(device, (struct command){COMMAND_BEGIN, .address = code ? code->slots_start : 0,
+                                         .value = code ? code->slots_end : 0});
+}
+
+static cradle_status fail_stuck(struct device *device, const char *headline)
+{
+    const struct exchange *exchange = process_of(device)->exchange;
+    TRY(ask(device, (struct command){.kind = COMMAND_REPORT_WAITS}));
+    return fail_with_waits(device, headline, exchange->reports, exchange->report_count);
+}
+
+static cradle_status qemu_deadlock(struct device *device)
+{
+    return fail_stuck(device, "deadlock: no RISC can go on");
+}
+
+static cradle_status qemu_advance(struct device *device, bool *stuck)
+{
+    const struct exchange *exchange = process_of(device)->exchange;
+    TRY(ask(device, (struct command){.kind = COMMAND_RUN}));
+    *stuck = exchange->outcome == OUTCOME_IDLE;
+    if (exchange->outcome != OUTCOME_PAST_LIMIT)
+        return CRADLE_OK;
+    char headline[128];
+    snprintf(headline, sizeof headline,
+             "hung: the launch is past its limit of %" PRIu64 " cycles (--limit)", device->limit);
+    return fail_stuck(device, headline);
+}
+
+static cradle_status qemu_measure(struct device *device, struct device_counters *counters)
+{
+    const struct measurement *measured = &process_of(device)->exchange->measurement;
+    TRY(ask(device, (struct command){.kind = COMMAND_MEASURE}));
+    *counters = (struct device_counters){measured->cycles, measured->slots, measured->bound_by,
+                                         measured->bound_cycles};
+    return CRADLE_OK;
+}
+
+static void qemu_close(struct device *device)
+{
+    qemu_process_stop(process_of(device));
+    free(device);
+}
+
+cradle_status device_open_qemu(const cradle_options *options, struct device **device)
+{
+    struct qemu *qemu = malloc(sizeof *qemu);
+    if (!qemu)
+        return fail_out_of_memory();
+    qemu->device = (struct device){
+        .read = qemu_read,
+        .write = qemu_write,
+        .reset = qemu_reset,
+        .begin = qemu_begin,
+        .advance = qemu_advance,
+        .close = qemu_close,
+        .measure = qemu_measure,
+        .deadlock = qemu_deadlock,
+    };
+    cradle_status status = qemu_process_start(&qemu->process, options);
+    if (status == CRADLE_OK)
+        *device = &qemu->device;
+    else
+        qemu_close(&qemu->device);
+    return status;
+}

@@ -1,0 +1,216 @@
+#include "host/model/core.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "firmware/hw/config.h"
+#include "host/model/chip.h"
+
+enum stream_register { REMOTE_SOURCE, BUFFER_START, BUFFER_SIZE, SPACE };
+
+static struct timeline *stream_register(struct core *core, uint32_t address)
+{
+    if (address - OVERLAY_BASE >= OVERLAY_SIZE)
+        return NULL;
+    struct timeline *stream = core->streams[(address - OVERLAY_BASE) / STREAM_SIZE];
+    switch (address % STREAM_SIZE) {
+    case STREAM_REMOTE_SOURCE:
+        return &stream[REMOTE_SOURCE];
+    case STREAM_BUFFER_START:
+        return &stream[BUFFER_START];
+    case STREAM_BUFFER_SIZE:
+        return &stream[BUFFER_SIZE];
+    case STREAM_SPACE:
+        return &stream[SPACE];
+    default:
+        return NULL;
+    }
+}
+
+static bool stream_store(struct core *core, uint32_t address, uint32_t value, uint64_t time)
+{
+    uint32_t offset = address % STREAM_SIZE;
+    struct timeline *space = stream_register(core, address - offset + STREAM_SPACE);
+    struct timeline *target = stream_register(core, address);
+    if (space && offset == STREAM_SPACE_UPDATE && value % STREAM_SPACE_ADD(1) == 0) {
+        timeline_add(space, time, value >> STREAM_SPACE_SHIFT);
+        return true;
+    }
+    if (!target || target == space)
+        return false;
+    timeline_set(target, time, value);
+    if (offset == STREAM_BUFFER_SIZE)
+        timeline_set(space, time, value);
+    return true;
+}
+
+static uint32_t reset_pc(const uint32_t *config, unsigned risc)
+{
+    if (risc == RISC_NCRISC && CFG_GET(config, CFG_NCRISC_RESET_PC_OVERRIDE))
+        return CFG_GET(config, CFG_NCRISC_RESET_PC);
+    unsigned trisc = risc - RISC_TRISC0;
+    if (RISC_IS_TRISC(risc) && CFG_GET(config, CFG_TRISC_RESET_PC_OVERRIDE) >> trisc & 1)
+        return CFG_GET(config, CFG_NTH(CFG_TRISC_RESET_PC, trisc));
+    return RESET_PC(risc);
+}
+
+static void flush_caches(void *context, unsigned riscs)
+{
+    struct core *core = context;
+    core->code_changed = true;
+    for (unsigned i = 0; i < RISC_COUNT; i++)
+        if (riscs >> i & 1)
+            pipeline_flush_cache(&core->riscs[i].pipeline);
+}
+
+static void set_soft_reset(struct core *core, uint32_t held, uint64_t time)
+{
+    core->soft_reset = held;
+    for (unsigned i = 0; i < RISC_COUNT; i++) {
+        struct risc *risc = &core->riscs[i];
+        if (held & SOFT_RESET_RISC(i)) {
+            risc->state = RISC_IN_RESET;
+        } else if (risc->state == RISC_IN_RESET) {
+            flush_caches(core, 1u << i);
+            risc_start(risc, reset_pc(tensix_config(core->tensix), i), time);
+        }
+    }
+}
+
+bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *time)
+{
+    struct timeline *stream = stream_register(core, address);
+    if (stream) {
+        bool wide = address % STREAM_SIZE == STREAM_REMOTE_SOURCE;
+        *value = timeline_get(stream, time) & (wide ? STREAM_WIDE_MASK : STREAM_MASK);
+        return true;
+    }
+    switch (address) {
+    case SOFT_RESET:
+        *value = core->soft_reset;
+        return true;
+    case WALL_CLOCK_LOW:
+        core->clock_high = *time >> 32;
+        *value = *time;
+        return true;
+    case WALL_CLOCK_HIGH:
+        *value = *time >> 32;
+        return true;
+    case WALL_CLOCK_HIGH_LATCHED:
+        *value = core->clock_high;
+        return true;
+    default:
+        return is_niu(address) && niu_load(core, niu_of(address), address % NIU_SIZE, value, time);
+    }
+}
+
+bool core_store(struct core *core, uint32_t address, uint32_t value, uint64_t time)
+{
+    if (address != SOFT_RESET)
+        return stream_store(core, address, value, time);
+    set_soft_reset(core, value, time);
+    return true;
+}
+
+uint64_t core_next_change(struct core *core, uint32_t address, uint64_t time)
+{
+    if (is_niu(address))
+        return niu_next_change(core, niu_of(address), address % NIU_SIZE, time);
+    struct timeline *stream = stream_register(core, address);
+    return stream ? timeline_next(stream, time) : NEVER;
+}
+
+void core_stamp(struct core *core, uint32_t address, uint32_t size, uint64_t time)
+{
+    core->l1_written = later(core->l1_written, time);
+    if (size > L1_FLAG_BYTES)
+        return;
+    for (uint32_t word = address & -sizeof word; word < address + size; word += sizeof word)
+        core->stamps[word / sizeof word % L1_STAMPS] = (struct l1_stamp){word, time};
+}
+
+const char *core_explain(struct core *core, const struct transfer *transfer, bool write)
+{
+    static const char *const roles[] = {
+        [TRANSFER_READ] = "read fills",
+        [TRANSFER_WRITE] = "write sends",
+        [TRANSFER_INCOMING] = "write is on its way to",
+    };
+    snprintf(core->message, sizeof core->message,
+             "NoC data %s before its barrier: %s's %s the %u bytes at 0x%x",
+             write ? "overwritten" : "used", risc_name(transfer->risc), roles[transfer->kind],
+             transfer->size, transfer->address);
+    return core->message;
+}
+
+uint64_t core_time(const struct core *core)
+{
+    uint64_t time = later(tensix_counters(core->tensix)->finished, core->l1_written);
+    for (unsigned i = 0; i < RISC_COUNT; i++)
+        time = later(time, core->riscs[i].pipeline.now);
+    return time;
+}
+
+/* ---- What the coprocessor asks of the core. */
+
+static bool coprocessor_store(void *context, uint32_t address, uint32_t value, uint64_t time)
+{
+    return address != SOFT_RESET && core_store(context, address, value, time);
+}
+
+static bool coprocessor_load(void *context, uint32_t address, uint32_t *value, uint64_t *time)
+{
+    return core_load(context, address, value, time);
+}
+
+static const char *coprocessor_access(void *context, uint32_t address, uint32_t size, bool write,
+                                      uint64_t start, uint64_t end)
+{
+    struct core *core = context;
+    if (size == 0)
+        return NULL;
+    const struct transfer *transfer = transfers_find(&core->transfers, address, size, write, start);
+    if (write)
+        core_stamp(core, address, size, end);
+    return transfer ? core_explain(core, transfer, write) : NULL;
+}
+
+static void coprocessor_trace(void *context, enum tensix_unit unit, uint64_t start, uint64_t end)
+{
+    struct core *core = context;
+    trace_span(core->chip->setup.trace, core->index, TRACK_UNITS + unit,
+               (struct interval){start, end}, "busy");
+}
+
+struct core *core_create(struct chip *chip, unsigned index, uint8_t *l1)
+{
+    struct core *core = calloc(1, sizeof *core);
+    if (!core)
+        return NULL;
+    core->chip = chip;
+    core->index = index;
+    core->l1 = l1;
+    core->soft_reset = SOFT_RESET_ALL_RISCS;
+    for (unsigned i = 0; i < RISC_COUNT; i++)
+        risc_init(&core->riscs[i], core, i);
+    core->tensix = tensix_create(&(struct tensix_core){
+        .l1 = l1,
+        .l1_size = L1_SIZE,
+        .context = core,
+        .store = coprocessor_store,
+        .load = coprocessor_load,
+        .l1_access = coprocessor_access,
+        .invalidate = flush_caches,
+        .trace = chip->setup.trace ? coprocessor_trace : NULL,
+    });
+    if (core->tensix)
+        return core;
+    free(core);
+    return NULL;
+}
+
+void core_destroy(struct core *core)
+{
+    tensix_destroy(core->tensix);
+    free(core);
+}

@@ -1,0 +1,76 @@
+/* A Tensix core: five RISCs, L1, the coprocessor, two NIUs and the registers that they share. */
+#ifndef CRADLE_MODEL_CORE_H
+#define CRADLE_MODEL_CORE_H
+
+#include "host/model/niu.h"
+#include "host/model/risc.h"
+#include "host/model/tensix.h"
+#include "host/model/transfers.h"
+
+enum { STREAM_REGISTERS = 4, L1_STAMPS = 512 };
+
+/* A write of up to this many bytes may be a flag that someone polls. */
+enum { L1_FLAG_BYTES = 16 };
+
+struct core {
+    struct chip *chip;
+    unsigned index;
+    uint8_t *l1;
+    struct tensix *tensix;
+    struct tensix_counters at_begin;
+    uint32_t soft_reset, clock_high;
+    bool code_changed; /* an instruction cache was flushed; the hart's owner clears this */
+    char message[TENSIX_TEXT_SIZE];
+
+    struct risc riscs[RISC_COUNT];
+    struct niu nius[NOC_COUNT];
+    struct timeline streams[STREAM_COUNT][STREAM_REGISTERS];
+    struct transfers transfers;
+
+    /* L1 keeps no history: only when some words were last written, and when any block was. */
+    struct l1_stamp {
+        uint32_t address;
+        uint64_t time;
+    } stamps[L1_STAMPS];
+    uint64_t l1_written;
+};
+
+/* With every RISC in reset. NULL if out of memory. */
+struct core *core_create(struct chip *chip, unsigned index, uint8_t *l1);
+void core_destroy(struct core *core);
+
+/*
+ * The registers that the RISCs, the coprocessor, the NoC and the host all reach. False if there is
+ * none at `address`. Only a RISC can store to an NIU: that is niu_store.
+ */
+bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *time);
+bool core_store(struct core *core, uint32_t address, uint32_t value, uint64_t time);
+uint64_t core_next_change(struct core *core, uint32_t address, uint64_t time);
+
+/* Notes a write of L1, so that no one sees it before `time`. */
+void core_stamp(struct core *core, uint32_t address, uint32_t size, uint64_t time);
+
+/* When the word at `address` was last written as a flag, or 0 if that is not known. */
+static inline uint64_t core_written_at(const struct core *core, uint32_t address)
+{
+    const struct l1_stamp *stamp = &core->stamps[address / sizeof(uint32_t) % L1_STAMPS];
+    return stamp->address == address ? stamp->time : 0;
+}
+
+/* Says why touching `address` collides with `transfer`. Valid until the next call. */
+const char *core_explain(struct core *core, const struct transfer *transfer, bool write);
+
+/* The cycle by which everything begun on this core has ended. */
+uint64_t core_time(const struct core *core);
+
+static inline bool is_niu(uint32_t address)
+{
+    return address - NIU_BASE(0) < NOC_COUNT * NIU_SIZE;
+}
+
+static inline unsigned niu_of(uint32_t address)
+{
+    return (address - NIU_BASE(0)) / NIU_SIZE;
+}
+
+#endif

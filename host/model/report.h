@@ -1,0 +1,28 @@
+/* What the chip tells the host. Plain data, so that it can cross between processes. */
+#ifndef CRADLE_MODEL_REPORT_H
+#define CRADLE_MODEL_REPORT_H
+
+#include "firmware/hw/noc.h"
+#include "host/model/tensix.h"
+
+/* The `risc` of a fault that no RISC caused. */
+enum { REPORT_NO_RISC = RISC_COUNT };
+
+/* A fault, or what a RISC or one of the coprocessor's threads is doing. */
+struct report {
+    uint32_t core, risc, pc;
+    bool polls;
+    uint32_t address, value; /* what it polls, and keeps reading there */
+    char text[TENSIX_TEXT_SIZE];
+};
+
+enum { REPORTS_A_CORE = RISC_COUNT + TENSIX_THREADS, UNIT_NAME_SIZE = 32 };
+
+/* Since the launch began. */
+struct measurement {
+    uint64_t cycles, slots;
+    uint64_t bound_cycles; /* of the unit that was busy for longest */
+    char bound_by[UNIT_NAME_SIZE];
+};
+
+#endif

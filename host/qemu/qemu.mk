@@ -1,0 +1,19 @@
+# The plugin that runs the model inside QEMU. It carries the monitor's image.
+QEMU_PLUGIN := $(B)/lib/cradle/qemu/plugin.so
+MONITOR := $(B)/obj/host/qemu/monitor
+
+$(MONITOR).bin: host/qemu/monitor.S host/qemu/layout.h
+	$(call say,AS,$<)
+	@mkdir -p $(@D)
+	$(Q)riscv64-unknown-elf-gcc -march=rv32im_zicsr -mabi=ilp32 -nostdlib -I. \
+	    -Wl,-Ttext=0x80000000 $< -o $(MONITOR).elf
+	$(Q)riscv64-unknown-elf-objcopy -O binary $(MONITOR).elf $@
+
+$(call objects,host/qemu/hart.c): $(MONITOR).bin
+$(call objects,host/qemu/hart.c): FILE_FLAGS := -DMONITOR_IMAGE='"$(MONITOR).bin"'
+tidy/host/qemu/hart.c: TIDY_FLAGS += -DMONITOR_IMAGE='""'
+
+$(QEMU_PLUGIN): $(call objects,$(wildcard host/qemu/*.c)) $(MODEL_ARCHIVE)
+	$(call link,-shared -lm)
+
+all: $(QEMU_PLUGIN)
