@@ -98,7 +98,8 @@ def test_stats_describe_the_launch(cli):
 
 
 def test_values_are_printed_with_references_and_errors(cli):
-    rows = [line.split() for line in cli("run", "i1", "--values", "0.3,-91.5,nan").stdout.split("\n")]
+    table = cli("run", "i1", "--values", "0.3,-91.5,nan").stdout
+    rows = [line.split() for line in table.splitlines()]
     assert rows[0] == ["x", "result", "reference", "ulp"]
     assert float(rows[1][0]) == pytest.approx(0.30078125)
     assert float(rows[2][1]) == pytest.approx(-2.27e38, rel=0.01) and float(rows[2][3]) < 1

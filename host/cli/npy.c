@@ -252,7 +252,7 @@ static cradle_status read_data(FILE *file, struct description *description, size
         return refuse("more bytes follow its array, as when several are saved to one file");
     if (description->swapped)
         swap_bytes(array->data, count, size);
-    bool transposed = description->fortran && array->shape.rank > 1 && count;
+    bool transposed = description->fortran && array->shape.rank > 1 && bytes;
     return transposed ? to_c_order(array, bytes) : CRADLE_OK;
 }
 

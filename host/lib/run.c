@@ -12,7 +12,7 @@ static cradle_status check_call(const cradle_op_info *op, int count)
 {
     if (!op->elementwise)
         return fail(CRADLE_ERROR_ARGUMENT, "%s is not an elementwise op", op->name);
-    if (count != op->inputs)
+    if (count < 1 || count != op->inputs)
         return fail(CRADLE_ERROR_ARGUMENT, "%s takes %d input%s, not %d", op->name, op->inputs,
                     op->inputs == 1 ? "" : "s", count);
     return CRADLE_OK;
