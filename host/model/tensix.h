@@ -3,7 +3,7 @@
  *
  * A word executes as soon as nothing that it waits for is missing, and is stamped with the cycle
  * at which it would. So every call runs all three threads as far as they can go, and a call that
- * returns TENSIX_BLOCKED can succeed only after another call on this coprocessor has succeeded.
+ * returns TENSIX_BLOCKED can succeed only after another has succeeded or pushed a word.
  */
 #ifndef CRADLE_MODEL_TENSIX_H
 #define CRADLE_MODEL_TENSIX_H
@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TENSIX_THREADS = 3, TENSIX_TEXT_SIZE = 256 };
+enum { TENSIX_THREADS = 3, TENSIX_TEXT_SIZE = 384 };
 
 #define TENSIX_NEVER UINT64_MAX
 
@@ -114,6 +114,12 @@ uint64_t tensix_next_change(const struct tensix *tensix, const struct tensix_req
 
 /* TRISC1's words from PCs in [start, end) count as slots. */
 void tensix_set_slot_range(struct tensix *tensix, uint32_t start, uint32_t end);
+
+/* For a new program: no SFPU register counts as set any more, though each keeps its value. */
+void tensix_forget_sfpu(struct tensix *tensix);
+
+/* Dst as it is stored, for the debug registers. The indices wrap. */
+uint16_t tensix_read_dst(const struct tensix *tensix, unsigned row, unsigned column);
 
 /* Ends the trace's open spans. */
 void tensix_flush_trace(struct tensix *tensix);

@@ -40,6 +40,35 @@ enum {
     TIME_DRAM_LATENCY       =   250, /* assumed */
 
     /* The coprocessor */
+    FIFO_WORDS_THREAD0      =    32, /* the front end's diagram */
+    FIFO_WORDS_OTHER_THREADS=    16, /* the same */
+    FIFO_WORDS_AFTER_MOP    =     8, /* the same */
+    FIFO_WORDS_AFTER_REPLAY =     2, /* the same */
+    TIME_FRONTEND           =     3, /* assumed: a cycle in each FIFO */
+    TIME_MOP_TRANSITION     =     1, /* MOPExpander.md */
+    TIME_WAIT_GATE          =     1, /* STALLWAIT.md */
+    TIME_RISC_STORE         =     8, /* assumed: to a GPR, configuration or a mailbox */
+    TIME_SEMAPHORE_STORE    =     3, /* assumed: as long as a load */
+    TIME_CONFIG             =     2, /* ConfigurationUnit.md */
+    TIME_SCALAR_ARITHMETIC  =     3, /* ScalarUnit.md */
+    TIME_SCALAR_FLOP        =     2, /* ScalarUnit.md */
+    TIME_SCALAR_MEMORY      =     3, /* ScalarUnit.md */
+    TIME_SCALAR_STORE       =     5, /* assumed: a narrow write to L1 */
+    TIME_SCALAR_LOAD        =     8, /* LOADIND.md: seven cycles mostly suffice */
+    TIME_FPU                =     5, /* MatrixUnit.md */
+    TIME_FPU_MOVE           =     4, /* MatrixUnit.md */
+    TIME_FPU_MOVE_TO_SRCA   =     2, /* MatrixUnit.md */
+    TIME_DST_WRITE          =     4, /* Dst.md: until the FPU or a packer may read */
+    FPU_TO_SFPU_WORDS       =     3, /* SFPLOAD.md */
+    TIME_SFPU               =     4, /* assumed: until STALLWAIT sees it empty */
+    TIME_UNPACK_ADDRESS     =     2, /* UNPACR_Regular.md */
+    TIME_UNPACK_GAP         =     1, /* assumed: between two words' fetches */
+    TIME_UNPACK_DRAIN       =     8, /* assumed: a load from L1 */
+    L1_BANKS                =    16, /* L1.md; assumed to interleave by 16 bytes */
+    PACK_BYTES_A_CYCLE      =    16, /* L1.md: for each packer; assumed of Dst too */
+    TIME_PACK_GAP           =     1, /* assumed: between two words' reads */
+    TIME_PACK_CLOSE         =     4, /* assumed: Last empties the buffers */
+    TIME_PACK_DRAIN         =     8, /* assumed: as the unpackers */
 };
 /* clang-format on */
 
