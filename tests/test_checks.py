@@ -1,0 +1,77 @@
+"""The chip's checks, each tripped by a mistake in tests/kernels/faults."""
+
+import re
+
+import pytest
+
+GATE, FRAME, MONITOR = 0xFFFFE000, 0xFFFFF800, 0x80000000
+EBREAK, READ_CYCLE_CSR, FLOAT_ADD = 0x00100073, 0xC00022F3, 0x00000053
+
+
+@pytest.fixture
+def commit(cli, build, root):
+    """commit("LOOP") runs the program with that mistake, and returns the message."""
+    header = (root / "tests/kernels/faults/faults.h").read_text()
+    faults = re.findall(r"^    (\w+),", header, re.MULTILINE)
+
+    def run(fault, argument=0, *options, status=1):
+        return cli("load", "--core", 5, "--arg", faults.index(fault), "--arg", argument, *options,
+                   build / "tests/kernels/faults", status=status).stderr
+
+    return run
+
+
+def test_the_program_is_right_without_a_mistake(commit):
+    assert commit("NO_FAULT", status=0) == ""
+    assert commit("RECURSION", 10, status=0) == ""
+
+
+@pytest.mark.parametrize("fault, argument, place, cause", [
+    ("READ_BEFORE_BARRIER", 0, "NCRISC in use_data", "NoC data used before its barrier"),
+    ("OVERWRITE_BEFORE_BARRIER", 0, "NCRISC in overwrite_data", "overwritten before its barrier"),
+    ("FORWARD_BEFORE_BARRIER", 0, "NCRISC in noc_async_write", "used before its barrier"),
+    ("UNPACK_BEFORE_BARRIER", 0, "TRISC0 in", "before its barrier: NCRISC's read fills"),
+    ("BUSY_INITIATOR", 0, "NCRISC in send_in_haste", "while its NIU_COMMAND is busy"),
+    ("UNALIGNED_LOAD", 0, "NCRISC in load_from", "unaligned 4-byte load"),
+    ("UNALIGNED_TRANSFER", 0, "NCRISC in noc_async_read", "differ modulo 32"),
+    ("LOAD_FROM", 0x16E000, "NCRISC in load_from", "past the end of L1"),
+    ("LOAD_FROM", 0xFFEF0000, "NCRISC in load_from", "unmapped"),
+    ("STORE_TO", 0xFFB40018, "NCRISC in store_to", "unmapped"),
+    ("READ_TO", 0x16DFE0, "NCRISC in noc_async_read", "outside L1"),
+    ("READ_FROM_NODE", 3 << 6, "NCRISC in noc_async_read", "neither a core nor DRAM at (0, 3)"),
+    ("BYTE_OF_REGISTER", 0, "NCRISC in kernel_main", "1-byte store to the 32-bit register"),
+    ("PAST_LOCAL_RAM", 0, "TRISC1 in fill_local_ram", "past the end of local RAM"),
+    ("RECURSION", 1000, "TRISC1 in recurse", "stack overflow"),
+    ("JUMP_TO", 0x200000, "NCRISC in jump_to", "jump to 0x200000, which is outside L1"),
+    ("JUMP_TO", 0x5002, "NCRISC in jump_to", "unaligned"),
+    # What QEMU has and Wormhole has not is out of reach.
+    ("STORE_TO", FRAME, "NCRISC in store_to", "unmapped"),
+    ("STORE_TO", MONITOR, "NCRISC in store_to", "unmapped"),
+    ("JUMP_TO", GATE, "NCRISC in jump_to", "outside L1"),
+    ("JUMP_TO", GATE + 0x100, "NCRISC in jump_to", "outside L1"),
+    ("JUMP_TO", MONITOR, "NCRISC in jump_to", "outside L1"),
+    ("RUN_WORD", EBREAK, "NCRISC in", "ebreak"),
+    ("RUN_WORD", READ_CYCLE_CSR, "NCRISC in", "illegal instruction 0xc00022f3"),
+    ("RUN_WORD", FLOAT_ADD, "NCRISC in", "illegal instruction"),
+])
+def test_a_fault_names_core_risc_function_and_cause(commit, fault, argument, place, cause):
+    message = commit(fault, argument)
+    assert f"core 5 {place}" in message and cause in message
+
+
+@pytest.mark.parametrize("fault, place, wait", [
+    ("NEVER_PUSH", "TRISC0 in", "waits for pages in circular buffer 0"),
+    ("NEVER_POST", "TRISC2 in wait_in_vain", "semaphore 7"),
+    ("POLL_L1", "NCRISC in poll_l1", "polls L1 at"),
+    ("LOOP", "NCRISC in loop", "loops forever"),
+])
+def test_a_deadlock_is_found_without_the_limit(commit, fault, place, wait):
+    headline, *waits = commit(fault, 0, "--limit", 2**62).splitlines()
+    assert "deadlock" in headline
+    assert any(f"core 5 {place}" in line and wait in line for line in waits)
+
+
+def test_an_endless_loop_ends_at_the_limit(commit):
+    message = commit("COUNT_FOREVER", 0, "--limit", 100000)
+    assert "limit of 100000 cycles" in message
+    assert re.search(r"NCRISC in count_forever \(pc 0x\w+\): is still running", message)

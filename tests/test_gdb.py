@@ -1,0 +1,60 @@
+"""Source-level debugging of one RISC, with gdb-multiarch."""
+
+import subprocess
+import time
+
+import pytest
+
+
+@pytest.fixture
+def debug(build, tmp_path):
+    """Runs tests/kernels/debugged under gdb; returns gdb's output and the finished program."""
+    socket, program = tmp_path / "gdb.sock", build / "tests/kernels/debugged"
+
+    def run(risc, commands, argument=0):
+        with subprocess.Popen([build / "bin/cradle", "load", "--core", "3", "--arg", str(argument),
+                               "--gdb", socket, "--gdb-risc", risc, program], text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as cradle:
+            try:
+                while not socket.exists() and cradle.poll() is None:
+                    time.sleep(0.01)
+                script = [f"target remote {socket}", *commands]
+                gdb = subprocess.run(["gdb-multiarch", "-nx", "-batch", program / f"{risc}.elf",
+                                      *(f"-ex={command}" for command in script)], timeout=120,
+                                     text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                output, _ = cradle.communicate(timeout=120)
+            finally:
+                cradle.kill()
+        assert not socket.exists()
+        return gdb.stdout, output, cradle.returncode
+
+    return run
+
+
+def test_break_step_look_and_change(debug):
+    seen, printed, status = debug("trisc2", [
+        "break accumulate", "continue", "continue", "backtrace", "print total", "next",
+        "print total", "set var total = 1000", "delete", "continue"])
+    assert "accumulate (term=term@entry=32)" in seen and "in kernel_main ()" in seen
+    assert "$1 = 31" in seen and "$2 = 63" in seen and "exited normally" in seen
+    assert "TRISC2] total 1033" in printed and "TRISC1] total 66" in printed
+    assert status == 0
+
+
+def test_a_fault_stops_in_gdb_at_its_line(debug):
+    seen, printed, status = debug("trisc1", ["continue", "backtrace", "detach"], 0x5002)
+    assert "unaligned 4-byte load" in seen and "SIGSEGV" in seen and "debugged/compute.c:20" in seen
+    assert status == 1 and "unaligned" in printed
+
+
+def test_the_program_goes_on_when_gdb_leaves(debug):
+    _, printed, status = debug("trisc0", ["break accumulate", "continue"])
+    assert status == 0 and "TRISC0] total 36" in printed
+
+
+def test_bad_options_are_refused(cli, tmp_path):
+    run = ("run", "identity", "--values", "1", "--gdb")
+    assert "trisc3" in cli(*run, tmp_path / "s", "--gdb-risc", "trisc3", status=2).stderr
+    (tmp_path / "taken").write_text("mine")
+    assert "cannot listen" in cli(*run, tmp_path / "taken", status=2).stderr
+    assert (tmp_path / "taken").read_text() == "mine"
