@@ -7,7 +7,7 @@
 
 #include "host/qemu/server.h"
 
-enum { INTERRUPT = 3 };
+enum { INTERRUPT = 3, LAST_WORD_MS = 1000 };
 
 static int connection = NO_FILE;
 
@@ -78,7 +78,10 @@ bool gdb_interrupted(void)
 void gdb_hang_up(void)
 {
     stop_listening();
-    if (connection != NO_FILE)
+    if (connection != NO_FILE) {
+        /* gdb takes it for an error if it cannot acknowledge the last packet. */
+        poll(&(struct pollfd){.fd = connection, .events = POLLIN}, 1, LAST_WORD_MS);
         close(connection);
+    }
     connection = NO_FILE;
 }

@@ -124,7 +124,7 @@ static uint32_t stub_for(uint32_t pc)
     return STUBS + offset;
 }
 
-_Noreturn void hart_wild_jump(uint32_t target)
+static _Noreturn void wild_jump(uint32_t target)
 {
     if (pending != pending_end) {
         count_until(pending_end);
@@ -137,8 +137,8 @@ _Noreturn void hart_wild_jump(uint32_t target)
 
 void hart_gate(void)
 {
-    if (pending == pending_end)
-        hart_wild_jump(GATE);
+    if (pending == pending_end || (pending_end[-1].kind < RV32_LOAD && !risc->one_at_a_time))
+        wild_jump(GATE);
     cut_block(pending_end - 1);
     orders->flush = false;
     execute();
@@ -171,7 +171,7 @@ static void on_exception(uint32_t cause, uint32_t pc)
     }
     bool in_block = (pc - risc->pc) / RV32_SIZE < (size_t)(pending_end - pending);
     if (!in_block || cause == CAUSE_FETCH_FAULT)
-        hart_wild_jump(pc);
+        wild_jump(pc);
     cut_block(pending + (pc - risc->pc) / RV32_SIZE);
     if (cause != CAUSE_LOAD_FAULT && cause != CAUSE_STORE_FAULT && cause != CAUSE_ILLEGAL &&
         !rv32_is_access(*pending)) {
@@ -204,6 +204,6 @@ void hart_trap(void)
     escalating = false;
     orders->pc = risc->pc;
     if (risc->pc >= L1_SIZE || risc->pc % RV32_SIZE != 0)
-        hart_wild_jump(risc->pc);
+        wild_jump(risc->pc);
     memcpy(orders->registers, frame->registers, sizeof frame->registers);
 }

@@ -19,7 +19,7 @@ void hart_access(const struct rv32 *op, uint32_t address);
 
 void hart_gate(void);
 void hart_trap(void);
-_Noreturn void hart_wild_jump(uint32_t target);
+
 
 /* An address that the monitor's image names: one of ENTRY_*. */
 uint32_t hart_entry(unsigned entry);
