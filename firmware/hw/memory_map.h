@@ -50,6 +50,10 @@
 #define DEBUG_ARRAY_DATA    (DEBUG_BASE + 0x06C)
 #define DEBUG_ARRAY_DST     (2 << 16)
 
+#define DEBUG_ARRAY_OF(command)   ((command) & ~0xFFFFu)
+#define DEBUG_ARRAY_PAIR(command) ((command) >> 12 & 7) /* of values, in place of the first */
+#define DEBUG_ARRAY_ROW(command)  ((command)&0x3FF)
+
 /* The 16-bit row that holds the upper halves of a 32-bit row. The lower ones are 8 rows on. */
 #define DST_UPPER_ROW(row) (((row)&0x1F8) << 1 | ((row)&0x207))
 

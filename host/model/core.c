@@ -77,6 +77,15 @@ static void set_soft_reset(struct core *core, uint32_t held, uint64_t time)
     }
 }
 
+static bool read_debug_array(const struct core *core, uint32_t *value)
+{
+    unsigned row = DEBUG_ARRAY_ROW(core->array_command);
+    unsigned column = 2 * DEBUG_ARRAY_PAIR(core->array_command);
+    *value = tensix_read_dst(core->tensix, row, column) |
+             (uint32_t)tensix_read_dst(core->tensix, row, column + 1) << 16;
+    return core->array_enable && DEBUG_ARRAY_OF(core->array_command) == DEBUG_ARRAY_DST;
+}
+
 bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *time)
 {
     struct timeline *stream = stream_register(core, address);
@@ -89,6 +98,14 @@ bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *t
     case SOFT_RESET:
         *value = core->soft_reset;
         return true;
+    case DEBUG_ARRAY_ENABLE:
+        *value = core->array_enable;
+        return true;
+    case DEBUG_ARRAY_COMMAND:
+        *value = core->array_command;
+        return true;
+    case DEBUG_ARRAY_DATA:
+        return read_debug_array(core, value);
     case WALL_CLOCK_LOW:
         core->clock_high = *time >> 32;
         *value = *time;
@@ -106,9 +123,14 @@ bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *t
 
 bool core_store(struct core *core, uint32_t address, uint32_t value, uint64_t time)
 {
-    if (address != SOFT_RESET)
+    if (address == SOFT_RESET)
+        set_soft_reset(core, value, time);
+    else if (address == DEBUG_ARRAY_ENABLE)
+        core->array_enable = value;
+    else if (address == DEBUG_ARRAY_COMMAND)
+        core->array_command = value;
+    else
         return stream_store(core, address, value, time);
-    set_soft_reset(core, value, time);
     return true;
 }
 

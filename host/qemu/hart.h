@@ -20,7 +20,6 @@ void hart_access(const struct rv32 *op, uint32_t address);
 void hart_gate(void);
 void hart_trap(void);
 
-
 /* An address that the monitor's image names: one of ENTRY_*. */
 uint32_t hart_entry(unsigned entry);
 

@@ -28,10 +28,10 @@ static uint32_t take(struct input *input, unsigned bytes)
 static uint32_t take_address(struct input *input)
 {
     static const uint32_t landmarks[] = {
-        0x8000,          L1_SIZE,       LOCAL_RAM_BASE,  LOCAL_RAM_BASE + LOCAL_RAM_SIZE_MAX,
-        DEBUG_BASE,      NIU_BASE(0),   NIU_BASE(1),     OVERLAY_BASE,
-        MOP_CONFIG_BASE, GPR_BASE,      PC_BUFFER(0),    INSTRUCTION_BUFFER(0),
-        MAILBOX(1),      CONFIG_BASE,   DRAM_GROUP_SIZE, DRAM_CHANNEL_SIZE,
+        0x8000,          L1_SIZE,     LOCAL_RAM_BASE,  LOCAL_RAM_BASE + LOCAL_RAM_SIZE_MAX,
+        DEBUG_BASE,      NIU_BASE(0), NIU_BASE(1),     OVERLAY_BASE,
+        MOP_CONFIG_BASE, GPR_BASE,    PC_BUFFER(0),    INSTRUCTION_BUFFER(0),
+        MAILBOX(1),      CONFIG_BASE, DRAM_GROUP_SIZE, DRAM_CHANNEL_SIZE,
     };
     uint32_t choice = take(input, 1);
     if (choice >= sizeof landmarks / sizeof *landmarks * 8)
@@ -109,8 +109,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t l1_bytes = (size_t)WORKER_COUNT * L1_SIZE, guard = 1 << 20;
     const off_t dram_bytes = (off_t)DRAM_GROUPS * DRAM_GROUP_SIZE;
     struct input input = {data, data + size};
-    uint8_t *memory = mmap(NULL, l1_bytes + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct chip_setup setup = {memory + guard, memfd_create("dram", 0), .seed = take(&input, 1) % 2};
+    uint8_t *memory =
+        mmap(NULL, l1_bytes + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct chip_setup setup = {memory + guard, memfd_create("dram", 0),
+                               .seed = take(&input, 1) % 2};
     if (mprotect(setup.l1, l1_bytes, PROT_READ | PROT_WRITE) || ftruncate(setup.dram, dram_bytes))
         abort();
 

@@ -61,8 +61,8 @@ static void misuse_noc(enum fault fault, uint32_t page, uint32_t argument)
     uint64_t dram = get_dram_noc_addr(0, 0);
     if (fault == READ_FROM_NODE)
         dram = noc_node_addr(argument, 0);
-    noc_async_read(dram + (fault == UNALIGNED_TRANSFER ? 16 : 0), fault == READ_TO ? argument : page,
-                   PAGE_BYTES);
+    noc_async_read(dram + (fault == UNALIGNED_TRANSFER ? 16 : 0),
+                   fault == READ_TO ? argument : page, PAGE_BYTES);
     if (fault == UNPACK_BEFORE_BARRIER) {
         cb_push_back(0, 1);
         return;
