@@ -75,7 +75,7 @@ enum sfpsetcc_mode {
 
 /* The mode bits, and then the immediate's. Without FLAGS_FROM_IMMEDIATE every flag is set. */
 enum sfpencc_mode {
-    SFPENCC_TOGGLE = 1,
+
     SFPENCC_FROM_IMMEDIATE = 2,
     SFPENCC_FLAGS_FROM_IMMEDIATE = 8
 };

@@ -49,7 +49,7 @@ static inline unsigned sfpu_accepted_modes(unsigned opcode)
     case OP_SFPLZ:
         return SFPU_BIT(0) | SFPU_BIT(SFPLZ_FLAG_NONZERO) | SFPU_BIT(SFPLZ_IGNORE_SIGN);
     case OP_SFPENCC:
-        return up_to_two | up_to_two << SFPENCC_FLAGS_FROM_IMMEDIATE;
+        return SFPU_BIT(0) | SFPU_BIT(SFPENCC_FROM_IMMEDIATE | SFPENCC_FLAGS_FROM_IMMEDIATE);
     case OP_SFPSTOCHRND:
         return SFPU_BIT(SFPSTOCHRND_TO_BF16) | SFPU_BIT(SFPSTOCHRND_TO_UINT8) |
                SFPU_BIT(SFPSTOCHRND_TO_INT8) | SFPU_BIT(SFPSTOCHRND_TO_UINT16) |
@@ -198,6 +198,10 @@ static inline const char *sfpu_refused_operands(const struct sfpu_insn *insn, ui
     case OP_SFPDIVP2:
         if (insn->imm != (int8_t)insn->imm)
             return "needs its 8-bit immediate sign-extended to 12 bits";
+        break;
+    case OP_SFPSETMAN:
+        if (insn->imm)
+            return "has an immediate other than 0, which is not modelled";
         break;
     case OP_SFPADD:
         if (insn->a != SFPU_REG_ONE && insn->b != SFPU_REG_ONE)

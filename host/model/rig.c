@@ -45,15 +45,16 @@ static const char *issue_vector(struct rig *rig, uint32_t word)
         return problem;
     if (sfpu_unset_reads(&rig->sfpu, &insn))
         return "reads a register that no one set";
-    rig->slots += sfpu_stalls(&rig->previous, &insn);
-    if (insn.opcode == OP_SFPLOAD || insn.opcode == OP_SFPSTORE) {
+    const bool transfer = insn.opcode == OP_SFPLOAD || insn.opcode == OP_SFPSTORE;
+    if (transfer)
         insn.imm += rig->rwc.dst.value + CFG_GET(rig->thread_config, THREAD_DEST_OFFSET);
-        rwc_apply_modifier(&rig->rwc, rig->thread_config, insn.modifier, false);
-    }
-    rig->previous = insn;
-    if (rig->trace && insn.opcode != OP_SFPNOP && (problem = record(rig->trace, &insn)))
+    if ((problem = sfpu_execute(&rig->sfpu, rig->dst, &insn)))
         return problem;
-    return sfpu_execute(&rig->sfpu, rig->dst, &insn);
+    if (transfer)
+        rwc_apply_modifier(&rig->rwc, rig->thread_config, insn.modifier, false);
+    rig->slots += sfpu_stalls(&rig->previous, &insn);
+    rig->previous = insn;
+    return rig->trace && insn.opcode != OP_SFPNOP ? record(rig->trace, &insn) : NULL;
 }
 
 static const char *issue(struct rig *rig, uint32_t word)

@@ -39,6 +39,7 @@ LANEWISE void set_flags(struct sfpu *sfpu, const uint32_t *value, uint32_t base,
     const size_t count = sfpu_lanes(sfpu);
     uint32_t *flags = sfpu->flags.lane;
 
+    sfpu->all_flags = false;
     FOR_LANES (i, count)
         flags[i] = (flags[i] | always) & (lane_mask((value[i] ^ base) & bits) ^ flip);
 }
@@ -48,6 +49,7 @@ LANEWISE const char *control_flags(struct sfpu *sfpu, const struct sfpu_insn *in
     const size_t count = sfpu_lanes(sfpu);
     uint32_t *flags = sfpu->flags.lane;
 
+    sfpu->all_flags = false;
     switch (insn->opcode) {
     case OP_SFPSETCC:
         if (!sfpu->predicated)
@@ -59,10 +61,8 @@ LANEWISE const char *control_flags(struct sfpu *sfpu, const struct sfpu_insn *in
     case OP_SFPENCC:
         if (insn->mode & SFPENCC_FROM_IMMEDIATE)
             sfpu->predicated = insn->imm & SFPENCC_PREDICATE;
-        else if (insn->mode & SFPENCC_TOGGLE)
-            sfpu->predicated = !sfpu->predicated;
-        fill(flags, count,
-             lane_mask(!(insn->mode & SFPENCC_FLAGS_FROM_IMMEDIATE) || insn->imm & SFPENCC_FLAGS));
+        sfpu->all_flags = !(insn->mode & SFPENCC_FLAGS_FROM_IMMEDIATE) || insn->imm & SFPENCC_FLAGS;
+        fill(flags, count, lane_mask(sfpu->all_flags));
         return NULL;
     case OP_SFPPUSHC:
         if (sfpu->depth == SFPU_FLAG_STACK)
@@ -120,8 +120,8 @@ LANEWISE const char *configure(struct sfpu *sfpu, const struct sfpu_insn *insn)
 LANEWISE void compute(struct sfpu *sfpu, const struct dst *dst, const struct sfpu_insn *insn)
 {
     const size_t count = sfpu_lanes(sfpu);
-    const bool masked =
-        sfpu->predicated && !(insn->opcode == OP_SFPMOV && insn->mode == SFPMOV_ALL_LANES);
+    const bool masked = sfpu->predicated && !sfpu->all_flags &&
+                        !(insn->opcode == OP_SFPMOV && insn->mode == SFPMOV_ALL_LANES);
     struct sfpu_vector scratch;
     uint32_t *target = sfpu->reg[insn->d].lane, *result = masked ? scratch.lane : target;
 
@@ -172,8 +172,12 @@ VECTORIZED const char *sfpu_execute(struct sfpu *sfpu, struct dst *dst,
         if (insn->mode == SFPU_FORMAT_SRCB || insn->mode == SFPU_FORMAT_FP16)
             return "moves the native fp16 format, which is not modelled";
         break;
-    default:
+    case OP_SFPLOADI:
         break;
+    default:
+        if (sfpu->lane_config & SFPU_SWAP_INDICES && insn->d >= SFPU_SWAP_INDEX_OFFSET)
+            return "computes into registers 4 to 7 while they track indices, which corrupts the "
+                   "result (erratum TEN-2932)";
     }
     if (insn->opcode == OP_SFPSTORE)
         sfpu_store(sfpu, dst, insn);

@@ -22,6 +22,7 @@ struct sfpu {
     struct sfpu_vector flags; /* all ones or zero in each lane */
     struct sfpu_vector saved_flags[SFPU_FLAG_STACK];
     bool predicated, saved_predicated[SFPU_FLAG_STACK];
+    bool all_flags; /* known to be set, as SFPENCC leaves them; spares the work of masking */
     unsigned depth; /* of the flag stack */
     unsigned gang;  /* 1 after a reset */
     uint32_t lane_config;

@@ -4,7 +4,6 @@
 
 enum {
     SHIFT_MASK = 31,
-    SETMAN_IMMEDIATE_SHIFT = 11,
     FP16_SIGN = 0x8000,
     FP16_EXPONENT = 0x7c00,
     FP16_MANTISSA_BITS = 10,
@@ -16,6 +15,15 @@ enum {
     LUT8_MANTISSA = 0x0f,
     LUT8_MANTISSA_BITS = 4,
 };
+
+LANEWISE void multiply_add(uint32_t *result, const uint32_t *a, const uint32_t *b,
+                           const uint32_t *c, size_t count)
+{
+    if (count == MAD_COHERENT_LANES)
+        mad_coherent(result, a, b, c);
+    else
+        mad_array(result, a, b, c, count);
+}
 
 /* Only widens the fields: there is no zero, subnormal, infinity or NaN. */
 LANEWISE uint32_t widen_fp16(uint32_t half)
@@ -66,7 +74,7 @@ LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn, uin
             slope.lane[i] = lut8_value(entry >> LUT8_BITS);
             offset.lane[i] = lut8_value(entry);
         }
-        mad_array(x.lane, slope.lane, x.lane, offset.lane, count);
+        multiply_add(x.lane, slope.lane, x.lane, offset.lane, count);
         FOR_LANES (i, count)
             result[i] = lane_select(FLOAT_SIGN, input[i], x.lane[i]);
         return;
@@ -79,7 +87,7 @@ LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn, uin
         slope.lane[i] = lut16_value(lut_entry(sfpu->reg, i, size) >> shift);
         offset.lane[i] = lut16_value(lut_entry(sfpu->reg + SFPU_LUT_OFFSETS, i, size) >> shift);
     }
-    mad_array(result, slope.lane, x.lane, offset.lane, count);
+    multiply_add(result, slope.lane, x.lane, offset.lane, count);
 }
 
 VECTORIZED void sfpu_multiply_add(const struct sfpu *sfpu, const struct sfpu_insn *insn,
@@ -99,12 +107,12 @@ VECTORIZED void sfpu_multiply_add(const struct sfpu *sfpu, const struct sfpu_ins
         FOR_LANES (i, count)
             immediate.lane[i] = (uint32_t)insn->imm << HALF_BITS;
         if (insn->opcode == OP_SFPMULI)
-            mad_array(result, immediate.lane, reg[insn->d].lane, reg[SFPU_REG_ZERO].lane, count);
+            multiply_add(result, immediate.lane, reg[insn->d].lane, reg[SFPU_REG_ZERO].lane, count);
         else
-            mad_array(result, immediate.lane, reg[SFPU_REG_ONE].lane, reg[insn->d].lane, count);
+            multiply_add(result, immediate.lane, reg[SFPU_REG_ONE].lane, reg[insn->d].lane, count);
         break;
     default:
-        mad_array(result, reg[insn->a].lane, reg[insn->b].lane, reg[insn->c].lane, count);
+        multiply_add(result, reg[insn->a].lane, reg[insn->b].lane, reg[insn->c].lane, count);
     }
 }
 
@@ -225,8 +233,7 @@ VECTORIZED void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *i
         }
         EACH(float_with_exponent(c, lane_select(immediate, imm, d)));
     case OP_SFPSETMAN:
-        EACH(lane_select(FLOAT_MANTISSA, lane_select(immediate, imm << SETMAN_IMMEDIATE_SHIFT, d),
-                         c));
+        EACH(lane_select(FLOAT_MANTISSA, d & ~immediate, c));
     case OP_SFPSETSGN:
         EACH(lane_select(FLOAT_SIGN, lane_select(immediate, lane_mask(imm & 1), d), c));
     case OP_SFPCAST:
