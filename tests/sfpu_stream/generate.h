@@ -1,0 +1,12 @@
+/* Seeded random streams, made of what both the model and ttsim accept. */
+#ifndef CRADLE_TESTS_STREAM_GENERATE_H
+#define CRADLE_TESTS_STREAM_GENERATE_H
+
+#include "host/model/rig.h"
+#include "tests/sfpu_stream/layout.h"
+
+/* Makes stream `number` and its tile, and runs it on `rig`, whose first tile holds the answer. */
+void stream_generate(struct rig *rig, uint64_t number, struct word_stream *stream,
+                     uint32_t tile[RIG_TILE_VALUES]);
+
+#endif

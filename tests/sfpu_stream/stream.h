@@ -1,0 +1,28 @@
+/* In the place of an op's generated header: each tile gets the next stream from `address` on. */
+#include "llk/sfpu.h"
+#include "tests/sfpu_stream/layout.h"
+
+#define stream_ARITY   1
+#define stream_SCALARS 1
+
+static void stream_setup(void)
+{
+}
+
+INLINE void stream_tile_init(void)
+{
+    SFPU_INIT(stream_setup);
+}
+
+INLINE void stream_tile(uint32_t idst, int32_t address)
+{
+    static uint32_t done;
+    const struct word_stream *stream = (const struct word_stream *)address + done++;
+
+    SFPU_BEGIN(stream_setup, idst, stream_ARITY);
+    mop_wait();
+    for (uint32_t i = 0; i < MOP_CFG_WORDS; i++)
+        mop_write(i, stream->mop_config[i]);
+    for (uint32_t i = 0; i < stream->count; i++)
+        tensix_push(stream->words[i]);
+}
