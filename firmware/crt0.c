@@ -26,8 +26,8 @@ static void fill_local_ram(void)
     const uint32_t *from = __data_source;
     for (volatile uint32_t *to = __data_start; to != __data_end; to++)
         *to = *from++;
-    for (volatile uint32_t *to = __bss_start; to != __bss_end; to++)
-        *to = 0;
+    for (volatile uint32_t *to = __bss_start; to != __bss_end; to += 4)
+        to[0] = 0, to[1] = 0, to[2] = 0, to[3] = 0;
     compiler_barrier();
 }
 

@@ -30,11 +30,11 @@ $(RISCS:%=$(CRADLE_FIRMWARE)/%.ld): $(CRADLE_FIRMWARE)/%.ld: linker/kernel.ld $(
 $(B)/obj/rv32/firmware.ld: linker/firmware.ld $(MEMORY_MAP)
 	$(linker_script)
 
+copy = $(Q)install -D -m 644 $< $@
 $(CRADLE_FIRMWARE)/stack.awk: linker/stack.awk
+	$(copy)
 $(CRADLE_FIRMWARE)/program.make: firmware/program.make
-$(CRADLE_FIRMWARE)/stack.awk $(CRADLE_FIRMWARE)/program.make:
-	@mkdir -p $(@D)
-	$(Q)cp $< $@
+	$(copy)
 
 $(CRADLE_FIRMWARE)/firmware.elf: $(B)/obj/rv32/firmware.ld $(call rv_objects,firmware/resident.c)
 	$(call say,LINK,$@)
@@ -47,7 +47,9 @@ all: $(addprefix $(CRADLE_FIRMWARE)/,firmware.elf program.make)
 TEST_PROGRAMS := $(patsubst %/,%,$(wildcard tests/kernels/*/))
 $(foreach program,$(TEST_PROGRAMS),$(eval $(call program_elfs,$(B)/$(program),$(program))))
 $(B)/tests/kernels/%.elf: private KERNEL_FLAGS += -I$(B)/lib/cradle/ops
-test-programs: $(TEST_PROGRAMS:%=$(B)/%/elfs)
+$(B)/tests/kernels/%.json: tests/kernels/%.json
+	$(copy)
+test-programs: $(TEST_PROGRAMS:%=$(B)/%/elfs) $(addprefix $(B)/,$(wildcard tests/kernels/*/op.json))
 
 RV_TIDY_FLAGS = --target=riscv32 -march=rv32im -std=gnu11 -O2 -I. -I$(B)/gen -I$(B)/lib/cradle/ops \
     -isystem /usr/lib/picolibc/riscv64-unknown-elf/include

@@ -84,8 +84,9 @@ struct launch_cb {
 
 struct launch {
     struct launch_status status;
-    uint32_t riscs; /* a bit for each RISC that has a kernel */
-    uint32_t core;  /* this core's index */
+    uint32_t riscs;    /* a bit for each RISC that has a kernel */
+    uint32_t cbs_used; /* and one for each buffer that has pages */
+    uint32_t core;     /* this core's index */
     struct launch_cb cbs[CB_COUNT];
     uint32_t args[LAUNCH_ARGS]; /* get_arg_val, the same for all five RISCs */
 };

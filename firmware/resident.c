@@ -93,8 +93,8 @@ static void prepare(void)
 #pragma GCC unroll 8
     for (uint32_t semaphore = 0; semaphore < SEMAPHORE_COUNT; semaphore++)
         semaphore_init(semaphore, SEMAPHORE_MAX);
-    for (uint32_t cb = 0; cb < CB_COUNT; cb++) {
-        if (LAUNCH->cbs[cb].pages) {
+    for (uint32_t cb = 0, used = LAUNCH->cbs_used; used; cb++, used >>= 1) {
+        if (used & 1) {
             mmio_write(CB_PUSHED(cb), 0);
             mmio_write(CB_POPPED(cb), 0);
         }
@@ -108,6 +108,7 @@ void lead(void)
         await_signal(LAUNCH_GO);
         prepare();
         uint32_t riscs = LAUNCH->riscs, started = 0;
+#pragma GCC unroll 4
         for (uint32_t risc = RISC_COUNT - 1; risc != RISC_BRISC; risc--) {
             if (riscs >> risc & 1) {
                 mmio_write(LAUNCH_START(risc), 1);

@@ -69,11 +69,17 @@ INLINE void tensix_store(uint32_t address, uint32_t value, uint32_t until)
     TENSIX(STOREREG, .data_reg = GPR_TRANSFER, .addr_lo = SCALAR_REGISTER(address));
 }
 
+/* Writes the latest word of config_write once more. The next instruction must not depend on it. */
+INLINE void config_write_again(uint32_t field)
+{
+    TENSIX(WRCFG, .input_reg = GPR_TRANSFER, .cfg_index = CFG_WORD(field));
+}
+
 /* Writes the whole word that holds `field`. The unit that reads it must be idle. */
 INLINE void config_write(uint32_t field, uint32_t word)
 {
     gpr_set(GPR_TRANSFER, word);
-    TENSIX(WRCFG, .input_reg = GPR_TRANSFER, .cfg_index = CFG_WORD(field));
+    config_write_again(field);
     TENSIX(NOP, );
 }
 

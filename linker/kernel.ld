@@ -53,7 +53,8 @@ SECTIONS {
     .bss (NOLOAD) : {
         . += SIZEOF(.tbss);
         *(.sbss .sbss.* .bss .bss.* COMMON)
-        . = ALIGN(4);
+        /* The start-up code clears four words at a time. */
+        . = __data_end + ALIGN(ABSOLUTE(.) - ABSOLUTE(__data_end), 16);
         __bss_end = .;
         *(.noinit)
     } > local_ram :variables

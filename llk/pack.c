@@ -9,19 +9,23 @@ struct pack pack;
 /* For each buffer but pack.cb, its pack.packed. */
 static uint16_t packed_before[CB_COUNT];
 
+#define WRITE_FOR_ALL(NTH, field, word)                                                            \
+    (config_write(field, word), config_write_again(NTH(field, 1)),                                 \
+     config_write_again(NTH(field, 2)), config_write_again(NTH(field, 3)))
+
 /* Packers 1 to 3 write at an offset from packer 0, and each of them adds a header's unit again. */
-INLINE void configure_packer(uint32_t packer, uint32_t formats, uint32_t face_units, bool bfp)
+INLINE void place_faces(uint32_t value_bytes)
 {
-    uint32_t face = packer * face_units;
-    config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
-                 CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, EXPONENT_UNITS - packer + face));
-    if (packer)
-        config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, packer), (bfp ? packer : face) - 1);
-    config_write(CFG_PACKER(CFG_PACKER_OUT_FORMAT, packer), formats);
-    config_write(CFG_PACKER(CFG_PACKER_DOWNSAMPLE_MASK, packer), 0);
-    config_write(CFG_NTH(CFG_PACK_READS_PER_XY_PLANE, packer),
-                 CFG_BITS(CFG_PACK_READS_PER_XY_PLANE, FACE_SIDE));
-    config_write(CFG_NTH(CFG_PACK_DEST_OFFSET, packer), packer * FACE_SIDE << pack.row_shift);
+#pragma GCC unroll 4
+    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++) {
+        uint32_t face = packer * FACE_VALUES * value_bytes / CFG_L1_UNIT;
+        bool bfp = value_bytes == 1;
+        if (bfp)
+            config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
+                         CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, EXPONENT_UNITS - packer + face));
+        if (packer)
+            config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, packer), (bfp ? packer : face) - 1);
+    }
 }
 
 /* The 16-bit formats leave as integers, which keeps every bit. bfp8_b is rounded once, late. */
@@ -32,24 +36,32 @@ static void configure_formats(void)
     uint32_t value_bytes = wide ? sizeof(uint32_t) : sizeof(uint16_t);
     uint32_t formats = CFG_BITS(CFG_PACKER_UNCOMPRESSED, 1) | CFG_BITS(CFG_PACKER_IN_FORMAT, from) |
                        CFG_BITS(CFG_PACKER_OUT_FORMAT, bfp ? DATA_BFP8 : from);
-#pragma GCC unroll 4
-    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
-        configure_packer(packer, formats, FACE_VALUES * (bfp ? 1 : value_bytes) / CFG_L1_UNIT, bfp);
+    WRITE_FOR_ALL(CFG_PACKER, CFG_PACKER_OUT_FORMAT, formats);
+    if (bfp)
+        place_faces(1);
+    else if (wide)
+        place_faces(sizeof(uint32_t));
+    else
+        place_faces(sizeof(uint16_t));
     config_set(CFG_DSTACC_FORMAT, from);
     config_write(CFG_PACK_READ_32B_DATA, CFG_BITS(CFG_PACK_READ_32B_DATA, wide));
     config_write(CFG_PACK_IN_YSTRIDE,
                  CFG_BITS(CFG_PACK_IN_YSTRIDE, PACK_Y_ROWS * FACE_SIDE * value_bytes));
 }
 
-static void set_modifier(enum pack_modifier modifier, uint32_t rows)
+INLINE void set_modifier(enum pack_modifier modifier, uint32_t rows)
 {
     thread_config_write(CFG_NTH(THREAD_PACK_MOD_YSRC_INCR, modifier),
                         CFG_BITS(THREAD_PACK_MOD_YSRC_INCR, rows / PACK_Y_ROWS));
 }
 
 /* The upper halves of 32-bit rows are every other block of 8 rows: a face then takes two PACRs. */
-static void configure_walk(bool narrowed)
+INLINE void configure_walk(bool narrowed)
 {
+    pack.row_shift = narrowed;
+#pragma GCC unroll 4
+    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
+        config_write(CFG_NTH(CFG_PACK_DEST_OFFSET, packer), packer * FACE_SIDE << narrowed);
     uint32_t first_step = narrowed ? 2 * PACK_Y_ROWS : 0;
     set_modifier(TO_SECOND_BLOCK, first_step);
     set_modifier(TO_NEXT_TILE, (TILE_ROWS << narrowed) - first_step);
@@ -65,14 +77,19 @@ static void configure_walk(bool narrowed)
 void pack_init(uint32_t cb)
 {
     pack_select(cb);
-    pack.row_shift = dst_narrows();
     config_set(CFG_GASKET_STOCHASTIC_ROUNDING, 0);
     config_set(CFG_PACKER_STOCHASTIC_ROUNDING, 0);
     config_set(CFG_RELU_MODE, 0);
     config_write(CFG_PACK_EDGE_ROW_MAPPING, 0);
     config_write(CFG_PACK_EDGE_MASK, CFG_MASK(CFG_PACK_EDGE_MASK));
+    WRITE_FOR_ALL(CFG_PACKER, CFG_PACKER_DOWNSAMPLE_MASK, 0);
+    WRITE_FOR_ALL(CFG_NTH, CFG_PACK_READS_PER_XY_PLANE,
+                  CFG_BITS(CFG_PACK_READS_PER_XY_PLANE, FACE_SIDE));
     configure_formats();
-    configure_walk(dst_narrows());
+    if (dst_narrows())
+        configure_walk(true);
+    else
+        configure_walk(false);
     stream_init(dst.out_format);
 }
 

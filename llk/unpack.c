@@ -25,15 +25,15 @@ static void set_context(uint32_t context)
 void unpack_init(void)
 {
     semaphore_init(SEMAPHORE_CLAIMED, DST_HALVES);
-    config_write(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, 0);
     config_write(CFG_UNPACK0_OUT_YSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, Y_BYTES));
     config_write(CFG_TILE_Y_DIM, CFG_BITS(CFG_TILE_Y_DIM, 1) | CFG_BITS(CFG_TILE_Z_DIM, 1));
     config_write(CFG_CONTEXT_DEST_ADDRESS,
                  BOTH_CONTEXTS(CFG_CONTEXT_DEST_ADDRESS, UNPACK_FIRST_DATUM));
     config_write(CFG_CONTEXT_TILE_X_DIM, BOTH_CONTEXTS(CFG_CONTEXT_TILE_X_DIM, PAGE_VALUES));
     config_write(CFG_CONTEXT_OFFSET_ADDRESS, 0);
-    config_write(CFG_NTH(CFG_CONTEXT_OFFSET_ADDRESS, 1), 0);
-    config_write(CFG_NEXT(CFG_CONTEXT_BASE_ADDRESS, 1), 0);
+    config_write_again(CFG_NTH(CFG_CONTEXT_OFFSET_ADDRESS, 1));
+    config_write_again(CFG_NEXT(CFG_CONTEXT_BASE_ADDRESS, 1));
+    config_write_again(CFG_UNPACK0_ADD_DEST_ADDR_CNTR);
     TENSIX(SETADCXY, .unpacker0 = 1, .y1 = 1, .y0 = 1);
     TENSIX(SETADCZW, .unpacker0 = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);
     set_length(PAGE_VALUES);

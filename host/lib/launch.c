@@ -135,6 +135,8 @@ static cradle_status start_kernels(cradle_device *device, const struct program *
         if (device->cores[launch.core].program != program->serial)
             TRY(load(device, launch.core, program));
         size_t size = offsetof(struct launch, args) + fill(plan, &launch) * sizeof *launch.args;
+        for (unsigned cb = 0; cb < CB_COUNT; cb++)
+            launch.cbs_used |= (launch.cbs[cb].pages != 0) << cb;
         TRY(write_core(device, launch.core, LAUNCH_BASE, &launch, size));
     }
     device->running = program;

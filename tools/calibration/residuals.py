@@ -14,7 +14,7 @@ DRAM_VALUES = 2**24
 
 
 def loop_cycles(build: Path, loop: str) -> float:
-    command = [str(build / "bin/cradle"), "load", "--arg", loop, str(build / "calibration")]
+    command = [f"{build}/bin/cradle", "load", "--arg", loop, f"{build}/calibration/loops"]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     ((cycles, tiles),) = re.findall(r"(\d+) cycles for (\d+) tiles", printed)
     return int(cycles) / int(tiles)
@@ -24,7 +24,7 @@ def identity_us(build: Path, dtype: str) -> float:
     with tempfile.TemporaryDirectory() as directory:
         values, stats = Path(directory, "x.npy"), Path(directory, "stats.json")
         np.save(values, np.zeros(DRAM_VALUES, np.int8))
-        subprocess.run([str(build / "bin/cradle"), "run", "identity", str(values), "-o",
+        subprocess.run([f"{build}/bin/cradle", "run", f"{build}/calibration/dram", str(values), "-o",
                         str(values), "--dtype", dtype, "--stats", str(stats)], check=True)
         return int(json.loads(stats.read_text())["cycles"]) / CYCLES_PER_US
 
