@@ -120,6 +120,13 @@ const char *fpu_execute(struct thread *thread)
         return fpu_move_srcb_to_srca(thread);
     case OP_TRNSPSRCB:
         return fpu_transpose_srcb(thread);
+    case OP_ELWADD:
+    case OP_ELWSUB:
+    case OP_ELWMUL:
+    case OP_MVMUL:
+    case OP_DOTPV:
+    case OP_GAPOOL:
+        return fpu_calculate(thread);
     case OP_GMPOOL:
         return fpu_max_pool(thread);
     case OP_ZEROACC:
