@@ -5,6 +5,9 @@ VERSION := 0.1.0
 PYTHON ?= /usr/bin/python3
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -14,7 +17,6 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 include mk/setup.mk
 
 ifeq ($(filter setup,$(MAKECMDGOALS)),)
-MAKEFLAGS += -j$(shell nproc)
 include mk/host.mk
 # A fragment adds what it builds to `all`, and what only the tests need to `test-programs`.
 include $(filter-out mk/% $(B)/% examples/%,$(wildcard */*.mk */*/*.mk))
