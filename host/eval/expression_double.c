@@ -38,6 +38,7 @@ LANEWISE double round_decimals(double value, float power, double decimals)
     return fabsf(rounded) <= FLT_MAX ? rounded : x;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): the parser sees to the stack's depth.
 LANEWISE void evaluate(const struct expression *expression, double first, const double *x,
                        double *values, size_t count)
 {
@@ -78,6 +79,7 @@ LANEWISE void evaluate(const struct expression *expression, double first, const 
     FOR_LANES (i, count)
         values[i] = stack[top][i];
 }
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign)
 
 double expression_value(const struct expression *expression, double first, double x)
 {

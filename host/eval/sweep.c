@@ -172,7 +172,8 @@ cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
         .grid = {format_of(sweep->config.dtype), sweep->op->info.inputs == 2, sweep->seed},
         .block = sweep->device ? GRID_ROUND : KERNEL_BLOCK};
     const uint64_t all = grid_rounds(&plan.grid) * GRID_ROUND;
-    const bool sampled = sweep->sample && sweep->sample < all;
+    const uint64_t wanted = (sweep->sample + GRID_ROUND - 1) / GRID_ROUND * GRID_ROUND;
+    const bool sampled = wanted && wanted < all;
     double scalar;
     uint32_t scalar_word;
 
@@ -180,8 +181,7 @@ cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
     TRY(op_scalar(sweep->op, &sweep->config, &scalar, &scalar_word));
     TRY(kernel_contract(sweep->op, sweep->config.dtype, scalar, &result->contract));
     plan.in_order = !sampled && !plan.grid.binary && plan.grid.format == FORMAT_FP32;
-    plan.blocks =
-        (sampled ? (sweep->sample + GRID_ROUND - 1) / GRID_ROUND * GRID_ROUND : all) / plan.block;
+    plan.blocks = (sampled ? wanted : all) / plan.block;
 #pragma omp parallel if (!sweep->device)
     work(&plan);
     if (plan.status != CRADLE_OK)

@@ -9,6 +9,7 @@ enum {
     DST_COLUMNS = 16,
     DST_TILE_ROWS = 64,
     DST_LOW_HALF_ROWS = 8, /* from a 32-bit value's high half to its low half */
+    DST_STAGGER = 512,
 };
 
 struct dst {
@@ -17,6 +18,8 @@ struct dst {
         /* An even column and the odd one after it, which is what one SFPU lane reaches. */
         uint32_t pairs[DST_ROWS * DST_COLUMNS / 2];
     };
+    /* In a gang of units, this keeps their rows out of the same sets of the host's cache. */
+    uint8_t stagger[DST_STAGGER];
 };
 
 /* The row of `bits` that holds the high halves of a row of the 32-bit view. */

@@ -106,11 +106,14 @@ LANEWISE bool shortcut(uint32_t *result, const uint32_t *a, const uint32_t *b, c
         const uint32_t sum = mad_bits(a[0], b[0], c[0]);
         FOR_LANES (i, count)
             result[i] = sum;
-    } else if (larger(larger(in_a.high_exponent, in_b.high_exponent),
-                      larger(in_c.high_exponent, p_high)) >= FLOAT_MAX_EXPONENT) {
+        return true;
+    }
+    if (larger(larger(in_a.high_exponent, in_b.high_exponent),
+               larger(in_c.high_exponent, p_high)) >= FLOAT_MAX_EXPONENT)
         return false;
-    } else if (!in_a.high_exponent || !in_b.high_exponent || p_high < 0 ||
-               p_high + OUT_OF_REACH <= in_c.low_exponent) {
+
+    if (!in_a.high_exponent || !in_b.high_exponent || p_high < 0 ||
+        p_high + OUT_OF_REACH <= in_c.low_exponent) {
         FOR_LANES (i, count)
             result[i] = flush(c[i]);
     } else if (in_a.low_exponent && in_b.low_exponent && p_low > 0 &&

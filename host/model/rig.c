@@ -135,12 +135,14 @@ VECTORIZED void rig_write_tile(struct rig *rig, unsigned tile, enum rig_layout l
     for (unsigned row = 0; row < DST_TILE_ROWS; row += PAIR_ROWS, values += lanes)
         for (unsigned unit = 0; unit < rig->sfpu.gang; unit++, values += SFPU_LANES) {
             uint32_t *pairs = rig->dst[unit].pairs + first_pair(tile, row, layout);
-            FOR_LANES (i, SFPU_LANES) {
-                uint32_t even = stored(values[i], layout), odd = stored(values[lanes + i], layout);
-                pairs[i] = even >> HALF_BITS | (odd & ~LOW_HALF);
-                if (layout == RIG_FP32)
-                    pairs[i + LOW_HALF_PAIRS] = (even & LOW_HALF) | odd << HALF_BITS;
-            }
+            const uint32_t *even = values, *odd = values + lanes;
+            FOR_LANES (i, SFPU_LANES)
+                pairs[i] =
+                    stored(even[i], layout) >> HALF_BITS | (stored(odd[i], layout) & ~LOW_HALF);
+            if (layout != RIG_FP32)
+                continue;
+            FOR_LANES (i, SFPU_LANES)
+                pairs[i + LOW_HALF_PAIRS] = (even[i] & LOW_HALF) | odd[i] << HALF_BITS;
         }
 }
 

@@ -113,7 +113,7 @@ static uint32_t random_word(struct generator *g, unsigned opcode, unsigned mode)
     case OP_SFPMUL:
         return ISA(SFPMUL, .va = a, .vb = c, .vc = SFPU_REG_ZERO, .vd = d);
     case OP_SFPDIVP2:
-        imm = (int8_t)noise;
+        imm = isa_signed_field(noise, 0, 8);
         break;
     case OP_SFPIADD:
         imm = immediate ? noise : 0;

@@ -1,0 +1,1 @@
+"""Recorded sweeps, the accuracy table and the error plots: `make sweeps` and `make report`."""
