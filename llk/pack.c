@@ -14,12 +14,11 @@ static uint16_t packed_before[CB_COUNT];
      config_write_again(NTH(field, 2)), config_write_again(NTH(field, 3)))
 
 /* Packers 1 to 3 write at an offset from packer 0, and each of them adds a header's unit again. */
-INLINE void place_faces(uint32_t value_bytes)
+INLINE void place_faces(uint32_t face_bytes, bool bfp)
 {
 #pragma GCC unroll 4
     for (uint32_t packer = 0; packer < PACKER_COUNT; packer++) {
-        uint32_t face = packer * FACE_VALUES * value_bytes / CFG_L1_UNIT;
-        bool bfp = value_bytes == 1;
+        uint32_t face = packer * (face_bytes / CFG_L1_UNIT);
         if (bfp)
             config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
                          CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, EXPONENT_UNITS - packer + face));
@@ -28,23 +27,26 @@ INLINE void place_faces(uint32_t value_bytes)
     }
 }
 
+void pack_set_formats(enum data_format from, enum data_format to, uint32_t packer_bytes)
+{
+    uint32_t formats = CFG_BITS(CFG_PACKER_UNCOMPRESSED, 1) | CFG_BITS(CFG_PACKER_IN_FORMAT, from) |
+                       CFG_BITS(CFG_PACKER_OUT_FORMAT, to);
+    WRITE_FOR_ALL(CFG_PACKER, CFG_PACKER_OUT_FORMAT, formats);
+    if (to == DATA_BFP8)
+        place_faces(FACE_VALUES, true);
+    else
+        place_faces(packer_bytes, false);
+    config_set(CFG_DSTACC_FORMAT, from);
+    config_write(CFG_PACK_READ_32B_DATA, CFG_BITS(CFG_PACK_READ_32B_DATA, from == DATA_FP32));
+}
+
 /* The 16-bit formats leave as integers, which keeps every bit. bfp8_b is rounded once, late. */
 static void configure_formats(void)
 {
     bool wide = dst.format == FORMAT_FP32 && !dst_narrows(), bfp = dst.out_format == FORMAT_BFP8_B;
     enum data_format from = wide ? DATA_FP32 : bfp ? DATA_BF16 : DATA_INT16;
     uint32_t value_bytes = wide ? sizeof(uint32_t) : sizeof(uint16_t);
-    uint32_t formats = CFG_BITS(CFG_PACKER_UNCOMPRESSED, 1) | CFG_BITS(CFG_PACKER_IN_FORMAT, from) |
-                       CFG_BITS(CFG_PACKER_OUT_FORMAT, bfp ? DATA_BFP8 : from);
-    WRITE_FOR_ALL(CFG_PACKER, CFG_PACKER_OUT_FORMAT, formats);
-    if (bfp)
-        place_faces(1);
-    else if (wide)
-        place_faces(sizeof(uint32_t));
-    else
-        place_faces(sizeof(uint16_t));
-    config_set(CFG_DSTACC_FORMAT, from);
-    config_write(CFG_PACK_READ_32B_DATA, CFG_BITS(CFG_PACK_READ_32B_DATA, wide));
+    pack_set_formats(from, bfp ? DATA_BFP8 : from, FACE_VALUES * value_bytes);
     config_write(CFG_PACK_IN_YSTRIDE,
                  CFG_BITS(CFG_PACK_IN_YSTRIDE, PACK_Y_ROWS * FACE_SIDE * value_bytes));
 }
@@ -65,8 +67,6 @@ INLINE void configure_walk(bool narrowed)
     uint32_t first_step = narrowed ? 2 * PACK_Y_ROWS : 0;
     set_modifier(TO_SECOND_BLOCK, first_step);
     set_modifier(TO_NEXT_TILE, (TILE_ROWS << narrowed) - first_step);
-    TENSIX(SETADCXY, .packers = 1, .y1 = 1, .y0 = 1);
-    TENSIX(SETADCZW, .packers = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);
     TENSIX(SETADCXX, .packers = 1, .x1_val = (FACE_VALUES >> narrowed) - 1);
     mop_configure(
         config_from_gpr(CFG_PACKER_L1_DEST_ADDR, GPR_ADDRESS),
@@ -74,9 +74,8 @@ INLINE void configure_walk(bool narrowed)
         ISA(PACR, .addr_mod = TO_NEXT_TILE, .packer_mask = ALL_PACKERS, .last = 1), STREAM_STEP);
 }
 
-void pack_init(uint32_t cb)
+void pack_reset(void)
 {
-    pack_select(cb);
     config_set(CFG_GASKET_STOCHASTIC_ROUNDING, 0);
     config_set(CFG_PACKER_STOCHASTIC_ROUNDING, 0);
     config_set(CFG_RELU_MODE, 0);
@@ -85,6 +84,14 @@ void pack_init(uint32_t cb)
     WRITE_FOR_ALL(CFG_PACKER, CFG_PACKER_DOWNSAMPLE_MASK, 0);
     WRITE_FOR_ALL(CFG_NTH, CFG_PACK_READS_PER_XY_PLANE,
                   CFG_BITS(CFG_PACK_READS_PER_XY_PLANE, FACE_SIDE));
+    TENSIX(SETADCXY, .packers = 1, .y1 = 1, .y0 = 1);
+    TENSIX(SETADCZW, .packers = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);
+}
+
+void pack_init(uint32_t cb)
+{
+    pack_select(cb);
+    pack_reset();
     configure_formats();
     if (dst_narrows())
         configure_walk(true);

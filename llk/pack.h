@@ -22,6 +22,11 @@ extern struct pack pack;
 void pack_init(uint32_t cb);
 void pack_select(uint32_t cb);
 
+/* For kernels that drive the packers themselves. They write `packer_bytes` apart, or
+ * in bfp8_b a face each. */
+void pack_reset(void);
+void pack_set_formats(enum data_format from, enum data_format to, uint32_t packer_bytes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -40,11 +40,8 @@ void unpack_init(void)
     set_context(0);
 }
 
-void unpack_select(uint32_t cb)
+void unpack_set_format(enum data_format format, uint32_t row_stride)
 {
-    enum data_format format = dst_select_source(cb);
-    if (dst.sources != 1u << cb)
-        return;
     bool to_dst = format == DATA_FP32;
     tensix_stall(BLOCK_ALL, UNTIL_UNPACKER0_IDLE);
     config_write(CFG_TILE_IN_FORMAT,
@@ -52,10 +49,21 @@ void unpack_select(uint32_t cb)
     /* On the way to Dst, TF32 means every bit of fp32; and unlike FP32 it can go to SrcA too. */
     config_write(CFG_UNPACKER_OUT_FORMAT,
                  CFG_BITS(CFG_UNPACKER_OUT_FORMAT, to_dst ? DATA_TF32 : format) |
-                     CFG_BITS(CFG_UNPACKER_THROTTLE_MODE, UNPACK_64_BYTES_A_CYCLE));
+                     CFG_BITS(CFG_UNPACKER_THROTTLE_MODE, UNPACK_64_BYTES_A_CYCLE) |
+                     CFG_BITS(CFG_UNPACKER_TILEIZE_MODE, row_stride != 0) |
+                     CFG_BITS(CFG_UNPACKER_ROW_STRIDE, row_stride / CFG_L1_UNIT));
     config_write(CFG_CONTEXT_TO_DST,
                  BOTH_CONTEXTS(CFG_CONTEXT_UNCOMPRESSED, 1) | CFG_BITS(CFG_CONTEXT_TO_DST, to_dst));
     set_target(to_dst);
+}
+
+void unpack_select(uint32_t cb)
+{
+    enum data_format format = dst_select_source(cb);
+    if (dst.sources != 1u << cb)
+        return;
+    bool to_dst = format == DATA_FP32;
+    unpack_set_format(format, 0);
     stream_init(dst.source_format);
     mop_configure(config_from_gpr(CFG_CONTEXT_BASE_ADDRESS, GPR_ADDRESS),
                   ISA(UNPACR, .ch1_y_inc = to_dst ? TILE_ROWS / Y_ROWS : 0, .multi_context_mode = 1,
@@ -76,6 +84,13 @@ static void unpack_dummy_row(void)
     set_target(true);
 }
 
+void unpack_finish_dst(void)
+{
+    tensix_stall(BLOCK_ALL, UNTIL_UNPACKER0_IDLE);
+    semaphore_post(SEMAPHORE_UNPACKED);
+    unpack_dummy_row();
+}
+
 void unpack_to_dst(uint32_t tile, uint32_t count, bool reused)
 {
     if (reused) {
@@ -85,7 +100,5 @@ void unpack_to_dst(uint32_t tile, uint32_t count, bool reused)
     TENSIX(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Y,
            .new_value = dst_row(tile) / Y_ROWS);
     mop_repeat(count);
-    tensix_stall(BLOCK_ALL, UNTIL_UNPACKER0_IDLE);
-    semaphore_post(SEMAPHORE_UNPACKED);
-    unpack_dummy_row();
+    unpack_finish_dst();
 }

@@ -13,6 +13,10 @@ void unpack_init(void);
 void unpack_select(uint32_t cb);
 void unpack_to_dst(uint32_t tile, uint32_t count, bool reused);
 
+/* For kernels that drive the unpacker themselves. A stride of 0 bytes puts rows end to end. */
+void unpack_set_format(enum data_format format, uint32_t row_stride);
+void unpack_finish_dst(void);
+
 #ifdef __cplusplus
 }
 #endif
