@@ -1,0 +1,8 @@
+# The max_pool2d package, and the tests that `make test` has no time for.
+POOL_PACKAGE := $(B)/lib/cradle/ops/max_pool2d
+$(eval $(call program_elfs,$(POOL_PACKAGE),ckernels/maxpool))
+
+$(POOL_PACKAGE)/op.json: ckernels/maxpool/op.json $(call program_files,$(POOL_PACKAGE),ckernels/maxpool)
+	$(Q)cp $< $@
+
+all: $(POOL_PACKAGE)/op.json
