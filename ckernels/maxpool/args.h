@@ -65,8 +65,6 @@ struct pool_plan {
 };
 
 struct pool_args {
-    /* For SrcB. The first row is GMPOOL's scale, all ones; the second marks a ring's rows in use. */
-    uint16_t weights[2][FACE_SIDE];
     struct tensor input, outputs[2];
     struct pool_axis axes[AXES];
     int32_t groups;
@@ -75,6 +73,7 @@ struct pool_args {
     struct pool_place first; /* this core's first block ... */
     uint32_t blocks;         /* ... and how many it has */
     uint32_t first_engine;
+    uint32_t ring_rows; /* a bit for each row of a ring that GMPOOL's first sweep fills */
     struct pool_plan plans[ENGINES];
 };
 

@@ -394,16 +394,29 @@ INLINE void gmpool_block(const struct pool_plan *plan, const struct box *block,
 
 /* ---- The start and the end of a core's work */
 
-/* SrcB stays with the matrix unit until the end. GAPOOL reads four of its rows. */
+/* Row 0 is GMPOOL's scale. GAPOOL reads four rows, of which row 1 weighs the taps in a ring. */
+INLINE void write_weights(uint32_t *pairs)
+{
+    enum { BF16_ONE = 0x3F80, ROW_PAIRS = FACE_SIDE / 2 };
+    for (uint32_t pair = 0, used = ARGS->ring_rows; pair < ROW_PAIRS; pair++, used >>= 2) {
+        pairs[pair] = BF16_ONE << 16 | BF16_ONE;
+        pairs[WATCH_SUM_ROW * ROW_PAIRS + pair] = ((used & 2) << 15 | (used & 1)) * BF16_ONE;
+    }
+    l1_fence();
+}
+
+/* They pass through the watch's page, and SrcB stays with the matrix unit until the end. */
 INLINE void load_weights(void)
 {
+    uint32_t address = cb_config(POOL_CB_WATCH)->address;
+    write_weights((uint32_t *)address);
     config_write(CFG_UNPACKER(CFG_TILE_IN_FORMAT, 1),
                  CFG_BITS(CFG_TILE_IN_FORMAT, DATA_BF16) | CFG_BITS(CFG_TILE_UNCOMPRESSED, 1));
     config_write(CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, 1),
                  CFG_BITS(CFG_UNPACKER_OUT_FORMAT, DATA_BF16));
     config_write(CFG_UNPACKER(CFG_CONTEXT_UNCOMPRESSED, 1), CFG_BITS(CFG_CONTEXT_UNCOMPRESSED, 1));
     config_write(CFG_UNPACKER(CFG_CONTEXT_OFFSET_ADDRESS, 1), 0);
-    config_write(CFG_UNPACKER(CFG_CONTEXT_BASE_ADDRESS, 1), l1_units((uint32_t)ARGS->weights));
+    config_write(CFG_UNPACKER(CFG_CONTEXT_BASE_ADDRESS, 1), l1_units(address));
     thread_config_write(THREAD_SRCA_SET_BASE, CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1));
     TENSIX(SETADCXY, .unpacker1 = 1, .y1 = 1, .y0 = 1);
     TENSIX(SETADCZW, .unpacker1 = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);

@@ -8,8 +8,6 @@
 #include "host/lib/launch.h"
 #include "host/lib/tensor.h"
 
-enum { BF16_ONE = 0x3F80 };
-
 static const char *const AXIS_NAMES[AXES] = {"height", "width"};
 
 static bool is_default(const int64_t *pair)
@@ -105,16 +103,14 @@ cradle_status cradle_max_pool2d_shape(const cradle_shape *input, const cradle_po
     return check(input, pool, axes, output);
 }
 
-static void set_weights(struct pool_args *args)
+static void mark_ring_rows(struct pool_args *args)
 {
     bool one_sweep = args->plans[ENGINE_GMPOOL].one_sweep;
     uint32_t height = args->axes[AXIS_Y].kernel, depth = one_sweep ? height : 1;
     uint32_t slots = one_sweep ? (uint32_t)args->axes[AXIS_X].kernel : height;
     uint32_t slot_rows = ring_slot_rows(depth);
-    for (uint32_t row = 0; row < RING_ROWS; row++) {
-        args->weights[0][row] = BF16_ONE;
-        args->weights[1][row] = row / slot_rows < slots && row % slot_rows < depth ? BF16_ONE : 0;
-    }
+    for (uint32_t row = 0; row < RING_ROWS; row++)
+        args->ring_rows |= (row / slot_rows < slots && row % slot_rows < depth) << row;
 }
 
 /* Each core takes blocks that follow one another, so most of its input is in its own shard. */
@@ -150,7 +146,7 @@ static cradle_status launch(cradle_device *device, struct pool_job *job, const c
     args->groups = input->stored.columns / FACE_SIDE;
     args->output_end = output->rows * (input->stored.layout == LAYOUT_TILED ? 1 : args->groups);
     TRY(pool_plan(job));
-    set_weights(args);
+    mark_ring_rows(args);
     return launch_run(device, &op->program, 0, job->cores, fill, job);
 }
 
