@@ -83,13 +83,16 @@ INLINE void config_write(uint32_t field, uint32_t word)
     TENSIX(NOP, );
 }
 
-/* Writes a field that lies within one byte, and leaves the rest of its word to other threads. */
+/* Writes a field a byte at a time, and leaves the rest of its word to other threads. */
 INLINE void config_set(uint32_t field, uint32_t value)
 {
-    uint32_t byte = CFG_SHIFT(field) / 8;
-    tensix_push(ISA(RMWCIB0, .mask = CFG_MASK(field) >> 8 * byte,
-                    .new_value = CFG_BITS(field, value) >> 8 * byte, .index4 = CFG_WORD(field)) +
-                (byte << ISA_OPCODE_SHIFT));
+#pragma GCC unroll 4
+    for (uint32_t byte = 0; byte < sizeof value; byte++) {
+        uint8_t mask = CFG_MASK(field) >> 8 * byte, bits = CFG_BITS(field, value) >> 8 * byte;
+        if (mask)
+            tensix_push(ISA(RMWCIB0, .mask = mask, .new_value = bits, .index4 = CFG_WORD(field)) +
+                        (byte << ISA_OPCODE_SHIFT));
+    }
 }
 
 /* The word that copies a GPR to an unpacker's or a packer's word of configuration. */

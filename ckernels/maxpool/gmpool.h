@@ -415,7 +415,6 @@ INLINE void load_weights(void)
     config_write(CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, 1),
                  CFG_BITS(CFG_UNPACKER_OUT_FORMAT, DATA_BF16));
     config_write(CFG_UNPACKER(CFG_CONTEXT_UNCOMPRESSED, 1), CFG_BITS(CFG_CONTEXT_UNCOMPRESSED, 1));
-    config_write(CFG_UNPACKER(CFG_CONTEXT_OFFSET_ADDRESS, 1), 0);
     config_write(CFG_UNPACKER(CFG_CONTEXT_BASE_ADDRESS, 1), l1_units(address));
     thread_config_write(THREAD_SRCA_SET_BASE, CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1));
     TENSIX(SETADCXY, .unpacker1 = 1, .y1 = 1, .y0 = 1);
