@@ -200,7 +200,7 @@ INLINE void record_pooling(void)
                .dst_row = ring * RING_SLOT_ROWS);
 #pragma GCC unroll 4
     for (uint32_t ring = 0; ring < QUAD_ROWS; ring++) {
-        TENSIX(GAPOOL, .addr_mod = SAME_RING, .dst_row = ring * WATCH_RING_ROWS);
+        TENSIX(GAPOOL, .whole_face = 1, .addr_mod = SAME_RING, .dst_row = ring * WATCH_RING_ROWS);
         TENSIX(GMPOOL, .whole_face = 1, .addr_mod = ring == QUAD_ROWS - 1 ? FIRST_RING : NEXT_RING,
                .dst_row = ring * WATCH_RING_ROWS + WATCH_MAX_ROW);
     }
