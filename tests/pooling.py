@@ -1,13 +1,13 @@
 """max_pool2d against torch: what the quick tests and the long run share."""
 
-import csv
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import torch
 
-NETWORKS = Path(__file__).resolve().parent.parent / "host/cli/pool_shapes.csv"
+NETWORKS = Path(__file__).resolve().parent.parent / "host/cli/pool_shapes.def"
 DTYPES = ("bf16", "fp32", "fp16", "bfp8_b")
 
 
@@ -123,8 +123,6 @@ def random_case(seed, values=40_000):
 
 
 def network_cases():
-    with open(NETWORKS) as table:
-        rows = [row for row in csv.reader(table) if row[1].isdigit()]
-    for name, *numbers in rows:
-        n = [int(number) for number in numbers[:13]]
+    for name, numbers in re.findall(r'LAYER\("(\w+)",(.*)\)', NETWORKS.read_text()):
+        n = [int(number) for number in numbers.split(",")]
         yield name, Case(tuple(n[:4]), *zip(n[4:12:2], n[5:12:2]), ceil_mode=bool(n[12]))

@@ -86,20 +86,19 @@ struct loader {
 
 #define SEEK_SLOT ISA(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Y)
 
-INLINE struct loader loader_of(struct quad quad)
+INLINE struct loader loader_of(uint32_t from, uint32_t rings)
 {
-    uint32_t load =
-        ISA(REPLAY, .index = REPLAY_LOAD + QUAD_ROWS - quad.rings, .count = quad.rings + 1);
+    uint32_t load = ISA(REPLAY, .index = REPLAY_LOAD + QUAD_ROWS - rings, .count = rings + 1);
     uint32_t to_flipping = ISA(REPLAY, .index = REPLAY_LOAD_AND_FLIP) - ISA(REPLAY, );
-    return (struct loader){ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y) + quad.from, load,
+    return (struct loader){ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y) + from, load,
                            load + to_flipping};
 }
 
-INLINE void load_tap(const struct loader *loader, uint32_t row, uint32_t slot, bool flip)
+INLINE void load_tap(struct loader loader, uint32_t row, uint32_t slot, bool flip)
 {
     tensix_push(slot);
-    tensix_push(loader->seek + row);
-    tensix_push(flip ? loader->load_and_flip : loader->load);
+    tensix_push(loader.seek + row);
+    tensix_push(flip ? loader.load_and_flip : loader.load);
 }
 
 /* A sweep's constants, and its state: the next tap's row, and the word that seeks its slot. */
@@ -116,7 +115,7 @@ INLINE void ring_advance(struct ring *ring)
 }
 
 /* The first window's taps from row 0 of the box on take the slots from 0 on, padding the rest. */
-INLINE void load_first_window(const struct sweep *sweep, const struct loader *loader)
+INLINE void load_first_window(const struct sweep *sweep, struct loader loader)
 {
     int32_t kernel = sweep->kernel, inside = kernel + sweep->first_tap;
     if (sweep->depth == 1 && inside <= sweep->taps && 2 * inside > kernel) {
@@ -134,9 +133,10 @@ INLINE void load_first_window(const struct sweep *sweep, const struct loader *lo
         int32_t tap = slot < inside ? min_i32(slot, sweep->taps - 1) : 0;
         load_tap(loader, tap * sweep->steps.from_pitch, SEEK_SLOT + slot, slot == kernel - 1);
     }
+    TENSIX(NOP, ); /* see slide() */
 }
 
-INLINE void load_new_taps(struct ring *ring, const struct loader *loader, uint32_t count)
+INLINE void load_new_taps(struct ring *ring, struct loader loader, uint32_t count)
 {
 #pragma GCC unroll 2
     for (uint32_t left = count; left; left--) {
@@ -157,31 +157,38 @@ INLINE void slide(const struct sweep *sweep, struct loader first, struct loader 
                         .row = inside * pitch,
                         .slot = SEEK_SLOT + (sweep->first_tap ? inside : 0)};
     for (uint32_t left = sweep->steps.count - 1; left; left--) {
+        /* ttsim holds back a RISC whose queue is full only at a word in its code. */
+        if (!__builtin_constant_p(first.load))
+            TENSIX(NOP, );
         ring.row += skip;
         struct ring same = ring;
-        load_new_taps(&same, &first, fresh);
+        load_new_taps(&same, first, fresh);
         if (fresh == 1) {
             tensix_push(second.seek + min_u32(ring.row, ring.last_row));
             tensix_push(second.load_and_flip);
             ring = same;
         } else {
-            load_new_taps(&ring, &second, fresh);
+            load_new_taps(&ring, second, fresh);
         }
     }
 }
 
 INLINE void unpack_quads(const struct sweep *sweep, const struct quad *quads)
 {
-    struct loader first = loader_of(quads[0]), second = loader_of(quads[1]);
-    load_first_window(sweep, &first);
-    load_first_window(sweep, &second);
+    for (uint32_t bank = 0; bank < BANKS; bank++)
+        load_first_window(sweep, loader_of(quads[bank].from, quads[bank].rings));
+    /* The usual cases have loops of their own, with constant words. */
     uint32_t fresh = min_i32(sweep->stride, sweep->kernel);
-    if (fresh == 1)
+    bool full = quads[0].rings + quads[1].rings == BANKS * QUAD_ROWS;
+    struct loader first = loader_of(quads[0].from, QUAD_ROWS);
+    struct loader second = loader_of(quads[1].from, QUAD_ROWS);
+    if (full && fresh == 1)
         slide(sweep, first, second, 1);
-    else if (fresh == 2)
+    else if (full && fresh == 2)
         slide(sweep, first, second, 2);
     else
-        slide(sweep, first, second, fresh);
+        slide(sweep, loader_of(quads[0].from, quads[0].rings),
+              loader_of(quads[1].from, quads[1].rings), fresh);
 }
 
 /* ---- The math thread */
@@ -320,10 +327,11 @@ static void sweep(const struct sweep *sweep)
     uint32_t from = 0, to = 0, row = 0, bank = 0;
     struct quad quads[BANKS];
     for (uint32_t lanes = sweep->lanes.count; lanes || bank; bank ^= 1) {
-        /* The banks take turns, so a quad that is left over gets one of its own rings as partner. */
-        quads[bank] = lanes ? (struct quad){from + row, to + row,
-                                            min_u32(sweep->width - row, QUAD_ROWS)}
-                            : (struct quad){quads[0].from, quads[0].to, 1};
+        /* The banks take turns, so a quad that is left over gets one of its own rings as partner.
+         */
+        quads[bank] =
+            lanes ? (struct quad){from + row, to + row, min_u32(sweep->width - row, QUAD_ROWS)}
+                  : (struct quad){quads[0].from, quads[0].to, 1};
         if (bank)
             sweep_quads(sweep, quads);
         row += QUAD_ROWS;

@@ -124,7 +124,8 @@ static void untile(uint32_t format, uint32_t from, uint32_t tiles, uint32_t to)
     half_release();
 }
 
-/* Whole pages are decoded. What they hold before a run lands in the margin that the pitch leaves. */
+/* Whole pages are decoded. What they hold before a run lands in the margin that the pitch leaves.
+ */
 static void decode(const struct pool_plan *plan, const struct box *strip, uint32_t from)
 {
     uint32_t format = ARGS->input.format, page_bytes = format_page_bytes(format);

@@ -97,7 +97,8 @@ INLINE void unpack_set_up(struct unpacking how)
     unpack_set_format(how.format, how.row_pitch * row_bytes);
     config_write(CFG_UNPACK0_ADD_DEST_ADDR_CNTR,
                  CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, how.format != DATA_FP32));
-    config_write(CFG_CONTEXT_TILE_X_DIM, CFG_BITS(CFG_CONTEXT_TILE_X_DIM, how.in_pitch * FACE_SIDE));
+    config_write(CFG_CONTEXT_TILE_X_DIM,
+                 CFG_BITS(CFG_CONTEXT_TILE_X_DIM, how.in_pitch * FACE_SIDE));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,
                  CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, how.out_pitch * row_bytes));
     config_write(CFG_UNPACK0_OUT_ZSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_ZSTRIDE, STEP_ROWS * row_bytes));

@@ -13,7 +13,8 @@ static void write_part(struct cursor *output, uint32_t page, uint32_t row, uint3
     move(output, page, offset, local + offset, rows * row_bytes);
 }
 
-/* Pixels `from` to `to` of a tile: its upper two faces hold the first 16, and the lower the rest. */
+/* Pixels `from` to `to` of a tile: its upper two faces hold the first 16, and the lower the rest.
+ */
 static void write_tile_part(struct cursor *output, uint32_t page, uint32_t from, uint32_t to,
                             uint32_t local)
 {

@@ -61,7 +61,8 @@ static cradle_status check_axis(const cradle_pool *pool, int which, int64_t size
                     "kernel size %" PRId64 " with dilation %" PRId64
                     " is past the limit of %d pixels for a window's %s",
                     kernel, dilation, CRADLE_MAX_WINDOW, name);
-    /* Where they have no effect, these two must not keep a faster path or overflow on the device. */
+    /* Where they have no effect, these two must not keep a faster path or overflow on the device.
+     */
     *axis = (struct pool_axis){.size = size,
                                .outputs = outputs,
                                .kernel = kernel,
@@ -83,7 +84,8 @@ static cradle_status check(const cradle_shape *input, const cradle_pool *pool,
                     "the input must have 4 axes (NHWC) or 3 (HWC), but it has %d", input->rank);
     const int64_t *sizes = input->size + input->rank - 3;
     for (int axis = 0; axis < 3; axis++)
-        if (!sizes[axis] || sizes[axis] > CRADLE_MAX_VALUES / FACE_SIDE * (axis < AXES ? 1 : FACE_SIDE))
+        if (!sizes[axis] ||
+            sizes[axis] > CRADLE_MAX_VALUES / FACE_SIDE * (axis < AXES ? 1 : FACE_SIDE))
             return fail(CRADLE_ERROR_ARGUMENT, "the input's %s is %s",
                         axis < AXES ? AXIS_NAMES[axis] : "channel count",
                         sizes[axis] ? "past the limit on a tensor's size" : "0");

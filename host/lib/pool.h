@@ -6,7 +6,8 @@
 #include "firmware/launch.h"
 #include "host/lib/error.h"
 
-/* One way to run a problem. The caller fills in the first part, and the tensors and axes of `args`. */
+/* One way to run a problem. The caller fills in the first part, and the tensors and axes of `args`.
+ */
 struct pool_job {
     uint32_t images;
     uint32_t most_cores;
@@ -33,7 +34,8 @@ static inline bool pool_has_indices(const struct pool_args *args)
     return args->outputs[1].pages;
 }
 
-/* The pixels along an axis from the first tap of `outputs` windows to the last, padding included. */
+/* The pixels along an axis from the first tap of `outputs` windows to the last, padding included.
+ */
 static inline uint64_t pool_span(const struct pool_axis *axis, uint64_t outputs)
 {
     return (outputs - 1) * axis->stride + (uint64_t)(axis->kernel - 1) * axis->dilation + 1;
@@ -51,7 +53,8 @@ struct pool_traffic {
 struct pool_traffic pool_traffic(const struct pool_args *args, const struct tensor *tensor,
                                  const struct pool_pitch *pitch, const int32_t *size);
 
-/* Completes an engine's plan and buffers from its strip and `one_sweep`. False if they do not fit. */
+/* Completes an engine's plan and buffers from its strip and `one_sweep`. False if they do not fit.
+ */
 bool pool_lay_out(struct pool_job *job, enum pool_engine engine);
 
 /* Completes `job` with the blocks that should be fastest. */

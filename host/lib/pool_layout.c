@@ -185,8 +185,8 @@ bool pool_lay_out(struct pool_job *job, enum pool_engine engine)
 {
     const struct pool_args *args = &job->args;
     uint32_t format = engine == ENGINE_GMPOOL ? FORMAT_BF16 : FORMAT_FP32;
-    struct layout layout = {job,    args,   &job->args.plans[engine], engine,
-                            format, pool_row_bytes(format), L1_FREE_BASE};
+    struct layout layout = {
+        job, args, &job->args.plans[engine], engine, format, pool_row_bytes(format), L1_FREE_BASE};
     const int32_t *strip = layout.plan->strip;
     /* This keeps every pitch well within 32 bits. */
     if ((double)strip[AXIS_Y] * strip[AXIS_X] * args->block_groups * FACE_SIDE > L1_SIZE)

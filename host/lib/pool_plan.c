@@ -56,7 +56,8 @@ static double recode_cycles(const struct pool_args *args, const struct tensor *t
 {
     struct pool_traffic traffic = pool_traffic(args, tensor, pitch, size);
     double pages = (double)traffic.bytes / format_page_bytes(tensor->format);
-    return STAGE_CYCLES + (pages + (pool_is_paged(tensor) ? (double)traffic.runs : 0)) * tile_cycles;
+    return STAGE_CYCLES +
+           (pages + (pool_is_paged(tensor) ? (double)traffic.runs : 0)) * tile_cycles;
 }
 
 static double sweep_cycles(const struct pool_axis *axis, uint32_t steps, uint32_t lanes,
@@ -114,7 +115,8 @@ static double estimate(const struct pool_job *job, enum pool_engine engine)
         latency + transfer_cycles(args, &args->input, &plan->in, plan->strip, false, &in_bytes);
 
     double tile = engine == ENGINE_GMPOOL ? TILE_CYCLES : 2 * TILE_CYCLES;
-    double compute = engine == ENGINE_GMPOOL ? gmpool_cycles(args, plan) : sfpswap_cycles(args, plan);
+    double compute =
+        engine == ENGINE_GMPOOL ? gmpool_cycles(args, plan) : sfpswap_cycles(args, plan);
     if (plan->decoded)
         compute += recode_cycles(args, &args->input, &plan->in, plan->strip, tile);
     compute = strips * compute + BLOCK_CYCLES;
@@ -130,8 +132,8 @@ static double estimate(const struct pool_job *job, enum pool_engine engine)
         write = at_least(write, out_bytes * sharing);
     }
     double rounds = (double)pool_divide_up(job->blocks, job->cores);
-    double moves = args->input.memory == MEMORY_DRAM ? strips * read + write
-                                                     : at_least(strips * read, write);
+    double moves =
+        args->input.memory == MEMORY_DRAM ? strips * read + write : at_least(strips * read, write);
     return read + at_least(compute, (strips - 1) * read) + write +
            (rounds - 1) * at_least(compute, moves) + job->cores * CORE_CYCLES;
 }
@@ -204,8 +206,9 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
     double exact = estimate(job, ENGINE_SFPSWAP);
     consider(search, ENGINE_SFPSWAP, exact);
 
-    bool fits_ring = (uint64_t)ring_slot_rows(args->axes[AXIS_Y].kernel) * args->axes[AXIS_X].kernel <=
-                     RING_ROWS;
+    bool fits_ring =
+        (uint64_t)ring_slot_rows(args->axes[AXIS_Y].kernel) * args->axes[AXIS_X].kernel <=
+        RING_ROWS;
     for (int one_sweep = 0; one_sweep <= fits_ring && gmpool_applies(args); one_sweep++) {
         start_plan(job, ENGINE_GMPOOL, one_sweep);
         if (pool_lay_out(job, ENGINE_GMPOOL))
