@@ -136,7 +136,7 @@ void chip_begin(struct chip *chip, uint64_t limit, uint32_t slots_start, uint32_
 {
     chip->limit = limit;
     chip->begun = host_time(chip);
-    noc_clear_counters(&chip->noc);
+    noc_begin(&chip->noc);
     for (unsigned i = 0; i < WORKER_COUNT; i++) {
         struct core *core = chip->cores[i];
         if (!core)

@@ -1,6 +1,6 @@
 #include "host/model/noc.h"
 
-#include <stddef.h>
+#include <string.h>
 
 #include "host/model/timing.h"
 
@@ -83,9 +83,15 @@ struct noc_trip noc_send(struct noc *fabric, unsigned noc, int from, int to, uin
 struct interval noc_use_dram(struct noc *fabric, uint64_t offset, uint32_t size, bool write,
                              struct interval request)
 {
+    unsigned channel = offset / DRAM_CHANNEL_SIZE;
+    uint64_t *mixed_until = fabric->mixed_until[channel];
     uint32_t rate = write ? DRAM_WRITE_MB_S : DRAM_READ_MB_S;
+    if (request.start < mixed_until[write])
+        rate = DRAM_MIXED_MB_S;
     uint32_t cycles = (later(size, DRAM_BURST_BYTES) * CYCLES_A_MICROSECOND + rate - 1) / rate;
-    return cross(&fabric->channels[offset / DRAM_CHANNEL_SIZE], cycles, request, 0);
+    struct interval served = cross(&fabric->channels[channel], cycles, request, 0);
+    mixed_until[!write] = later(mixed_until[!write], served.end + TIME_DRAM_MIXED);
+    return served;
 }
 
 static uint64_t busiest(const struct calendar *calendars, size_t count)
@@ -110,8 +116,9 @@ static void clear(struct calendar *calendars, size_t count)
             calendars[i].busy = 0;
 }
 
-void noc_clear_counters(struct noc *fabric)
+void noc_begin(struct noc *fabric)
 {
     clear((struct calendar *)fabric->links, LINK_COUNT);
     clear(fabric->channels, DRAM_CHANNELS);
+    memset(fabric->mixed_until, 0, sizeof fabric->mixed_until);
 }

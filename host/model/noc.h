@@ -13,6 +13,7 @@ enum noc_link { NOC_LINK_X, NOC_LINK_Y, NOC_LINK_FROM_NIU, NOC_LINK_TO_NIU, NOC_
 struct noc {
     struct calendar links[NOC_COUNT][NOC_HEIGHT][NOC_WIDTH][NOC_LINKS];
     struct calendar channels[DRAM_CHANNELS];
+    uint64_t mixed_until[DRAM_CHANNELS][2]; /* for reads, and for writes */
 };
 
 enum { NOC_NOWHERE = -1 };
@@ -39,6 +40,7 @@ struct interval noc_use_dram(struct noc *fabric, uint64_t offset, uint32_t size,
 
 /* The most cycles booked on any link and on any channel. */
 void noc_busiest(const struct noc *fabric, uint64_t *link, uint64_t *channel);
-void noc_clear_counters(struct noc *fabric);
+/* For a new launch: the counters restart, and the channels forget which way they went. */
+void noc_begin(struct noc *fabric);
 
 #endif

@@ -7,7 +7,7 @@
 enum {
     /* How far a RISC may get ahead of the one that is furthest behind. */
     RUN_WINDOW = 32768,
-    NOC_WINDOW = 4096,
+    NOC_WINDOW = 1024,
     /* A slice has too few stores to push a change out of a timeline before others have seen it. */
     SLICE_STORES = TIMELINE_DEPTH / 4,
     PAUSE_CYCLES = 1 << 22, /* summed over the cores */

@@ -36,6 +36,8 @@ enum {
     /* A DRAM channel */
     DRAM_READ_MB_S          = 22200, /* DRAMTile/README.md: measured */
     DRAM_WRITE_MB_S         = 21900, /* DRAMTile/README.md: measured */
+    DRAM_MIXED_MB_S         = 14500, /* fitted: while it turns between reading and writing */
+    TIME_DRAM_MIXED         =  4096, /* assumed: a request the other way this recently counts */
     DRAM_BURST_BYTES        =    64, /* assumed: the least that a request moves */
     TIME_DRAM_LATENCY       =   250, /* assumed */
 
