@@ -24,8 +24,8 @@ def identity_us(build: Path, dtype: str) -> float:
     with tempfile.TemporaryDirectory() as directory:
         values, stats = Path(directory, "x.npy"), Path(directory, "stats.json")
         np.save(values, np.zeros(DRAM_VALUES, np.int8))
-        subprocess.run([f"{build}/bin/cradle", "run", f"{build}/calibration/dram", str(values), "-o",
-                        str(values), "--dtype", dtype, "--stats", str(stats)], check=True)
+        subprocess.run([f"{build}/bin/cradle", "run", f"{build}/calibration/dram", values,
+                        "-o", values, "--dtype", dtype, "--stats", stats], check=True)
         return int(json.loads(stats.read_text())["cycles"]) / CYCLES_PER_US
 
 
