@@ -10,6 +10,7 @@ typedef struct {
     int node;
 } vec;
 
+/* In opposite pairs. */
 enum vtest { V_SIGN_SET, V_SIGN_CLEAR, V_ALL_CLEAR, V_ANY_SET };
 enum { V_MAX_TESTS = 4 };
 
@@ -39,7 +40,7 @@ struct sfpu_figures {
 
 struct sfpu_scalar {
     const char *name;
-    enum { SFPU_INT, SFPU_FLOAT } type;
+    enum sfpu_scalar_type { SFPU_INT, SFPU_FLOAT } type;
     int min, max;   /* SFPU_INT: an argument beyond these counts as the nearer one */
     double initial; /* where the caller gives none; its code is the fastest */
 };
@@ -51,6 +52,7 @@ struct sfpu_op {
     struct sfpasm_site site;
     sfpasm_function function;
     int arity;
+    bool raw;
 
     const char *summary;
     const char *reference; /* the true value, as an expression */

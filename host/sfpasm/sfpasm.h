@@ -31,8 +31,9 @@ enum sfpu_dtype sfpu_dtype(void);
 /*
  * A C number will do wherever an operation takes a vec. The bit operations read an integer as bits.
  * A constant that gets no register is loaded in one slot if it is a bf16, fp16 or 16-bit integer,
- * and otherwise in two. 0 and 1 are free.
+ * and otherwise in two. 0, 1 and V_FREE_0_8373 have registers of their own.
  */
+#define V_FREE_0_8373 0.8373f
 vec v_float(float value);
 vec v_bits(uint32_t bits);
 
@@ -51,8 +52,9 @@ vec v_varying(float value);
 #define v_mad(a, b, c) V_OP3(MAD, V_FLOAT(a), V_FLOAT(b), V_FLOAT(c)) /* a * b + c */
 #define v_mul(a, b)    V_OP2(MUL, V_FLOAT(a), V_FLOAT(b))
 #define v_add(a, b)    V_OP2(ADD, V_FLOAT(a), V_FLOAT(b))
-#define v_sub(a, b)    V_OP2(SUB, V_FLOAT(a), V_FLOAT(b)) /* of two vectors, it needs a constant -1 \
-                                                           */
+#define v_sub(a, b)                                                                                \
+    V_OP2(SUB, V_FLOAT(a), V_FLOAT(b)) /* of two vectors, it needs a constant -1                   \
+                                        */
 
 /* Two slots, for either or both. The order is -NaN < -inf < -0 < +0 < inf < NaN. */
 #define v_min(a, b) V_OP2(MIN, V_FLOAT(a), V_FLOAT(b))
@@ -68,16 +70,18 @@ vec v_varying(float value);
 
 /* ---- A float's fields. An operand marked ! is overwritten: if it lives on, a copy takes a slot */
 
-#define v_neg(x)                     V_OP1(NEG, V_FLOAT(x))
-#define v_abs(x)                     V_OP1(ABS, V_FLOAT(x))
-#define v_neg_abs(x)                 V_OP1(NEG_ABS, V_FLOAT(x))
-#define v_copysign(x, sign /* ! */)  V_OP2(COPYSIGN, V_FLOAT(x), V_FLOAT(sign))
-#define v_exponent(x)                V_OP1(EXPONENT, x) /* -127 to 128 */
-#define v_biased_exponent(x)         V_OP1(BIASED_EXPONENT, x)
-#define v_mantissa(x)                V_OP1(MANTISSA, x)    /* 23 bits */
-#define v_significand(x)             V_OP1(SIGNIFICAND, x) /* the same, and bit 23 set */
-#define v_set_exponent(x, e /* ! */) V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e)) /* biased: 8 bits  \
-                                                                                 */
+#define v_neg(x)                    V_OP1(NEG, V_FLOAT(x))
+#define v_abs(x)                    V_OP1(ABS, V_FLOAT(x))
+#define v_abs_or_nan(x)             V_OP1(ABS_OR_NAN, V_FLOAT(x)) /* a NaN keeps its sign */
+#define v_neg_abs(x)                V_OP1(NEG_ABS, V_FLOAT(x))
+#define v_copysign(x, sign /* ! */) V_OP2(COPYSIGN, V_FLOAT(x), V_FLOAT(sign))
+#define v_exponent(x)               V_OP1(EXPONENT, x) /* -127 to 128 */
+#define v_biased_exponent(x)        V_OP1(BIASED_EXPONENT, x)
+#define v_mantissa(x)               V_OP1(MANTISSA, x)    /* 23 bits */
+#define v_significand(x)            V_OP1(SIGNIFICAND, x) /* the same, and bit 23 set */
+#define v_set_exponent(x, e /* ! */)                                                               \
+    V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e)) /* biased: 8 bits                                   \
+                                                */
 #define v_copy_exponent(x, from /* ! */) V_OP2(COPY_EXPONENT, V_FLOAT(x), V_FLOAT(from))
 #define v_set_mantissa(x, m /* ! */)     V_OP2(SET_MANTISSA, V_FLOAT(x), V_BITS(m))
 /* Adds the C integer n to the exponent, modulo 256, unless x is infinite or NaN. */
@@ -157,12 +161,15 @@ vcond v_unless(vcond condition);
  *     SFPU_OP(square, .summary = "x squared", .reference = "x * x",
  *             .bf16 = {.max_ulp = 0.5, .slots = 6}, .fp32 = {.max_ulp = 0.5, .slots = 3});
  */
-#define SFPU_OP(op, ...)                                                                           \
+#define SFPU_OP(op, ...) SFPU_OP_OF(op, sfpu_##op, __VA_ARGS__)
+
+/* The same for a function of another name, where sfpu_op is a simpler one for others to call. */
+#define SFPU_OP_OF(op, of, ...)                                                                    \
     const struct sfpu_op sfpu_op_##op = {                                                          \
         .name = #op,                                                                               \
         .site = {__FILE__, __LINE__},                                                              \
-        .function = (sfpasm_function)sfpu_##op,                                                    \
-        .arity = _Generic(&sfpu_##op, vec(*)(vec) : 1, vec(*)(vec, vec) : 2),                      \
+        .function = (sfpasm_function)(of),                                                         \
+        .arity = _Generic(&(of), vec(*)(vec) : 1, vec(*)(vec, vec) : 2),                           \
         __VA_ARGS__}
 
 #endif

@@ -1,0 +1,61 @@
+/*
+ * Rounds to the nearest integer, ties to even; or to `decimals` places as torch does, in float:
+ * round(x * 10^n) / 10^n, and for negative decimals round(x / 10^n) * 10^n.
+ */
+#include <float.h>
+#include <stdlib.h>
+
+#include "ckernels/sfpu/integral.h"
+
+/* The sign, exponent and first 12 bits: the product of two such halves is exact in a MAD. */
+enum { HIGH_HALF = -(1 << 12) };
+
+vec sfpu_round(vec x)
+{
+    return v_select(may_have_fraction(x), nearest_integer(x), x);
+}
+
+/* The correctly rounded x / divisor: an estimate, and one step by its exact residual (Markstein).
+ */
+static vec divide(vec x, vec reciprocal, vec minus_high, vec minus_low)
+{
+    vec quotient = v_mul(x, reciprocal);
+    vec high = v_and(quotient, HIGH_HALF), low = v_sub(quotient, high);
+    vec residual = v_mad(high, minus_low, v_mad(high, minus_high, x));
+
+    residual = v_mad(low, minus_low, v_mad(low, minus_high, residual));
+    return v_mad(residual, reciprocal, quotient);
+}
+
+static vec round_decimals(vec x, int decimals)
+{
+    float power = (float)pow(10, abs(decimals));
+    float high = power - fmodf(power, ldexpf(1, ilogbf(power) - 11));
+    vec scale = v_varying(power), reciprocal = v_varying(1 / power);
+    vec minus_high = v_varying(-high), minus_low = v_varying(high - power);
+    vec rounded = decimals > 0
+                      ? divide(sfpu_round(v_mul(x, scale)), reciprocal, minus_high, minus_low)
+                      : v_mul(sfpu_round(divide(x, reciprocal, minus_high, minus_low)), scale);
+
+    return v_select(v_iless(v_abs(rounded), INFINITY), v_copysign(rounded, x), x);
+}
+
+static vec sfpu_round_op(vec x)
+{
+    int decimals = sfpu_scalar();
+
+    if (decimals == 0)
+        return sfpu_precision() == SFPU_FP32 ? sfpu_round(x)
+                                             : v_rounded_up(v_copysign(v_nearest(x, 1).value, x));
+    /* The power itself overflows. */
+    if (abs(decimals) > FLT_MAX_10_EXP)
+        return v_copysign(x, x);
+    /* The packer rounds a bfp8_b from the first bit that it drops, so it alone rounds. */
+    vec rounded = round_decimals(x, decimals);
+    return sfpu_dtype() == SFPU_BFP8_B ? v_truncated(rounded) : v_rounded_to_even(rounded);
+}
+
+SFPU_OP_OF(round, sfpu_round_op, .summary = "round to the nearest integer or decimal, ties to even",
+           .reference = "round_decimals(x, n)", .exact = true,
+           .scalar = {"decimals", SFPU_INT, -FLT_MAX_10_EXP - 1, FLT_MAX_10_EXP + 1},
+           .bf16 = {.slots = 6, .vendor_slots = 16}, .fp32 = {.slots = 8, .vendor_slots = 16});

@@ -1,0 +1,14 @@
+/* Runs a kernel's final words on the model of the SFPU, which knows nothing of their schedule. */
+#ifndef CRADLE_SFPASM_CHECK_H
+#define CRADLE_SFPASM_CHECK_H
+
+#include "host/sfpasm/kernel.h"
+
+/*
+ * Fails the build on a hazard, or on a result that differs in any bit from that of the graph.
+ * There is a trace for each variant. Returns the slots a row.
+ */
+double check_kernel(const struct kernel *kernel, const struct trace *traces,
+                    const struct graph *slow);
+
+#endif

@@ -1,0 +1,181 @@
+#include "host/sfpasm/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/model/float_bits.h"
+#include "host/sfpasm/check.h"
+#include "host/sfpasm/fail.h"
+
+enum { REMEMBERED_SCHEDULES = 32 };
+
+struct assembly {
+    struct kernel *kernel;
+    struct setup setup;
+    struct trace traces[MAX_VARIANTS], slow, next;
+};
+
+struct dst_modes dtype_modes(enum sfpu_dtype dtype)
+{
+    /* A 16-bit result is stored raw, or the packer would change NaN, -0 and subnormals. */
+    static const struct dst_modes MODES[SFPU_DTYPES] = {
+        [SFPU_BF16] = {SFPU_FORMAT_BF16, SFPU_FORMAT_HI16_ONLY},
+        [SFPU_FP16] = {SFPU_FORMAT_UINT16, SFPU_FORMAT_HI16_ONLY},
+        [SFPU_FP32] = {SFPU_FORMAT_INT32, SFPU_FORMAT_INT32},
+        [SFPU_BFP8_B] = {SFPU_FORMAT_BF16, SFPU_FORMAT_BF16},
+    };
+    return MODES[dtype];
+}
+
+/* Formats often share a graph, and the search is what takes time. */
+static const struct schedule *schedule_once(const struct program *program, bool guard)
+{
+    static struct {
+        uint64_t key;
+        struct schedule schedule;
+    } known[REMEMBERED_SCHEDULES];
+    static unsigned count;
+    uint64_t key = hash_mix(graph_hash(program->graph), guard);
+
+    for (int i = 0; i < REMEMBERED_SCHEDULES; i++)
+        if (known[i].key == key)
+            return &known[i].schedule;
+    unsigned at = count++ % REMEMBERED_SCHEDULES;
+    schedule_program(&known[at].schedule, program);
+    known[at].key = key;
+    return &known[at].schedule;
+}
+
+static void build(struct assembly *assembly, struct routine *routine, const struct graph *graph,
+                  float guard_limit)
+{
+    struct kernel *kernel = assembly->kernel;
+
+    if (!graph->count)
+        return;
+    struct program *program = program_create(graph, guard_limit > 0);
+    struct encoding encoding = {.program = program,
+                                .schedule = schedule_once(program, guard_limit > 0),
+                                .modes = kernel->modes,
+                                .usual = routine == &kernel->variants[0],
+                                .guard_limit = guard_limit};
+    encode_routine(routine, &assembly->setup, &encoding);
+    for (int pass = 0; pass < encoding.schedule->count && encoding.usual; pass++)
+        kernel->rows[kernel->pass_count++] = encoding.schedule->passes[pass].rows;
+    free(program);
+}
+
+static void add_case(struct assembly *assembly, int index)
+{
+    struct kernel *kernel = assembly->kernel;
+    const struct trace *trace = &assembly->next;
+    struct scalar_case *added = &kernel->cases[index];
+
+    trace_op(&assembly->next, (struct request){.op = kernel->op,
+                                               .dtype = kernel->dtype,
+                                               .scalar = kernel->op->scalar.min + index});
+    while (added->variant < kernel->variant_count &&
+           graph_hash(&assembly->traces[added->variant].graph) != graph_hash(&trace->graph))
+        added->variant++;
+    if (added->variant == MAX_VARIANTS)
+        fail(op_site(), "the scalar gives more than %d kernels; use v_varying for its constants",
+             MAX_VARIANTS);
+    if (added->variant == kernel->variant_count) {
+        assembly->traces[kernel->variant_count++] = *trace;
+        build(assembly, &kernel->variants[added->variant], &trace->graph, 0);
+    }
+    memcpy(added->columns, trace->columns, sizeof added->columns);
+    if (trace->column_count > kernel->column_count)
+        kernel->column_count = trace->column_count;
+    kernel->hash = hash_mix(kernel->hash, graph_hash(&trace->graph));
+    for (int column = 0; column < trace->column_count; column++)
+        kernel->hash = hash_mix(kernel->hash, trace->columns[column]);
+}
+
+static void add_slow_path(struct assembly *assembly)
+{
+    struct kernel *kernel = assembly->kernel;
+    const struct trace *fast = &assembly->traces[0];
+
+    trace_op(&assembly->slow,
+             (struct request){.op = kernel->op, .dtype = kernel->dtype, .slow = true});
+    build(assembly, &kernel->guard, &fast->guard, fast->limit);
+    build(assembly, &kernel->slow, &assembly->slow.graph, 0);
+    kernel->hash = hash_mix(kernel->hash, graph_hash(&assembly->slow.graph));
+    kernel->hash = hash_mix(kernel->hash, graph_hash(&fast->guard));
+    kernel->hash = hash_mix(kernel->hash, float_to_bits(fast->limit));
+}
+
+static void assemble_graphs(struct assembly *assembly)
+{
+    struct kernel *kernel = assembly->kernel;
+
+    add_case(assembly, kernel->initial_case);
+    for (int index = 0; index < kernel->case_count; index++)
+        if (index != kernel->initial_case)
+            add_case(assembly, index);
+    if (assembly->traces[0].guard.count)
+        add_slow_path(assembly);
+}
+
+static void assemble_raw(struct assembly *assembly)
+{
+    struct kernel *kernel = assembly->kernel;
+    struct routine *routine = &kernel->variants[kernel->variant_count++];
+
+    raw_record(routine, (struct request){.op = kernel->op, .dtype = kernel->dtype});
+    assembly->setup.row_steps = 2 * MAX_ROWS - 1;
+    for (int i = 0; i < routine->count; i++)
+        kernel->hash = hash_mix(kernel->hash, routine->lines[i].word);
+}
+
+static void count_cases(struct kernel *kernel)
+{
+    const struct sfpu_op *op = kernel->op;
+    const struct sfpu_scalar *scalar = &op->scalar;
+
+    kernel->case_count = 1;
+    if (op->raw && (scalar->name || op->arity < 1 || op->arity > MAX_ARITY))
+        fail(op->site, "a raw op has one or two operands, and no scalar");
+    if (!scalar->name || scalar->type != SFPU_INT)
+        return;
+    if (!(scalar->min <= scalar->initial && scalar->initial <= scalar->max) ||
+        (double)scalar->max - scalar->min >= MAX_CASES)
+        fail(op->site, "an integer scalar needs min <= initial <= max, and at most %d values",
+             MAX_CASES);
+    kernel->case_count = scalar->max - scalar->min + 1;
+    kernel->initial_case = (int)scalar->initial - scalar->min;
+}
+
+struct kernel *kernel_assemble(const struct sfpu_op *op, enum sfpu_dtype dtype,
+                               struct dst_modes modes)
+{
+    fail_within(op, dtype);
+    struct kernel *kernel = allocate(sizeof *kernel);
+    struct assembly *assembly = allocate(sizeof *assembly);
+
+    assembly->kernel = kernel;
+    kernel->op = op;
+    kernel->dtype = dtype;
+    kernel->modes = modes;
+    count_cases(kernel);
+    if (op->raw)
+        assemble_raw(assembly);
+    else
+        assemble_graphs(assembly);
+    if (assembly->setup.row_steps)
+        encode_setup(&kernel->init, &assembly->setup);
+    kernel->slots = check_kernel(kernel, assembly->traces, &assembly->slow.graph);
+    free(assembly);
+    return kernel;
+}
+
+void kernel_free(struct kernel *kernel)
+{
+    routine_clear(&kernel->init);
+    routine_clear(&kernel->guard);
+    routine_clear(&kernel->slow);
+    for (int variant = 0; variant < kernel->variant_count; variant++)
+        routine_clear(&kernel->variants[variant]);
+    free(kernel);
+}

@@ -1,0 +1,42 @@
+/* All the code of one op in one format. */
+#ifndef CRADLE_SFPASM_KERNEL_H
+#define CRADLE_SFPASM_KERNEL_H
+
+#include "host/sfpasm/encode.h"
+#include "host/sfpasm/trace.h"
+
+enum { MAX_VARIANTS = 8, MAX_CASES = 256 };
+
+/* One value of an integer scalar. Any other op has a single case. */
+struct scalar_case {
+    int variant;
+    uint32_t columns[MAX_COLUMNS];
+};
+
+struct kernel {
+    const struct sfpu_op *op;
+    enum sfpu_dtype dtype;
+    struct dst_modes modes;
+    uint64_t hash; /* of the graphs and constants, whatever their schedule */
+    double slots;  /* a row, of the guard and variant 0 */
+    int pass_count, rows[MAX_PASSES];
+
+    struct routine init;
+    struct routine guard, slow; /* empty without sfpu_tile_is_small */
+    int variant_count;          /* variant 0 serves the scalar's initial value */
+    struct routine variants[MAX_VARIANTS];
+    int case_count, initial_case, column_count;
+    struct scalar_case cases[MAX_CASES];
+};
+
+struct dst_modes dtype_modes(enum sfpu_dtype dtype);
+
+/* Builds and checks the kernel, or fails the build. */
+struct kernel *kernel_assemble(const struct sfpu_op *op, enum sfpu_dtype dtype,
+                               struct dst_modes modes);
+void kernel_free(struct kernel *kernel);
+
+/* Runs a raw op's function. */
+void raw_record(struct routine *routine, struct request request);
+
+#endif

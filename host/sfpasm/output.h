@@ -1,0 +1,17 @@
+/* The files of an op's package. `kernels` has one for each format. */
+#ifndef CRADLE_SFPASM_OUTPUT_H
+#define CRADLE_SFPASM_OUTPUT_H
+
+#include <stdio.h>
+
+#include "host/sfpasm/kernel.h"
+
+void write_header(FILE *file, struct kernel *const *kernels);
+void write_listing(FILE *file, struct kernel *const *kernels);
+void write_manifest(FILE *file, struct kernel *const *kernels);
+
+/* The routine as a C function with this heading. */
+void write_function(FILE *file, const struct routine *routine, const char *heading, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

@@ -1,0 +1,313 @@
+/*
+ * A plan is one row's units in order, with a CUT between passes. Dynamic programming finds the best
+ * cuts for an order, and annealing moves units and cuts; both go by estimates. Only the last few
+ * plans have their passes really interleaved.
+ */
+#include "host/sfpasm/schedule.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/sfpasm/anneal.h"
+#include "host/sfpasm/fail.h"
+
+enum {
+    CUT = MAX_UNITS - 1,
+    LONGEST_PASS = 56, /* in units */
+    MEMO_ENTRIES = 1 << 15,
+    MOVES_A_UNIT = 60,
+    HEAT_WORDS = TILE_ROWS / 4,
+    CUT_RELUCTANCE = 2 * TILE_ROWS, /* in words: the estimates are worst for long passes */
+};
+
+struct planner {
+    const struct program *program;
+    int last_use[MAX_NODES]; /* places in the plan that was last surveyed */
+    int replaces[MAX_UNITS];
+    int8_t scratch[MAX_NODES];
+    struct {
+        uint64_t key;
+        int words;
+    } memo[MEMO_ENTRIES];
+};
+
+/* A pass's units with its spills, and what the scratch tiles hold after it. */
+struct stretch {
+    int count, unspilled;
+    struct item row[2 * MAX_STEPS];
+    int holder[SCRATCH_TILES];
+};
+
+static const struct insn *first_insn(const struct program *program, int unit)
+{
+    return &program->insns[program->units[unit].first];
+}
+
+static void survey(struct planner *planner, const struct pass *plan)
+{
+    const struct program *program = planner->program;
+
+    for (int at = 0; at < plan->count; at++) {
+        int unit = plan->items[at].unit;
+        for (int i = 0; i < program->units[unit].count; i++)
+            for (int use = 0; use < USES; use++)
+                if (first_insn(program, unit)[i].use[use] != NONE)
+                    planner->last_use[first_insn(program, unit)[i].use[use]] = at;
+    }
+}
+
+/* Appends the results of a unit that are used at or after place `end`. */
+static int add_lasting(const struct planner *planner, int unit, int end, int *values, int count)
+{
+    for (int i = 0; i < planner->program->units[unit].count; i++) {
+        const struct insn *insn = first_insn(planner->program, unit) + i;
+        if (insn->result != NONE && planner->last_use[insn->result] >= end)
+            values[count++] = insn->result;
+        if (insn->second_result != NONE && planner->last_use[insn->second_result] >= end)
+            values[count++] = insn->second_result;
+    }
+    return count;
+}
+
+static int live_before(const struct planner *planner, const struct pass *plan, int end, int *values)
+{
+    int count = 0;
+
+    for (int at = 0; at < end; at++)
+        count = add_lasting(planner, plan->items[at].unit, end, values, count);
+    return count;
+}
+
+/* The pass from `start` to `end`. A value is spilled as soon as a scratch tile is free for it. */
+static void collect(struct planner *planner, const struct pass *plan, int start, int end,
+                    struct stretch *stretch)
+{
+    int waiting[MAX_NODES], count = 0, spilled = 0;
+
+    stretch->count = 0;
+    for (int at = start; at < end; at++) {
+        stretch->row[stretch->count++] = plan->items[at];
+        count = add_lasting(planner, plan->items[at].unit, end, waiting, count);
+        for (int tile = 0; tile < SCRATCH_TILES && spilled < count; tile++) {
+            int *holder = &stretch->holder[tile], value = waiting[spilled];
+            if (*holder != NONE && planner->last_use[*holder] > at)
+                continue;
+            int spill = planner->program->values[value].spill;
+            stretch->row[stretch->count++] = (struct item){.unit = spill};
+            planner->replaces[spill] = *holder;
+            planner->scratch[value] = tile;
+            *holder = value;
+            spilled++;
+        }
+    }
+    stretch->unspilled = count - spilled;
+}
+
+static int estimate(struct planner *planner, const struct stretch *stretch)
+{
+    uint64_t key = 1;
+
+    if (!stretch->count)
+        return 0;
+    for (int i = 0; i < stretch->count; i++)
+        key = hash_mix(key, stretch->row[i].unit);
+    if (planner->memo[key % MEMO_ENTRIES].key != key) {
+        planner->memo[key % MEMO_ENTRIES].key = key;
+        planner->memo[key % MEMO_ENTRIES].words =
+            interleave_estimate(planner->program, stretch->row, stretch->count);
+    }
+    return planner->memo[key % MEMO_ENTRIES].words + stretch->unspilled * FAULT_WORDS;
+}
+
+static int pass_end(const struct pass *plan, int start)
+{
+    while (start < plan->count && plan->items[start].unit != CUT)
+        start++;
+    return start;
+}
+
+static void fill_scratch(struct stretch *stretch, const int *values, int count)
+{
+    for (int tile = 0; tile < SCRATCH_TILES; tile++)
+        stretch->holder[tile] = tile < count ? values[tile] : NONE;
+}
+
+static int plan_cost(const void *context, const struct pass *plan)
+{
+    struct planner *planner = (struct planner *)context;
+    struct stretch stretch;
+    int words = 0;
+
+    survey(planner, plan);
+    fill_scratch(&stretch, NULL, 0);
+    for (int start = 0, end; start < plan->count; start = end + 1) {
+        end = pass_end(plan, start);
+        collect(planner, plan, start, end, &stretch);
+        words += estimate(planner, &stretch);
+    }
+    return words;
+}
+
+static bool must_precede(const void *context, struct item first, struct item second)
+{
+    return ((const struct planner *)context)->program->feeds[first.unit][second.unit];
+}
+
+static void remove_cuts(struct pass *plan)
+{
+    int count = 0;
+
+    for (int at = 0; at < plan->count; at++)
+        if (plan->items[at].unit != CUT)
+            plan->items[count++] = plan->items[at];
+    plan->count = count;
+}
+
+/* Cuts the plan anew where that is best, if each cut is charged `reluctance` words more. */
+static void cut(struct planner *planner, struct pass *plan, int reluctance)
+{
+    int least[MAX_STEPS + 1] = {0}, start_of[MAX_STEPS + 1] = {0}, live[MAX_NODES];
+    struct stretch stretch;
+
+    remove_cuts(plan);
+    survey(planner, plan);
+    for (int end = 1; end <= plan->count; end++)
+        least[end] = INT_MAX / 2;
+    for (int start = 0; start < plan->count; start++) {
+        int live_count = live_before(planner, plan, start, live);
+        for (int end = start + 1; end <= plan->count && live_count <= SCRATCH_TILES; end++) {
+            if (end - start > LONGEST_PASS && least[end] < INT_MAX / 2)
+                continue;
+            fill_scratch(&stretch, live, live_count);
+            collect(planner, plan, start, end, &stretch);
+            if (stretch.unspilled)
+                continue;
+            int words = least[start] + estimate(planner, &stretch) + reluctance;
+            if (words < least[end]) {
+                least[end] = words;
+                start_of[end] = start;
+            }
+        }
+    }
+    for (int at = start_of[plan->count], cuts = 1; at && cuts < MAX_PASSES; at = start_of[at]) {
+        memmove(&plan->items[at + 1], &plan->items[at], (plan->count++ - at) * sizeof *plan->items);
+        plan->items[at] = (struct item){.unit = CUT};
+        cuts++;
+    }
+}
+
+static void refine(struct planner *planner, struct pass *plan)
+{
+    anneal(&(struct annealing){.order = plan,
+                               .moves = MOVES_A_UNIT * plan->count,
+                               .heat = HEAT_WORDS,
+                               .cost = plan_cost,
+                               .must_precede = must_precede,
+                               .context = planner});
+}
+
+/* Replaces the schedule, if the plan's is better. */
+static void realise(struct planner *planner, const struct pass *plan, struct schedule *best)
+{
+    struct schedule *schedule = allocate(sizeof *schedule);
+    struct stretch stretch;
+
+    survey(planner, plan);
+    fill_scratch(&stretch, NULL, 0);
+    for (int start = 0, end; start < plan->count; start = end + 1) {
+        end = pass_end(plan, start);
+        collect(planner, plan, start, end, &stretch);
+        if (stretch.count)
+            schedule->words += interleave(&schedule->passes[schedule->count++], planner->program,
+                                          stretch.row, stretch.count, planner->replaces);
+        if (stretch.unspilled)
+            break;
+    }
+    memcpy(schedule->scratch, planner->scratch, sizeof schedule->scratch);
+    if (!stretch.unspilled && schedule->words < best->words)
+        *best = *schedule;
+    free(schedule);
+}
+
+static bool can_be_built(const struct schedule *schedule, const struct program *program)
+{
+    struct placement *placement = allocate(sizeof *placement);
+    int faults = !schedule->count;
+
+    for (int p = 0; p < schedule->count && !faults; p++) {
+        place(placement, program, &schedule->passes[p]);
+        faults = placement->faults || !schedule->passes[p].count;
+    }
+    free(placement);
+    return !faults;
+}
+
+static _Noreturn void out_of_registers(struct planner *planner, struct pass *plan)
+{
+    const struct node *nodes = planner->program->graph->nodes;
+    int live[MAX_NODES], most = 0, worst = 0;
+    char *text = NULL;
+    size_t size;
+    FILE *list = open_memstream(&text, &size);
+
+    remove_cuts(plan);
+    survey(planner, plan);
+    for (int at = 0; at < plan->count; at++) {
+        int count = live_before(planner, plan, at, live);
+        worst = count > most ? at : worst;
+        most = count > most ? count : most;
+    }
+    live_before(planner, plan, worst, live);
+    for (const int *value = live; list && value < live + most; value++)
+        fprintf(list, "\n%s:%d: note: live: the result of %s", nodes[*value].site.file,
+                nodes[*value].site.line, vop_name(nodes[*value].op));
+    if (list)
+        fclose(list);
+    fail(nodes[first_insn(planner->program, plan->items[worst].unit)->node].site,
+         "out of registers: %d values are live here, but there are %d registers, and only %d "
+         "values can wait for a later pass%s",
+         most, SFPU_WORKING_REGISTERS, SCRATCH_TILES, text ? text : "");
+}
+
+static int count_cuts(const struct pass *plan)
+{
+    int cuts = 0;
+
+    for (int at = 0; at < plan->count; at++)
+        cuts += plan->items[at].unit == CUT;
+    return cuts;
+}
+
+void schedule_program(struct schedule *schedule, const struct program *program)
+{
+    struct planner *planner = allocate(sizeof *planner);
+    struct pass plan = {.count = program->row_units};
+
+    if (program->row_units + MAX_PASSES > MAX_STEPS)
+        fail(op_site(), "the kernel is longer than %d instructions", MAX_STEPS - MAX_PASSES);
+    planner->program = program;
+    for (int unit = 0; unit < program->unit_count; unit++)
+        planner->replaces[unit] = NONE;
+    for (int unit = 0; unit < plan.count; unit++)
+        plan.items[unit].unit = unit;
+    schedule->words = INT_MAX;
+    schedule->count = 0;
+
+    for (int round = 0; round < 2; round++) {
+        cut(planner, &plan, 0);
+        refine(planner, &plan);
+    }
+    realise(planner, &plan, schedule);
+
+    int cuts = count_cuts(&plan);
+    cut(planner, &plan, CUT_RELUCTANCE);
+    if (count_cuts(&plan) < cuts) {
+        refine(planner, &plan);
+        realise(planner, &plan, schedule);
+    }
+    if (!can_be_built(schedule, program))
+        out_of_registers(planner, &plan);
+    free(planner);
+}

@@ -1,0 +1,47 @@
+# The assembler, and a package for each file of ckernels/sfpu that declares an op.
+SFPASM_ARCHIVE := $(B)/lib/cradle/sfpasm/libsfpasm.a
+SFPASM_FLAGS = $(LDFLAGS) $(SANITIZE)
+SFPASM_WORK := $(B)/obj/generators
+include host/sfpasm/op.make
+
+SFPU_SOURCES := $(wildcard ckernels/sfpu/*.c)
+SFPU_OPS := $(basename $(notdir $(shell grep -lE '^SFPU_(RAW_)?OP' $(SFPU_SOURCES))))
+SFPU_FUNCTIONS := $(B)/gen/ckernels/sfpu/functions.h
+OPS_DIRECTORY := $(B)/lib/cradle/ops
+
+SFPASM_OBJECTS := $(call objects,$(filter-out %/conversions.c,$(wildcard host/sfpasm/*.c)) \
+    $(wildcard $(addprefix host/model/,sfpu*.c mad*.c rig.c rwc.c expander.c disasm.c)))
+$(call objects,host/sfpasm/evaluate.c): FILE_FLAGS := -O3
+
+$(SFPASM_ARCHIVE): $(SFPASM_OBJECTS) $(call objects,$(SFPU_SOURCES))
+	$(archive)
+$(B)/lib/cradle/sfpasm/op.make: host/sfpasm/op.make
+	$(copy)
+
+# Ops call one another through this header, so that adding one means adding one file.
+$(SFPU_FUNCTIONS).new: $(SFPU_SOURCES)
+	@mkdir -p $(@D)
+	$(Q){ echo '/* The built-in ops, as functions that other kernels can call. */'; \
+	    echo '#include "host/sfpasm/sfpasm.h"'; sed -n 's/^vec sfpu_.*)$$/&;/p' $^; } > $@
+	$(Q)cmp -s $@ $(SFPU_FUNCTIONS) || cp $@ $(SFPU_FUNCTIONS)
+$(SFPU_FUNCTIONS): $(SFPU_FUNCTIONS).new ;
+$(call objects,$(SFPU_SOURCES)) $(SFPU_SOURCES:%=tidy/%): | $(SFPU_FUNCTIONS)
+
+$(foreach op,$(SFPU_OPS),$(eval \
+    $(call sfpu_op,$(OPS_DIRECTORY)/$(op),$(op),$(call objects,ckernels/sfpu/$(op).c))))
+
+$(B)/obj/conversions: $(call objects,host/sfpasm/conversions.c) \
+    $(filter-out %/main.o,$(SFPASM_OBJECTS))
+	$(call link,-lm)
+$(B)/gen/llk/conversions.h: $(B)/obj/conversions
+	$(call say,SFPASM,conversions)
+	@mkdir -p $(@D)
+	$(Q)$< > $@
+
+# `make op-NAME` assembles one op, without its ELFs, and prints its slots.
+op-%: $(OPS_DIRECTORY)/%/op.json
+	@grep 'slots a row' $(OPS_DIRECTORY)/$*/$*.lst
+
+.PHONY: ops
+ops: $(foreach op,$(SFPU_OPS),$(addprefix $(OPS_DIRECTORY)/$(op)/,op.json elfs))
+all: ops $(B)/lib/cradle/sfpasm/op.make

@@ -1,0 +1,145 @@
+#include "host/sfpasm/trace.h"
+
+#include <stdlib.h>
+
+#include "host/model/float_bits.h"
+#include "host/sfpasm/convert.h"
+#include "host/sfpasm/fail.h"
+#include "host/sfpasm/immediates.h"
+
+enum {
+    PATTERNS = 1 << HALF_BITS,
+    BLOCKS = PATTERNS / EVALUATED_LANES,
+    BF16_INFINITY = 0x7f80,
+    FP16_INFINITY = 0x7c00,
+    FP16_TIE_MARGIN = 32, /* four last places of fp32, as they lie below an fp16 */
+};
+
+/* What the safe conversions give on every input, and which inputs can take this path. */
+struct expectation {
+    uint32_t results[BLOCKS][EVALUATED_LANES];
+    bool excluded[BLOCKS][EVALUATED_LANES];
+};
+
+static void record(struct trace *trace, struct request request, unsigned steps)
+{
+    const struct sfpu_op *op = request.op;
+
+    recording_start(request);
+    vec first = convert_operand(0, steps);
+    vec result = op->arity == 1
+                     ? ((vec(*)(vec))op->function)(first)
+                     : ((vec(*)(vec, vec))op->function)(first, convert_operand(1, steps));
+    if (result.node < 0 || result.node >= recording.graph.count)
+        fail(op->site, "the function returns an uninitialised value");
+
+    trace->graph.count = trace->guard.count = 0;
+    if (result.node != first.node)
+        graph_extract(&trace->graph, &recording.graph,
+                      convert_result(result, request.dtype, steps).node);
+    if (recording.guarded != NONE) {
+        /* Neither its sign nor its subnormals make an operand large. */
+        int guarded =
+            recording.guarded == first.node ? convert_operand(0, 0).node : recording.guarded;
+        graph_extract(&trace->guard, &recording.graph, guarded);
+    }
+    trace->limit = recording.limit;
+    trace->column_count = recording.column_count;
+    for (int i = 0; i < MAX_COLUMNS; i++)
+        trace->columns[i] = i < recording.column_count ? recording.columns[i] : 0;
+}
+
+/* A block has a pattern of every sign and exponent, so that a difference shows early. */
+static const uint32_t *evaluate_block(const struct graph *graph, int block)
+{
+    struct graph_inputs inputs = {0};
+
+    for (int lane = 0; lane < EVALUATED_LANES; lane++) {
+        uint32_t pattern = lane * BLOCKS + block;
+        inputs.operands[0][lane] = sfpu_dtype() == SFPU_FP16 ? pattern : pattern << HALF_BITS;
+    }
+    return graph_evaluate(graph, &inputs);
+}
+
+static void expect(struct expectation *expected, const struct trace *safe, bool slow)
+{
+    for (int block = 0; block < BLOCKS; block++) {
+        const uint32_t *values = evaluate_block(&safe->graph, block);
+        for (int lane = 0; lane < EVALUATED_LANES; lane++)
+            expected->results[block][lane] = values[lane];
+        if (slow || !safe->guard.count)
+            continue;
+        values = evaluate_block(&safe->guard, block);
+        for (int lane = 0; lane < EVALUATED_LANES; lane++)
+            expected->excluded[block][lane] =
+                !(fabsf(float_from_bits(values[lane])) <= safe->limit);
+    }
+}
+
+static bool as_good(uint32_t safe, uint32_t cheap, bool fp16)
+{
+    uint32_t infinity = fp16 ? FP16_INFINITY : BF16_INFINITY;
+    uint32_t safe_size = safe >> HALF_BITS & INT16_MAX, cheap_size = cheap >> HALF_BITS & INT16_MAX;
+
+    if (safe_size > infinity || cheap_size > infinity)
+        return safe_size > infinity && cheap_size > infinity;
+    if (safe >> HALF_BITS == cheap >> HALF_BITS)
+        return true;
+    /* The safe fp16 scaling is itself off by a little; the safe bf16 rounding flushes. */
+    if (fp16)
+        return safe - cheap + FP16_TIE_MARGIN <= 2 * FP16_TIE_MARGIN;
+    return !safe_size && !float_exponent(cheap) && (safe ^ cheap) < FLOAT_SIGN;
+}
+
+static bool suffice(struct trace *trace, struct request request, unsigned steps,
+                    const struct expectation *expected)
+{
+    record(trace, request, steps);
+    for (int block = 0; block < BLOCKS; block++) {
+        const uint32_t *values = evaluate_block(&trace->graph, block);
+        for (int lane = 0; lane < EVALUATED_LANES; lane++)
+            if (!expected->excluded[block][lane] &&
+                !as_good(expected->results[block][lane], values[lane], request.dtype == SFPU_FP16))
+                return false;
+    }
+    return true;
+}
+
+static unsigned fewest_steps(struct trace *trace, struct request request,
+                             const struct expectation *expected)
+{
+    static const unsigned CHEAPEST_FIRST[] = {
+        0,
+        BF16_NEAREST,
+        BF16_ADD_HALF,
+        BF16_ROUND_UP,
+        BF16_NEAREST | BF16_KEEP_SIGN,
+        BF16_SAFE & ~BF16_KEEP_SIGN,
+    };
+    unsigned steps = FP16_SAFE;
+
+    if (request.dtype == SFPU_FP16) {
+        for (unsigned step = FP16_SUBNORMAL_IN; step & FP16_SAFE; step *= 2)
+            if (suffice(trace, request, steps & ~step, expected))
+                steps &= ~step;
+        return steps;
+    }
+    for (size_t i = 0; i < sizeof CHEAPEST_FIRST / sizeof *CHEAPEST_FIRST; i++)
+        if (suffice(trace, request, CHEAPEST_FIRST[i], expected))
+            return CHEAPEST_FIRST[i];
+    return BF16_SAFE;
+}
+
+void trace_op(struct trace *trace, struct request request)
+{
+    fail_within(request.op, request.dtype);
+    record(trace, request, ALL_SAFE);
+    if (request.dtype == SFPU_FP32 || request.op->arity > 1 || trace->column_count ||
+        !trace->graph.count)
+        return;
+
+    struct expectation *expected = allocate(sizeof *expected);
+    expect(expected, trace, request.slow);
+    record(trace, request, fewest_steps(trace, request, expected));
+    free(expected);
+}
