@@ -1,37 +1,41 @@
 #include "host/model/calendar.h"
 
-static uint64_t *word_at(struct calendar *calendar, uint64_t index)
+#include <string.h>
+
+/* Puts the entries from `from` on at `to`. */
+static void move_tail(struct calendar *calendar, unsigned from, unsigned to)
 {
-    if (index >= calendar->end + CALENDAR_WORDS)
-        calendar->end = index - CALENDAR_WORDS;
-    while (calendar->end <= index)
-        calendar->words[calendar->end++ % CALENDAR_WORDS] = 0;
-    return &calendar->words[index % CALENDAR_WORDS];
+    unsigned count = calendar->count - from;
+    if (count > 0 && from != to)
+        memmove(&calendar->taken[to], &calendar->taken[from], count * sizeof *calendar->taken);
+    calendar->count = to + count;
 }
 
 struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t cycles)
 {
-    struct interval booked = {.start = NEVER};
+    struct interval *taken = calendar->taken;
     calendar->busy += cycles;
-    if (calendar->end > CALENDAR_WORDS)
-        time = later(time, (calendar->end - CALENDAR_WORDS) * CALENDAR_WORD_CYCLES);
+    if (calendar->count == CALENDAR_ENTRIES)
+        move_tail(calendar, CALENDAR_ENTRIES / 2, 0);
 
-    while (cycles > 0) {
-        uint64_t *word = word_at(calendar, time / CALENDAR_WORD_CYCLES);
-        unsigned bit = time % CALENDAR_WORD_CYCLES;
-        uint64_t vacant = ~*word >> bit;
-        if (vacant == 0) {
-            time += CALENDAR_WORD_CYCLES - bit;
-            continue;
+    unsigned first = calendar->count;
+    while (first > 0 && taken[first - 1].end >= time)
+        first--;
+
+    /* The booking swallows every entry that it touches, and is pushed on by their cycles. */
+    struct interval booked = {time, time + cycles}, merged = booked;
+    unsigned next = first;
+    for (; next < calendar->count && taken[next].start <= merged.end; next++) {
+        struct interval entry = taken[next];
+        if (entry.start <= time) {
+            merged.start = entry.start;
+            booked = (struct interval){entry.end, entry.end + cycles};
+        } else if (entry.start < booked.end) {
+            booked.end += entry.end - entry.start;
         }
-        unsigned skipped = __builtin_ctzll(vacant);
-        uint64_t beyond = ~(vacant >> skipped);
-        unsigned taken = earlier(cycles, beyond ? __builtin_ctzll(beyond) : CALENDAR_WORD_CYCLES);
-        *word |= UINT64_MAX >> (CALENDAR_WORD_CYCLES - taken) << (bit + skipped);
-        booked.start = earlier(booked.start, time + skipped);
-        time += skipped + taken;
-        cycles -= taken;
+        merged.end = later(booked.end, entry.end);
     }
-    booked.end = time;
+    move_tail(calendar, next, first + 1);
+    taken[first] = merged;
     return booked;
 }

@@ -145,10 +145,8 @@ void chip_begin(struct chip *chip, uint64_t limit, uint32_t slots_start, uint32_
         tensix_set_slot_range(core->tensix, slots_start, slots_end);
         tensix_forget_sfpu(core->tensix);
         core->at_begin = *tensix_counters(core->tensix);
-        for (struct risc *risc = core->riscs; risc < core->riscs + RISC_COUNT; risc++) {
-            risc->busy = 0;
-            risc->uses_noc = false;
-        }
+        for (struct risc *risc = core->riscs; risc < core->riscs + RISC_COUNT; risc++)
+ risc->busy = 0;
     }
 }
 
@@ -185,7 +183,7 @@ struct measurement chip_measure(struct chip *chip)
 
 static const char *activity(const struct risc *risc)
 {
-    if (risc->state == RISC_READY)
+    if (risc->state == RISC_READY || risc->state == RISC_HELD)
         return "is still running";
     if (risc->state == RISC_HALTED)
         return "loops forever";

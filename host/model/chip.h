@@ -70,6 +70,9 @@ unsigned chip_report_waits(const struct chip *chip, struct report *reports);
 
 /* ---- The schedule (schedule.c) */
 
+/* Whether no other core is so far behind that a request from `risc` would jump its queue. */
+bool chip_noc_is_open(const struct chip *chip, const struct risc *risc);
+
 /* Something may have woken a RISC of `core` at `time`. */
 static inline void chip_stir(struct chip *chip, const struct core *core, uint64_t time)
 {

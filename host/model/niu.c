@@ -95,6 +95,10 @@ bool niu_store(struct risc *risc, unsigned noc, uint32_t offset, uint32_t value,
     if (time < niu->free_at[initiator])
         return risc_fault(risc, "store to initiator %u of NoC %u while its NIU_COMMAND is busy",
                           initiator, noc);
+    if (field == NIU_COMMAND && !chip_noc_is_open(risc->core->chip, risc)) {
+        risc->state = RISC_HELD;
+        return false;
+    }
     if (field == NIU_COMMAND)
         return !(value & NIU_SEND) || niu_send(risc, noc, initiator, time);
     niu->initiators[initiator][field / sizeof value] = value;

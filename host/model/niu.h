@@ -22,7 +22,7 @@ struct niu {
 bool niu_load(struct core *core, unsigned noc, uint32_t offset, uint32_t *value, uint64_t *time);
 uint64_t niu_next_change(struct core *core, unsigned noc, uint32_t offset, uint64_t time);
 
-/* False on a fault. */
+/* False on a fault, or if the RISC is now held. */
 bool niu_store(struct risc *risc, unsigned noc, uint32_t offset, uint32_t value, uint64_t time);
 bool niu_send(struct risc *risc, unsigned noc, unsigned initiator, uint64_t time);
 

@@ -332,7 +332,7 @@ bool niu_send(struct risc *risc, unsigned noc, unsigned initiator, uint64_t time
         (kind == NIU_WRITE && control & NIU_BYTE_ENABLES && !(control & NIU_INLINE)))
         return risc_fault(risc, "the NoC request 0x%x is not modelled", control);
 
-    risc->uses_noc = true;
+    
     niu->free_at[initiator] = later(time + TIME_NIU_COMMAND, niu->sending_until);
     count(&request, NIU_COMMANDS_ACCEPTED, niu->free_at[initiator]);
     if (kind == NIU_ATOMIC)

@@ -426,7 +426,7 @@ bool risc_retry(struct risc *risc)
         if (change == NEVER)
             return false;
         end_wait(risc, change);
-    } else if (risc->state != RISC_BLOCKED) {
+    } else if (risc->state == RISC_HELD ? !chip_noc_is_open(risc->core->chip, risc) : risc->state != RISC_BLOCKED) {
         return false;
     }
     risc->state = RISC_READY;

@@ -25,51 +25,29 @@ struct transfer {
     uint8_t kind, noc, risc;
 };
 
-enum { TRANSFERS_KEPT = 2048, TRANSFER_GRANULE = 32 };
+enum { TRANSFERS_KEPT = 2048, TRANSFER_GRANULE = 32, TRANSFER_BLOCK = 1024 };
 
 struct transfers {
-    uint64_t looked[NOC_COUNT][TRANSFER_KINDS];
+    uint64_t looked[NOC_COUNT * TRANSFER_KINDS];
     uint16_t newest;
+    /* A summary, which clears most accesses: a bit for each entry of `looked` that matters. */
+    struct transfer_block {
+        uint64_t end;
+        unsigned watchers;
+    } blocks[L1_SIZE / TRANSFER_BLOCK];
     uint16_t latest[L1_SIZE / TRANSFER_GRANULE]; /* indices into `ring` */
     struct transfer ring[TRANSFERS_KEPT];
 };
 
-static inline void transfers_add(struct transfers *transfers, struct transfer transfer)
-{
-    uint16_t index = transfers->newest = (transfers->newest + 1) % TRANSFERS_KEPT;
-    transfers->ring[index] = transfer;
-    size_t last = (transfer.address + transfer.size - 1) / TRANSFER_GRANULE;
-    for (size_t i = transfer.address / TRANSFER_GRANULE; i <= last; i++)
-        transfers->latest[i] = index;
-}
+/* No range is empty. */
+void transfers_add(struct transfers *transfers, struct transfer transfer);
 
-static inline void transfers_look(struct transfers *transfers, unsigned noc,
-                                  enum transfer_kind kind, uint64_t time)
-{
-    transfers->looked[noc][kind] = later(transfers->looked[noc][kind], time);
-}
+/* A RISC has read a counter that tells of such transfers. */
+void transfers_look(struct transfers *transfers, unsigned noc, enum transfer_kind kind,
+                    uint64_t time);
 
-/* The transfer that an access at `time` collides with, or NULL. The range is not empty. */
-static inline const struct transfer *transfers_find(const struct transfers *transfers,
-                                                    uint32_t address, uint32_t size, bool write,
-                                                    uint64_t time)
-{
-    size_t last = (address + size - 1) / TRANSFER_GRANULE;
-    unsigned previous = TRANSFERS_KEPT;
-    for (size_t i = address / TRANSFER_GRANULE; i <= last; i++) {
-        if (transfers->latest[i] == previous)
-            continue;
-        previous = transfers->latest[i];
-        const struct transfer *transfer = &transfers->ring[previous];
-        bool overlaps =
-            address < transfer->address + transfer->size && transfer->address < address + size;
-        bool seen = transfer->kind == TRANSFER_INCOMING ||
-                    transfers->looked[transfer->noc][transfer->kind] >= transfer->end;
-        if (overlaps && (write || transfer->kind != TRANSFER_WRITE) &&
-            (time < transfer->end || !seen))
-            return transfer;
-    }
-    return NULL;
-}
+/* The transfer that an access at `time` collides with, or NULL. */
+const struct transfer *transfers_find(struct transfers *transfers, uint32_t address, uint32_t size,
+                                      bool write, uint64_t time);
 
 #endif

@@ -55,7 +55,7 @@ static void request(struct risc *risc, struct input *input)
     uint32_t base = NIU_BASE(risc->index % NOC_COUNT), control = take(input, 1);
     uint32_t own = NIU_MID(WORKER_NODE_TRANSLATED(risc->core->index)), other = take(input, 2);
     bool writes = (control & (NIU_KIND_MASK | NIU_INLINE)) == NIU_WRITE;
-    risc->pipeline.now = later(risc->pipeline.now, core_time(risc->core));
+    risc->core->chip->turn_start = risc->pipeline.now = core_time(risc->core);
     execute(risc, STORE_WORD, base + NIU_CONTROL, control);
     execute(risc, STORE_WORD, base + NIU_TARGET_MID, writes ? own : other);
     execute(risc, STORE_WORD, base + NIU_RETURN_MID, writes ? other : own);
