@@ -1,27 +1,6 @@
 /* The address counters of the unpackers and packers, and the instructions that set them. */
 #include "host/model/coprocessor.h"
 
-uint32_t adc_wrap(enum adc_axis axis, uint32_t value)
-{
-    static const unsigned widths[ADC_AXES] = {[ADC_X] = 18, [ADC_Y] = 13, [ADC_Z] = 8, [ADC_W] = 8};
-    return isa_unsigned_field(value, 0, widths[axis]);
-}
-
-void adc_set(struct adc_channel *channel, enum adc_axis axis, uint32_t value)
-{
-    channel->value[axis] = channel->mark[axis] = adc_wrap(axis, value);
-}
-
-void adc_add(struct adc_channel *channel, enum adc_axis axis, uint32_t step)
-{
-    channel->value[axis] = adc_wrap(axis, channel->value[axis] + step);
-}
-
-void adc_add_to_mark(struct adc_channel *channel, enum adc_axis axis, uint32_t step)
-{
-    adc_set(channel, axis, channel->mark[axis] + step);
-}
-
 /* The instructions for X and Y and for Z and W all have SETADCXY's layout. */
 static void change_two_axes(struct adc_channel *channels, uint32_t word)
 {

@@ -13,6 +13,8 @@ static const char *set_thread_word(struct thread *thread)
     struct isa_SETC16 set = ISA_DECODE(SETC16, thread->word);
     if (set.cfg_index >= THREAD_CFG_WORDS)
         return no_such_word(thread);
+    if (set.cfg_index == CFG_WORD(THREAD_STATE_ID))
+        thread_forget_setups(thread);
     thread->config[set.cfg_index] = set.new_value;
     if (set.cfg_index == CFG_WORD(THREAD_UNPACK0_CONTEXT_RESET)) {
         if (CFG_VALUE(set.new_value, THREAD_UNPACK0_CONTEXT_RESET))

@@ -12,10 +12,12 @@
 #include "firmware/hw/isa.h"
 #include "firmware/hw/isa_modes.h"
 #include "firmware/hw/memory_map.h"
+#include "host/model/adc.h"
 #include "host/model/calendar.h"
 #include "host/model/dst.h"
 #include "host/model/expander.h"
 #include "host/model/rwc.h"
+#include "host/model/setup.h"
 #include "host/model/sfpu.h"
 #include "host/model/tensix.h"
 #include "host/model/timing.h"
@@ -71,10 +73,6 @@ struct guard {
     } uses[TENSIX_THREADS];
 };
 
-struct adc_channel {
-    uint32_t value[ADC_AXES], mark[ADC_AXES]; /* `mark` is the specification's _Cr */
-};
-
 struct thread {
     struct tensix *tensix;
     unsigned index;
@@ -101,9 +99,12 @@ struct thread {
     uint16_t config[THREAD_CFG_WORDS];
     struct rwc rwc;
     struct adc_channel adc[ADC_USERS][2];
-    unsigned src_row[2], context_counter[2]; /* for each unpacker */
-    unsigned fpu_opcode;                     /* of its last FPU word ... */
-    uint64_t fpu_free, moves_landed;         /* ... and what that holds up */
+    unsigned context_counter[2], srcb_row;
+    struct unpack_setup unpack_setups[2];
+    struct pack_setup pack_setup;
+    bool setup_is_current[TENSIX_UNITS];
+    unsigned fpu_opcode;             /* of its last FPU word ... */
+    uint64_t fpu_free, moves_landed; /* ... and what that holds up */
     uint32_t gpr[GPR_COUNT];
     struct guard gpr_guards[GPR_COUNT];
 };
@@ -115,7 +116,6 @@ struct semaphore {
 };
 
 /* 19-bit values, held as the two halves that a 32-bit Dst would make of them. */
-enum { SRC_LOW_BITS = 0xe000 };
 struct src_bank {
     _Alignas(64) uint16_t high[SRC_ROWS][DST_COLUMNS];
     uint16_t low[SRC_ROWS][DST_COLUMNS];
@@ -186,6 +186,11 @@ struct tensix {
     struct tensix_fault fault;
 };
 
+static inline uint64_t divide_up(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) / unit;
+}
+
 /* tensix.c. Only the first fault is kept. thread_fail returns NULL, for an _execute to return. */
 __attribute__((cold, format(printf, 3, 4))) const char *
 thread_fail(struct thread *thread, enum tensix_fault_kind kind, const char *format, ...);
@@ -213,7 +218,7 @@ struct l1_access {
 };
 
 /* The first of those bytes, or NULL after a fault. */
-uint8_t *thread_l1(struct thread *thread, struct l1_access access);
+uint8_t *thread_l1(struct thread *thread, const struct l1_access *access);
 
 /* frontend.c */
 void frontend_reset(struct thread *thread);
@@ -241,13 +246,7 @@ enum tensix_status mailbox_load(struct tensix *tensix, struct tensix_request *re
 uint64_t mailbox_next_change(const struct tensix *tensix, const struct tensix_request *request,
                              uint32_t address);
 
-/* adc.c */
 const char *adc_execute(struct thread *thread);
-uint32_t adc_wrap(enum adc_axis axis, uint32_t value);
-void adc_set(struct adc_channel *channel, enum adc_axis axis, uint32_t value);
-void adc_add(struct adc_channel *channel, enum adc_axis axis, uint32_t step);
-void adc_add_to_mark(struct adc_channel *channel, enum adc_axis axis, uint32_t step);
-
 const char *config_execute(struct thread *thread);
 const char *scalar_execute(struct thread *thread);
 const char *unpacker_execute(struct thread *thread);

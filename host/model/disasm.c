@@ -6,7 +6,7 @@
 
 #include "firmware/hw/isa.h"
 
-enum { MOST_FIELDS = 13, HEXADECIMAL_WIDTH = 12 };
+enum { MOST_FIELDS = 13, NARROWEST_REGISTER = 4, HEXADECIMAL_WIDTH = 12 };
 
 struct field {
     const char *name;
@@ -39,13 +39,15 @@ __attribute__((format(printf, 2, 3))) static void append(struct disasm_line *lin
 static void append_field(struct disasm_line *line, const struct field *field, uint32_t word)
 {
     uint32_t value = isa_unsigned_field(word, field->shift, field->width);
+    if (!value && field->width < NARROWEST_REGISTER)
+        return;
     if (field->width == 1) {
-        if (value)
-            append(line, " %s", field->name);
+        append(line, " %s", field->name);
     } else if (field->is_signed) {
         append(line, " %s=%d", field->name, isa_signed_field(word, field->shift, field->width));
     } else {
-        append(line, field->width < HEXADECIMAL_WIDTH ? " %s=%u" : " %s=%#x", field->name, value);
+        bool is_bits = field->width >= HEXADECIMAL_WIDTH || strstr(field->name, "mask");
+        append(line, is_bits ? " %s=%#x" : " %s=%u", field->name, value);
     }
 }
 

@@ -8,7 +8,10 @@ struct disasm_line {
     char text[200];
 };
 
-/* As in printf("%s", disasm(word).text). A word with no known opcode comes out as ".word". */
+/*
+ * As in printf("%s", disasm(word).text). Flags and narrow fields are left out if they are zero, and
+ * a word with no known opcode comes out as ".word".
+ */
 struct disasm_line disasm(uint32_t word);
 
 #endif

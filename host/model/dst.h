@@ -52,14 +52,15 @@ static inline uint32_t dst_decode_fp32(uint32_t stored)
     return (stored & 0x8000ffff) | (stored >> 8 & 0x007f0000) | (stored << 7 & 0x7f800000);
 }
 
+/* The same on 16 bits, which vectorises twice as wide. */
 static inline uint16_t dst_encode_bf16(uint16_t ieee)
 {
-    return dst_encode_fp32((uint32_t)ieee << 16) >> 16;
+    return (ieee & 0x8000) | (ieee << 8 & 0x7f00) | (ieee >> 7 & 0x00ff);
 }
 
 static inline uint16_t dst_decode_bf16(uint16_t stored)
 {
-    return dst_decode_fp32((uint32_t)stored << 16) >> 16;
+    return (stored & 0x8000) | (stored >> 8 & 0x007f) | (stored << 7 & 0x7f80);
 }
 
 #endif

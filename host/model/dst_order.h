@@ -6,29 +6,11 @@
 #ifndef CRADLE_MODEL_DST_ORDER_H
 #define CRADLE_MODEL_DST_ORDER_H
 
-#include <string.h>
-
 #include "host/model/registers.h"
 
 static inline unsigned dst_physical_row(unsigned row, bool wide)
 {
     return wide ? dst_high_row(row % DST_ROWS) : row % DST_ROWS;
-}
-
-/* How many of `count` values from `position` on lie in its row. */
-static inline unsigned dst_rest_of_row(unsigned position, unsigned count)
-{
-    unsigned room = DST_COLUMNS - position % DST_COLUMNS;
-    return count < room ? count : room;
-}
-
-/* Up to a row. A whole one is the rule, and its constant size makes it one move. */
-static inline void dst_copy_values(uint16_t *to, const uint16_t *from, unsigned count)
-{
-    if (count == DST_COLUMNS)
-        memcpy(to, from, DST_COLUMNS * sizeof *to);
-    else
-        memcpy(to, from, count * sizeof *to);
 }
 
 /* What the FPU and the SFPU add to an instruction's row. */

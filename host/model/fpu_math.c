@@ -40,7 +40,7 @@ struct operand {
 };
 
 struct sum {
-    uint16_t (*dst)[DST_COLUMNS];
+    row_bits *dst;
     unsigned rows, undefined; /* a bit for each row that counts as zero */
     bool wide;
 };

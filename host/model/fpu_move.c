@@ -6,8 +6,6 @@
 
 enum { EXPONENT_BITS = 0xff, SHORT_MOVE_ROWS = 4, LONG_MOVE_ROWS = 8 };
 
-typedef uint16_t row_bits[DST_COLUMNS];
-
 /* What a move keeps of a value: nothing, if it flushes and the exponent is zero. */
 LANEWISE uint16_t kept_bits(uint16_t high, bool flush)
 {

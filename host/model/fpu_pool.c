@@ -77,7 +77,7 @@ const char *fpu_max_pool(struct thread *thread)
 
     /* An undefined row counts as all ones. */
     bool undefined = dst_is_undefined(tensix, row);
-    uint16_t(*dst)[DST_COLUMNS] = &tensix->dst.bits[row];
+    row_bits *dst = &tensix->dst.bits[row];
     uint16_t high[DST_COLUMNS], low[DST_COLUMNS] = {0};
     for (unsigned column = 0; column < DST_COLUMNS; column++)
         high[column] = undefined ? UINT16_MAX : dst[0][column];

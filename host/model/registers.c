@@ -12,7 +12,7 @@ void guard_check_use(struct thread *thread, const struct guard *guard, const cha
                     kind, index);
 }
 
-static const char *guarded_write(const struct tensix *tensix, uint32_t *value, struct guard *guard,
+static const char *guarded_write(struct tensix *tensix, uint32_t *value, struct guard *guard,
                                  struct register_write write)
 {
     static const char *const in_use[TENSIX_UNITS] = {
@@ -31,6 +31,8 @@ static const char *guarded_write(const struct tensix *tensix, uint32_t *value, s
             return in_use[use->unit];
         if (use->sampled & changed && use->time > write.earliest)
             return "an instruction that needs the old value has yet to issue";
+        if (use->held & changed)
+            thread_forget_setups(&tensix->threads[i]);
         use->held &= ~changed;
         use->sampled &= ~changed;
     }

@@ -44,6 +44,12 @@ static inline uint32_t gpr_get(struct thread *thread, unsigned index)
     return thread->gpr[index];
 }
 
+static inline void thread_forget_setups(struct thread *thread)
+{
+    for (unsigned unit = 0; unit < TENSIX_UNITS; unit++)
+        thread->setup_is_current[unit] = false;
+}
+
 static inline unsigned config_bank(const struct thread *thread)
 {
     return CFG_GET(thread->config, THREAD_STATE_ID);

@@ -156,11 +156,11 @@ static const char *move_l1(struct thread *thread, bool store, enum gpr_size size
         values[i] = store ? gpr_get(thread, first + i) : thread->gpr[first + i];
     uint32_t address = gpr_get(thread, op.addr_reg) * CFG_L1_UNIT;
     address += take_offset(thread);
-    uint8_t *l1 = thread_l1(thread, (struct l1_access){.address = address & -bytes,
-                                                       .size = bytes,
-                                                       .write = store,
-                                                       .start = thread->next,
-                                                       .end = thread->next + latency});
+    uint8_t *l1 = thread_l1(thread, &(struct l1_access){.address = address & -bytes,
+                                                        .size = bytes,
+                                                        .write = store,
+                                                        .start = thread->next,
+                                                        .end = thread->next + latency});
     if (l1 && store) {
         memcpy(l1, values, bytes);
     } else if (l1) {

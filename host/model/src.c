@@ -9,17 +9,17 @@ static void hand_over(struct tensix *tensix, struct src_bank *bank, bool to_fpu,
     sync_reconsider(tensix);
 }
 
-unsigned src_first_row(const struct thread *thread, enum src_index src)
+unsigned srcb_first_row(const struct thread *thread)
 {
-    return FACE_ROWS * (src == SRCA ? CFG_GET(thread->config, THREAD_SRCA_SET_BASE)
-                                    : CFG_GET(thread->config, THREAD_SRCB_SET_BASE));
+    return FACE_ROWS * CFG_GET(thread->config, THREAD_SRCB_SET_BASE);
 }
 
 void src_give_to_fpu(struct thread *thread, enum src_index src, uint64_t time)
 {
     struct src_bank *bank = src_unpacker_bank(thread->tensix, src);
     thread->tensix->src[src].unpacker_bank ^= 1;
-    thread->src_row[src] = src_first_row(thread, src);
+    if (src == SRCB)
+        thread->srcb_row = srcb_first_row(thread);
     hand_over(thread->tensix, bank, true, time);
 }
 

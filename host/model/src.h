@@ -20,8 +20,8 @@ static inline uint64_t src_owned_since(const struct src_bank *bank, bool by_fpu)
     return bank->with_fpu == by_fpu ? bank->handed_over : TENSIX_NEVER;
 }
 
-/* The row at which the thread's unpacker starts a bank. */
-unsigned src_first_row(const struct thread *thread, enum src_index src);
+/* The row at which the thread starts to fill a bank of SrcB. */
+unsigned srcb_first_row(const struct thread *thread);
 
 /* The unpacker hands its bank over at `time`, and turns to the other. */
 void src_give_to_fpu(struct thread *thread, enum src_index src, uint64_t time);

@@ -127,30 +127,30 @@ void tensix_flush_trace(struct tensix *tensix)
         end_span(tensix, unit);
 }
 
-uint8_t *thread_l1(struct thread *thread, struct l1_access access)
+uint8_t *thread_l1(struct thread *thread, const struct l1_access *access)
 {
     const struct tensix_core *core = &thread->tensix->core;
-    uint64_t extent = access.size + (access.rows > 1 ? (access.rows - 1) * access.stride : 0);
-    if (access.address > core->l1_size || extent > core->l1_size - access.address) {
+    uint64_t extent = access->size + (access->rows > 1 ? (access->rows - 1) * access->stride : 0);
+    if (access->address > core->l1_size || extent > core->l1_size - access->address) {
         thread_fail(thread, TENSIX_BAD_ADDRESS,
                     "%s %" PRIu64 " bytes at %#" PRIx64 ", past the end of L1",
-                    access.write ? "writes" : "reads", extent, access.address);
+                    access->write ? "writes" : "reads", extent, access->address);
         return NULL;
     }
     const char *objection = NULL;
     if (core->l1_access && extent)
-        objection = core->l1_access(core->context, access.address, extent, access.write,
-                                    access.start, access.end);
+        objection = core->l1_access(core->context, access->address, extent, access->write,
+                                    access->start, access->end);
     /* What lies between the rows is not touched, so only they can be at fault. */
-    if (objection && access.rows > 1) {
+    if (objection && access->rows > 1) {
         objection = NULL;
-        for (uint64_t row = 0; row < access.rows && !objection; row++)
-            objection = core->l1_access(core->context, access.address + row * access.stride,
-                                        access.size, access.write, access.start, access.end);
+        for (uint64_t row = 0; row < access->rows && !objection; row++)
+            objection = core->l1_access(core->context, access->address + row * access->stride,
+                                        access->size, access->write, access->start, access->end);
     }
     if (objection) {
         thread_fail(thread, TENSIX_BAD_ADDRESS, "%s", objection);
         return NULL;
     }
-    return core->l1 + access.address;
+    return core->l1 + access->address;
 }

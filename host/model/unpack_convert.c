@@ -1,14 +1,15 @@
 #include <string.h>
 
 #include "host/model/convert.h"
-#include "host/model/coprocessor.h"
 #include "host/model/float_bits.h"
 #include "host/model/vectorize.h"
 
 enum { BFP8_SIGN = 0x80, BFP8_FRACTION_BITS = 6 };
 
-bool unpack_converts(enum data_format in, enum data_format out, bool to_dst)
+bool unpack_converts(const struct unpack_conversion *conversion)
 {
+    enum data_format in = conversion->in, out = conversion->out;
+    bool to_dst = conversion->to_dst;
     switch (in) {
     case DATA_FP32:
         return out == DATA_TF32 || out == DATA_BF16 || (out == DATA_FP32 && to_dst);
@@ -34,30 +35,56 @@ LANEWISE uint32_t widen_bfp8(uint32_t byte, uint32_t shared)
     return sign | lane_select(lane_mask(magnitude), normal, lane_mask(sign) & FLOAT_INFINITY);
 }
 
-VECTORIZED void unpack_convert(struct halves *restrict to, const uint8_t *restrict bytes,
-                               const uint8_t *restrict exponents, unsigned count,
-                               enum data_format in, enum data_format out, bool to_dst)
+LANEWISE void split_row(uint16_t *restrict high, uint16_t *restrict low,
+                        const uint8_t *restrict bytes, uint16_t low_bits, uint32_t subnormal_bits)
 {
+    FOR_LANES (i, DST_COLUMNS) {
+        uint32_t value;
+        memcpy(&value, bytes + i * sizeof value, sizeof value);
+        value &= lane_mask(value & FLOAT_INFINITY) | subnormal_bits;
+        high[i] = dst_encode_bf16(value >> 16);
+        low[i] = value & low_bits;
+    }
+}
+
+LANEWISE void widen_row(uint16_t *restrict high, const uint8_t *restrict bytes, uint32_t shared)
+{
+    FOR_LANES (i, DST_COLUMNS)
+        high[i] = dst_encode_bf16(widen_bfp8(bytes[i], shared) >> 16);
+}
+
+LANEWISE void copy_row(uint16_t *restrict high, const uint8_t *restrict bytes, bool is_float)
+{
+    FOR_LANES (i, DST_COLUMNS) {
+        uint16_t value;
+        memcpy(&value, bytes + i * sizeof value, sizeof value);
+        high[i] = is_float ? dst_encode_bf16(value) : value;
+    }
+}
+
+VECTORIZED void unpack_convert(row_bits *high, row_bits *low, const struct l1_rows *from,
+                               size_t rows, const struct unpack_conversion *conversion)
+{
+    const struct l1_rows input = *from;
+    const enum data_format in = conversion->in;
     if (format_bytes(in) == sizeof(uint32_t)) {
-        uint16_t low_bits = out == DATA_BF16 ? 0 : to_dst ? UINT16_MAX : SRC_LOW_BITS;
-        uint32_t subnormal_bits = out == DATA_BF16 ? FLOAT_SIGN : UINT32_MAX;
-        for (size_t i = 0; i < count; i++) {
-            uint32_t value;
-            memcpy(&value, bytes + i * sizeof value, sizeof value);
-            value &= lane_mask(value & FLOAT_INFINITY) | subnormal_bits;
-            to->high[i] = dst_encode_fp32(value) >> 16;
-            to->low[i] = value & low_bits;
-        }
+        /* Only the cut to BF16 flushes subnormals. */
+        bool to_bf16 = conversion->out == DATA_BF16;
+        uint16_t low_bits = to_bf16 ? 0 : conversion->to_dst ? UINT16_MAX : SRC_LOW_BITS;
+        for (size_t row = 0; row < rows; row++)
+            split_row(high[row], low[row], input.bytes + row * input.stride, low_bits,
+                      to_bf16 ? FLOAT_SIGN : UINT32_MAX);
         return;
     }
-    memset(to->low, 0, count * sizeof *to->low);
-    if (in == DATA_BFP8) {
-        for (size_t i = 0; i < count; i++)
-            to->high[i] = dst_encode_fp32(widen_bfp8(bytes[i], exponents[i])) >> 16;
-        return;
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *bytes = input.bytes + row * input.stride;
+        if (in == DATA_BFP8)
+            widen_row(high[row], bytes, input.exponents[row]);
+        else if (in == DATA_BF16)
+            copy_row(high[row], bytes, true);
+        else
+            copy_row(high[row], bytes, false);
+        FOR_LANES (i, DST_COLUMNS)
+            low[row][i] = 0;
     }
-    memcpy(to->high, bytes, count * sizeof *to->high);
-    if (in == DATA_BF16)
-        for (size_t i = 0; i < count; i++)
-            to->high[i] = dst_encode_bf16(to->high[i]);
 }

@@ -1,179 +1,133 @@
 /* The unpackers: from L1 to SrcA or Dst (unpacker 0) and to SrcB (unpacker 1). */
 #include <string.h>
 
-#include "host/model/convert.h"
 #include "host/model/dst_order.h"
 #include "host/model/src.h"
 
-enum { CONTEXTS = 8, MODELLED_CONTEXTS = 4, UNPACKER1_CONTEXTS = 2 };
+enum { CONTEXTS = 8, X_RANGE_BYTES = 8192, FIRST_ROW = UNPACK_FIRST_DATUM / DST_COLUMNS };
 
-/* One UNPACR, as its fields and the configuration lay it out. */
+/* One UNPACR. */
 struct unpack {
     struct thread *thread;
     struct isa_UNPACR op;
     enum src_index src;
-    enum tensix_unit unit;
-    unsigned context;
+    const struct unpack_setup *setup;
     struct thread *xy_owner; /* whose X and Y counters it uses */
-    enum data_format in, out;
-    bool to_dst, transpose, tileize;
 
-    uint64_t address, exponent_address; /* of the first value */
-    unsigned group_offset;              /* of that value, among those that share its exponent */
-    unsigned count, row_bytes, stride;
-    unsigned position; /* of the first value in its destination */
+    uint64_t address, exponent_address;
+    unsigned count, rows; /* the last row may be short */
+    unsigned row;         /* the first of the destination */
     uint64_t start, end, done;
+    struct l1_rows input;
 };
 
-static uint32_t setting(const struct unpack *unpack, unsigned field)
+static bool undefined(const struct unpack *unpack, const char *why)
 {
-    return config_hold(unpack->thread, unpack->unit, CFG_UNPACKER(field, unpack->src));
-}
-
-/* A field that each context has, or with one context its stand-in. */
-static uint32_t context_setting(const struct unpack *unpack, unsigned field, unsigned stand_in)
-{
-    return setting(unpack,
-                   unpack->op.multi_context_mode ? CFG_NEXT(field, unpack->context) : stand_in);
-}
-
-/* A field that lies outside the two unpackers' equal blocks. */
-static uint32_t output_setting(const struct unpack *unpack, unsigned field0, unsigned field1)
-{
-    return config_hold(unpack->thread, unpack->unit, unpack->src == SRCA ? field0 : field1);
-}
-
-static bool refuse(const struct unpack *unpack, enum tensix_fault_kind kind, const char *why)
-{
-    thread_fail(unpack->thread, kind, "%s", why);
+    thread_fail(unpack->thread, TENSIX_UNDEFINED, "%s", why);
     return false;
+}
+
+static unsigned value_bytes(const struct unpack *unpack)
+{
+    return format_bytes(unpack->setup->conversion.in);
 }
 
 static bool choose_context(struct unpack *unpack)
 {
     struct thread *thread = unpack->thread;
+    unsigned context = 0;
     unpack->xy_owner = thread;
-    if (!unpack->op.multi_context_mode)
-        return true;
-    unsigned context = unpack->op.use_context_counter ? thread->context_counter[unpack->src]
-                                                      : unpack->op.context_number;
-    context += unpack->src == SRCA ? CFG_GET(thread->config, THREAD_UNPACK0_CONTEXT_OFFSET)
-                                   : CFG_GET(thread->config, THREAD_UNPACK1_CONTEXT_OFFSET);
-    unpack->context = context % CONTEXTS;
-    if (unpack->op.context_adc >= TENSIX_THREADS ||
-        (unpack->src == SRCB && unpack->context >= UNPACKER1_CONTEXTS))
-        return refuse(unpack, TENSIX_UNDEFINED, "there is no such context");
-    if (unpack->context >= MODELLED_CONTEXTS)
-        return refuse(unpack, TENSIX_UNSUPPORTED, "contexts 4 to 7 are not modelled");
-    unpack->xy_owner = &thread->tensix->threads[unpack->op.context_adc];
-    return true;
-}
-
-static bool choose_modes(struct unpack *unpack)
-{
-    bool own_formats =
-        unpack->op.multi_context_mode && setting(unpack, CFG_UNPACKER_OVERRIDE_FORMAT);
-    unpack->in = setting(unpack, own_formats ? CFG_NTH(CFG_CONTEXT_IN_FORMAT, unpack->context)
-                                             : CFG_TILE_IN_FORMAT);
-    unpack->out = setting(unpack, own_formats ? CFG_NTH(CFG_CONTEXT_OUT_FORMAT, unpack->context)
-                                              : CFG_UNPACKER_OUT_FORMAT);
-    unpack->tileize = setting(unpack, CFG_UNPACKER_TILEIZE_MODE);
-    if (unpack->src == SRCA) {
-        unpack->to_dst = context_setting(unpack, CFG_CONTEXT_TO_DST, CFG_UNPACKER_TO_DST);
-        unpack->transpose = setting(unpack, CFG_UNPACKER_TRANSPOSE);
-        if (!unpack->tileize &&
-            setting(unpack, CFG_NEXT(CFG_CONTEXT_SHIFT_AMOUNT, unpack->context)))
-            return refuse(unpack, TENSIX_UNSUPPORTED, "shifting columns is not modelled");
+    if (unpack->op.multi_context_mode) {
+        if (unpack->op.context_adc >= TENSIX_THREADS)
+            return undefined(unpack, "there are no such counters");
+        unpack->xy_owner = &thread->tensix->threads[unpack->op.context_adc];
+        context = unpack->op.use_context_counter ? thread->context_counter[unpack->src]
+                                                 : unpack->op.context_number;
+        context += unpack->src == SRCA ? CFG_GET(thread->config, THREAD_UNPACK0_CONTEXT_OFFSET)
+                                       : CFG_GET(thread->config, THREAD_UNPACK1_CONTEXT_OFFSET);
     }
-    if (!context_setting(unpack, CFG_CONTEXT_UNCOMPRESSED, CFG_TILE_UNCOMPRESSED))
-        return refuse(unpack, TENSIX_UNSUPPORTED, "compressed tiles are not modelled");
-    if (unpack->op.row_search || setting(unpack, CFG_UNPACKER_UPSAMPLE_RATE) ||
-        setting(unpack, CFG_UNPACKER_FIFO_SIZE) || setting(unpack, CFG_UNPACKER_FORCE_SHARED_EXP))
-        return refuse(unpack, TENSIX_UNSUPPORTED,
-                      "row search, upsampling, wrapping and forced exponents are not modelled");
-    if (unpack->to_dst && unpack->transpose)
-        return refuse(unpack, TENSIX_UNDEFINED, "cannot transpose into Dst");
-    if (unpack_converts(unpack->in, unpack->out, unpack->to_dst))
-        return true;
-    thread_fail(unpack->thread, TENSIX_UNSUPPORTED, "format %d to format %d in %s is not modelled",
-                unpack->in, unpack->out, unpack->to_dst ? "Dst" : "SrcA or SrcB");
-    return false;
+    unpack->setup =
+        unpack_setup(thread, unpack->src, unpack->op.multi_context_mode, context % CONTEXTS);
+    return unpack->setup;
 }
 
-static uint64_t divide_up(uint64_t value, uint64_t unit)
+/* The thread is held while the address is worked out, so these may change straight after. */
+static uint32_t address_setting(const struct unpack *unpack, unsigned field)
 {
-    return (value + unit - 1) / unit;
+    return config_sample(unpack->thread,
+                         CFG_UNPACKER(CFG_NTH(field, unpack->setup->context), unpack->src));
 }
 
 static bool find_input(struct unpack *unpack)
 {
-    struct thread *thread = unpack->thread;
+    const struct unpack_setup *setup = unpack->setup;
     const uint32_t *xy = unpack->xy_owner->adc[unpack->src][0].value;
-    const uint32_t *zw = thread->adc[unpack->src][0].value;
+    const uint32_t *zw = unpack->thread->adc[unpack->src][0].value;
     uint32_t last = unpack->xy_owner->adc[unpack->src][1].value[ADC_X];
-    if (last < xy[ADC_X] || last - xy[ADC_X] >= DST_ROWS * DST_COLUMNS)
-        return refuse(unpack, TENSIX_UNDEFINED, "its X counters span nothing, or more than Dst");
+    if (last < xy[ADC_X] || last * value_bytes(unpack) >= X_RANGE_BYTES)
+        return undefined(unpack, "its X counters span nothing, or reach past 8 KiB");
     unpack->count = last - xy[ADC_X] + 1;
+    unpack->rows = divide_up(unpack->count, DST_COLUMNS);
 
-    uint64_t x_dim = unpack->src == SRCA
-                         ? context_setting(unpack, CFG_CONTEXT_TILE_X_DIM, CFG_TILE_X_DIM)
-                         : setting(unpack, CFG_TILE_X_DIM);
-    uint64_t y_dim = setting(unpack, CFG_TILE_Y_DIM), z_dim = setting(unpack, CFG_TILE_Z_DIM) ?: 1;
-    uint64_t first = ((zw[ADC_W] * z_dim + zw[ADC_Z]) * y_dim + xy[ADC_Y]) * x_dim + xy[ADC_X];
+    uint32_t units = address_setting(unpack, CFG_CONTEXT_BASE_ADDRESS) +
+                     address_setting(unpack, CFG_CONTEXT_OFFSET_ADDRESS) + setup->header_units;
+    uint64_t tile = (uint64_t)units * CFG_L1_UNIT;
+    uint64_t first =
+        ((zw[ADC_W] * setup->z_dim + zw[ADC_Z]) * setup->y_dim + xy[ADC_Y]) * setup->x_dim +
+        xy[ADC_X];
+    unpack->exponent_address = tile + first / DST_COLUMNS;
+    unpack->address = tile + setup->exponent_bytes + first * value_bytes(unpack);
+    if ((setup->tileize || setup->transpose || setup->conversion.in == DATA_BFP8) &&
+        unpack->address % CFG_L1_UNIT)
+        return undefined(unpack, "this mode needs input aligned to 16 bytes");
+    return true;
+}
 
-    /* The thread is held while the address is worked out, so these may change straight after. */
-    unsigned base = CFG_UNPACKER(CFG_NTH(CFG_CONTEXT_BASE_ADDRESS, unpack->context), unpack->src);
-    unsigned offset =
-        CFG_UNPACKER(CFG_NTH(CFG_CONTEXT_OFFSET_ADDRESS, unpack->context), unpack->src);
-    uint32_t units = config_sample(thread, base) + config_sample(thread, offset) + 1 +
-                     setting(unpack, CFG_TILE_DIGEST_SIZE);
-    uint64_t address = (uint64_t)units * CFG_L1_UNIT;
-    if (unpack->in == DATA_BFP8) {
-        unpack->exponent_address = address + first / BFP_GROUP;
-        unpack->group_offset = first % BFP_GROUP;
-        uint64_t values = x_dim * y_dim * z_dim * (setting(unpack, CFG_TILE_W_DIM) ?: 1);
-        address += divide_up(divide_up(values, BFP_GROUP), CFG_L1_UNIT) * CFG_L1_UNIT;
-    }
-    unpack->address = address + first * format_bytes(unpack->in);
-    unpack->row_bytes = DST_COLUMNS * format_bytes(unpack->in);
-    unpack->stride = unpack->tileize ? setting(unpack, CFG_UNPACKER_ROW_STRIDE) * CFG_L1_UNIT
-                                     : unpack->row_bytes;
-    if ((unpack->tileize || unpack->transpose) && unpack->address % CFG_L1_UNIT)
-        return refuse(unpack, TENSIX_BAD_ADDRESS, "this mode needs input aligned to 16 bytes");
+static bool check_src_rows(const struct unpack *unpack)
+{
+    if (unpack->row + unpack->rows > SRC_ROWS)
+        return undefined(unpack, "writes past the last row of its bank");
+    unsigned burst = unpack->setup->bytes_a_cycle / (DST_COLUMNS * value_bytes(unpack));
+    if (unpack->src == SRCA && unpack->rows > 1 && burst > 1 && unpack->row % burst)
+        return undefined(unpack, "starts inside a burst of rows, so that SrcA may drop some");
     return true;
 }
 
 static bool find_output(struct unpack *unpack)
 {
-    const uint32_t *adc = unpack->thread->adc[unpack->src][1].value;
-    uint32_t bytes =
-        output_setting(unpack, CFG_UNPACK0_OUT_BASE, CFG_UNPACK1_OUT_BASE) +
-        adc[ADC_Y] * output_setting(unpack, CFG_UNPACK0_OUT_YSTRIDE, CFG_UNPACK1_OUT_YSTRIDE) +
-        adc[ADC_Z] * output_setting(unpack, CFG_UNPACK0_OUT_ZSTRIDE, CFG_UNPACK1_OUT_ZSTRIDE) +
-        adc[ADC_W] * output_setting(unpack, CFG_UNPACK0_OUT_WSTRIDE, CFG_UNPACK1_OUT_WSTRIDE);
-    if (bytes % format_bytes(unpack->out))
-        return refuse(unpack, TENSIX_UNDEFINED, "its output address falls inside a value");
-    unpack->position = bytes / format_bytes(unpack->out);
-    if (unpack->op.multi_context_mode && unpack->src == SRCA) {
-        if (!unpack->to_dst && !setting(unpack, CFG_UNPACK0_ADD_DEST_ADDR_CNTR))
-            unpack->position = 0;
-        unpack->position += setting(unpack, CFG_NEXT(CFG_CONTEXT_DEST_ADDRESS, unpack->context));
+    struct thread *thread = unpack->thread;
+    const struct unpack_setup *setup = unpack->setup;
+    const uint32_t *adc = thread->adc[unpack->src][1].value;
+    unsigned out_bytes = format_bytes(setup->conversion.out);
+    uint32_t bytes = setup->first_position * out_bytes;
+    if (setup->counts_output)
+        bytes += setup->out_base + adc[ADC_Y] * setup->out_strides[ADC_Y] +
+                 adc[ADC_Z] * setup->out_strides[ADC_Z] + adc[ADC_W] * setup->out_strides[ADC_W];
+    unpack->row = bytes / (DST_COLUMNS * out_bytes);
+    if (bytes % (DST_COLUMNS * out_bytes) || (unpack->src == SRCA && unpack->row < FIRST_ROW))
+        return undefined(unpack, "its output does not start at the start of a row");
+    if (unpack->src == SRCB) {
+        unpack->row += thread->srcb_row;
+        return check_src_rows(unpack);
     }
-    return true;
+    unpack->row -= FIRST_ROW;
+    bool to_dst = setup->conversion.to_dst;
+    if (to_dst == CFG_GET(thread->config, THREAD_SRCA_SET_OVRD_WITH_ADDR))
+        return undefined(unpack, "SetOvrdWithAddr must be set for SrcA, and clear for Dst");
+    if (to_dst && unpack->op.flip_src)
+        return undefined(unpack, "a hardware bug forbids handing over a bank after writing Dst");
+    return to_dst || check_src_rows(unpack);
 }
 
 static uint64_t fetch_cycles(const struct unpack *unpack)
 {
-    unsigned throttle = setting(unpack, CFG_UNPACKER_THROTTLE_MODE);
-    if (unpack->tileize || throttle > UNPACK_64_BYTES_A_CYCLE)
-        throttle = UNPACK_64_BYTES_A_CYCLE;
-    uint64_t bytes = unpack->address % CFG_L1_UNIT + unpack->count * format_bytes(unpack->in);
-    uint64_t cycles = divide_up(bytes, CFG_L1_UNIT << throttle);
+    enum { BANK_SPAN = L1_BANKS * CFG_L1_UNIT };
+    uint64_t bytes = unpack->address % CFG_L1_UNIT + (uint64_t)unpack->count * value_bytes(unpack);
+    uint64_t cycles = divide_up(bytes, unpack->setup->bytes_a_cycle);
     /* Rows that fall on the same banks of L1 cannot be read together. */
-    unsigned apart = unpack->stride % (L1_BANKS * CFG_L1_UNIT);
-    if (apart < unpack->row_bytes || L1_BANKS * CFG_L1_UNIT - apart < unpack->row_bytes)
-        cycles = later(cycles, divide_up(unpack->count, DST_COLUMNS));
-    return cycles;
+    unsigned apart = unpack->setup->stride % BANK_SPAN;
+    bool collide = earlier(apart, BANK_SPAN - apart) < DST_COLUMNS * value_bytes(unpack);
+    return collide ? later(cycles, unpack->rows) : cycles;
 }
 
 /* The unpacker works out a word's address during the end of the fetch before. */
@@ -191,139 +145,105 @@ static uint64_t occupy(struct thread *thread, enum src_index src, uint64_t start
     return end + TIME_UNPACK_DRAIN;
 }
 
-/* Puts `count` values, which lie in one row of the output, at `position`. */
-static void write_dst(const struct unpack *unpack, unsigned position, const uint16_t *high,
-                      const uint16_t *low, unsigned count)
+static bool fetch(struct unpack *unpack)
 {
-    struct thread *thread = unpack->thread;
-    bool wide = format_bytes(unpack->out) == sizeof(uint32_t);
-    unsigned row = (position - UNPACK_FIRST_DATUM) / DST_COLUMNS, column = position % DST_COLUMNS;
-    if (CFG_GET(thread->config, THREAD_SRCA_SET_OVRD_WITH_ADDR))
-        row %= FACE_ROWS;
-    row = dst_physical_row(row, wide);
-    dst_order_write(thread, TENSIX_UNPACKER0, row, 1, unpack->start, unpack->done);
-    dst_copy_values(&thread->tensix->dst.bits[row][column], high, count);
-    if (wide)
-        dst_copy_values(&thread->tensix->dst.bits[row + DST_LOW_HALF_ROWS][column], low, count);
+    unsigned row_bytes = DST_COLUMNS * value_bytes(unpack), stride = unpack->setup->stride;
+    struct l1_access access = {.address = unpack->address,
+                               .size = (uint64_t)unpack->count * value_bytes(unpack),
+                               .start = unpack->start,
+                               .end = unpack->end};
+    struct l1_access exponents = access;
+    if (stride != row_bytes && unpack->rows > 1) {
+        access.size = row_bytes;
+        access.rows = unpack->rows;
+        access.stride = stride;
+    }
+    /* Only BFP8 has exponents; for the others any address will do. */
+    const uint8_t *bytes = thread_l1(unpack->thread, &access);
+    unpack->input = (struct l1_rows){bytes, unpack->thread->tensix->core.l1, stride};
+    if (unpack->setup->conversion.in == DATA_BFP8) {
+        exponents.address = unpack->exponent_address;
+        exponents.size = unpack->rows;
+        unpack->input.exponents = thread_l1(unpack->thread, &exponents);
+    }
+    return !unpack->thread->tensix->faulted;
 }
 
-static void write_src(const struct unpack *unpack, unsigned position, const uint16_t *high,
-                      const uint16_t *low, unsigned count)
+/* Converts `rows` rows of the input from the `first` on. A short row leaves the rest as it was. */
+static void convert(const struct unpack *unpack, unsigned first, unsigned rows, row_bits *high,
+                    row_bits *low)
 {
-    struct thread *thread = unpack->thread;
-    unsigned row = position / DST_COLUMNS, column = position % DST_COLUMNS;
-    if (unpack->src == SRCB) {
-        row = (row + thread->src_row[SRCB]) % SRC_ROWS;
-    } else {
-        if (position < UNPACK_FIRST_DATUM)
-            return;
-        row -= UNPACK_FIRST_DATUM / DST_COLUMNS;
-        if (!CFG_GET(thread->config, THREAD_SRCA_SET_OVRD_WITH_ADDR))
-            row = row < FACE_ROWS ? row + thread->src_row[SRCA] : SRC_ROWS;
-        if (row >= SRC_ROWS) {
-            refuse(unpack, TENSIX_UNDEFINED, "writes past the rows of SrcA that it can reach");
-            return;
-        }
+    const struct unpack_conversion *conversion = &unpack->setup->conversion;
+    struct l1_rows from = unpack->input;
+    from.bytes += first * from.stride;
+    from.exponents += first;
+    unsigned whole = earlier(rows, unpack->count / DST_COLUMNS - first);
+    unpack_convert(high, low, &from, whole, conversion);
+    if (whole == rows)
+        return;
+    size_t rest = unpack->count % DST_COLUMNS;
+    uint8_t bytes[DST_COLUMNS * sizeof(uint32_t)] = {0};
+    memcpy(bytes, from.bytes + whole * from.stride, rest * value_bytes(unpack));
+    row_bits last_high, last_low;
+    unpack_convert(&last_high, &last_low, &(struct l1_rows){bytes, from.exponents + whole, 0}, 1,
+                   conversion);
+    memcpy(high[whole], last_high, rest * sizeof *last_high);
+    memcpy(low[whole], last_low, rest * sizeof *last_low);
+}
+
+static void write_dst(const struct unpack *unpack)
+{
+    const struct unpack_conversion *conversion = &unpack->setup->conversion;
+    bool wide = format_bytes(conversion->out) == sizeof(uint32_t);
+    row_bits *dst = unpack->thread->tensix->dst.bits, unused[DST_BLOCK_ROWS];
+    for (unsigned i = 0, rows; i < unpack->rows; i += rows) {
+        unsigned row = dst_physical_row(unpack->row + i, wide);
+        rows = earlier(unpack->rows - i, DST_BLOCK_ROWS - row % DST_BLOCK_ROWS);
+        dst_order_write(unpack->thread, TENSIX_UNPACKER0, row, rows, unpack->start, unpack->done);
+        convert(unpack, i, rows, dst + row, wide ? dst + row + DST_LOW_HALF_ROWS : unused);
     }
-    struct src_bank *bank = src_unpacker_bank(thread->tensix, unpack->src);
-    if (!unpack->transpose) {
-        dst_copy_values(&bank->high[row][column], high, count);
-        dst_copy_values(&bank->low[row][column], low, count);
+}
+
+static void write_src(const struct unpack *unpack)
+{
+    struct src_bank *bank = src_unpacker_bank(unpack->thread->tensix, unpack->src);
+    if (!unpack->setup->transpose) {
+        convert(unpack, 0, unpack->rows, bank->high + unpack->row, bank->low + unpack->row);
         return;
     }
-    for (unsigned i = 0; i < count; i++) {
-        unsigned to_row = row - row % FACE_ROWS + column + i;
-        bank->high[to_row][row % FACE_ROWS] = high[i];
-        bank->low[to_row][row % FACE_ROWS] = low[i];
+    row_bits high[SRC_ROWS], low[SRC_ROWS];
+    convert(unpack, 0, unpack->rows, high, low);
+    for (unsigned i = 0; i < unpack->count; i++) {
+        unsigned row = unpack->row + i / DST_COLUMNS, column = row % FACE_ROWS;
+        row += i % DST_COLUMNS - column;
+        bank->high[row][column] = high[i / DST_COLUMNS][i % DST_COLUMNS];
+        bank->low[row][column] = low[i / DST_COLUMNS][i % DST_COLUMNS];
     }
 }
 
-/* Reads and converts `count` values from the `first` on, which starts a row. False on a fault. */
-static bool read_run(const struct unpack *unpack, unsigned first, unsigned count,
-                     struct halves *values)
+static void step_counters(struct adc_channel *channels, const struct isa_UNPACR *op)
 {
-    struct l1_access access = {
-        .address = unpack->address + (uint64_t)(first / DST_COLUMNS) * unpack->stride,
-        .size = (uint64_t)count * format_bytes(unpack->in),
-        .start = unpack->start,
-        .end = unpack->end,
-    };
-    if (unpack->stride != unpack->row_bytes && count > DST_COLUMNS) {
-        access.size = unpack->row_bytes;
-        access.rows = divide_up(count, DST_COLUMNS);
-        access.stride = unpack->stride;
-    }
-    const uint8_t *bytes = thread_l1(unpack->thread, access);
-    if (!bytes)
-        return false;
-    uint8_t gathered[CONVERT_RUN * sizeof(uint32_t)], exponents[CONVERT_RUN + BFP_GROUP];
-    for (unsigned row = 0; row < access.rows; row++)
-        for (unsigned at = 0; at < access.size; at += CFG_L1_UNIT)
-            memcpy(gathered + row * access.size + at, bytes + row * access.stride + at,
-                   CFG_L1_UNIT);
-
-    if (unpack->in == DATA_BFP8) {
-        size_t groups = divide_up(unpack->group_offset + count, BFP_GROUP);
-        const uint8_t *shared =
-            thread_l1(unpack->thread,
-                      (struct l1_access){.address = unpack->exponent_address + first / BFP_GROUP,
-                                         .size = groups,
-                                         .start = unpack->start,
-                                         .end = unpack->end});
-        if (!shared)
-            return false;
-        for (size_t group = 0; group < groups; group++)
-            memset(exponents + group * BFP_GROUP, shared[group], BFP_GROUP);
-    }
-    unpack_convert(values, access.rows ? gathered : bytes, exponents + unpack->group_offset, count,
-                   unpack->in, unpack->out, unpack->to_dst);
-    if (unpack->op.all_datums_are_zero)
-        memset(values, 0, sizeof *values);
-    return true;
-}
-
-static void transfer(const struct unpack *unpack)
-{
-    struct halves values;
-    for (unsigned first = 0; first < unpack->count; first += CONVERT_RUN) {
-        unsigned count = unpack->count - first < CONVERT_RUN ? unpack->count - first : CONVERT_RUN;
-        if (!read_run(unpack, first, count, &values))
-            return;
-        for (unsigned i = 0, part; i < count; i += part) {
-            unsigned position = unpack->position + first + i;
-            part = dst_rest_of_row(position, count - i);
-            if (unpack->to_dst)
-                write_dst(unpack, position, values.high + i, values.low + i, part);
-            else
-                write_src(unpack, position, values.high + i, values.low + i, part);
-        }
-    }
-}
-
-static void step_counters(struct adc_channel *channels, struct isa_UNPACR op)
-{
-    adc_add(&channels[0], ADC_Y, op.ch0_y_inc);
-    adc_add(&channels[0], ADC_Z, op.ch0_z_inc);
-    adc_add(&channels[1], ADC_Y, op.ch1_y_inc);
-    adc_add(&channels[1], ADC_Z, op.ch1_z_inc);
+    adc_add(&channels[0], ADC_Y, op->ch0_y_inc);
+    adc_add(&channels[0], ADC_Z, op->ch0_z_inc);
+    adc_add(&channels[1], ADC_Y, op->ch1_y_inc);
+    adc_add(&channels[1], ADC_Z, op->ch1_z_inc);
 }
 
 static void prepare_next(const struct unpack *unpack)
 {
     struct thread *thread = unpack->thread;
+    const struct unpack_setup *setup = unpack->setup;
     enum src_index src = unpack->src;
-    if (unpack->op.multi_context_mode && unpack->op.use_context_counter) {
-        unsigned contexts = 1u << setting(unpack, CFG_UNPACKER_CONTEXT_COUNT);
-        thread->context_counter[src] = unpack->context + 1 < contexts ? unpack->context + 1 : 0;
-    }
-    step_counters(thread->adc[src], unpack->op);
+    if (setup->multi_context && unpack->op.use_context_counter)
+        thread->context_counter[src] =
+            setup->context + 1 < setup->contexts ? setup->context + 1 : 0;
+    step_counters(thread->adc[src], &unpack->op);
     if (unpack->xy_owner != thread)
-        step_counters(unpack->xy_owner->adc[src], unpack->op);
+        step_counters(unpack->xy_owner->adc[src], &unpack->op);
     if (unpack->op.flip_src)
         src_give_to_fpu(thread, src, unpack->done);
-    else if (setting(unpack, CFG_UNPACKER_SRC_REG_SET_UPDATE))
-        thread->src_row[src] =
-            (thread->src_row[src] + FACE_ROWS + src_first_row(thread, src)) % SRC_ROWS;
+    else if (src == SRCB && setup->steps_faces)
+        thread->srcb_row = (thread->srcb_row + FACE_ROWS + srcb_first_row(thread)) % SRC_ROWS;
 }
 
 static const char *bank_wait(enum src_index src)
@@ -339,18 +259,21 @@ static const char *unpack_values(struct thread *thread, enum src_index src)
     if (owned == TENSIX_NEVER)
         return bank_wait(src);
     accept(thread, src);
-    struct unpack unpack = {.thread = thread,
-                            .op = ISA_DECODE(UNPACR, thread->word),
-                            .src = src,
-                            .unit = TENSIX_UNPACKER0 + src};
-    if (!choose_context(&unpack) || !choose_modes(&unpack) || !find_input(&unpack) ||
-        !find_output(&unpack))
+    struct unpack unpack = {.thread = thread, .op = ISA_DECODE(UNPACR, thread->word), .src = src};
+    if (unpack.op.row_search || unpack.op.all_datums_are_zero)
+        return thread_fail(thread, TENSIX_UNSUPPORTED, "this mode is not modelled");
+    if (!choose_context(&unpack) || !find_input(&unpack) || !find_output(&unpack))
         return NULL;
     thread->next = thread->now + TIME_UNPACK_ADDRESS;
     unpack.start = later(thread->next, owned);
     unpack.end = unpack.start + fetch_cycles(&unpack);
     unpack.done = occupy(thread, src, unpack.start - TIME_UNPACK_GAP, unpack.end);
-    transfer(&unpack);
+    if (!fetch(&unpack))
+        return NULL;
+    if (unpack.setup->conversion.to_dst)
+        write_dst(&unpack);
+    else
+        write_src(&unpack);
     prepare_next(&unpack);
     return NULL;
 }

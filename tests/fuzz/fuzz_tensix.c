@@ -1,0 +1,146 @@
+/*
+ * Any stream of words, stores and loads into a coprocessor that is set up to copy tiles. Nothing
+ * outside its L1 may be touched, and time may not run backwards.
+ */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "firmware/hw/config.h"
+#include "firmware/hw/isa.h"
+#include "firmware/hw/memory_map.h"
+#include "host/model/disasm.h"
+#include "host/model/tensix.h"
+
+enum { SMALL_L1 = 0x4000, MOST_INSTRUCTIONS = 20000 };
+enum action { PUSH, SET_FIELD, STORE, LOAD, ACTIONS };
+
+struct __attribute__((packed)) step {
+    uint8_t risc : 3, action : 2, delay : 3;
+    uint8_t target;
+    uint32_t value;
+};
+
+static const unsigned fields[] = {
+#define FIELD(name, word, shift, width) name,
+#include "firmware/hw/config.def"
+};
+
+static bool store(void *context, uint32_t address, uint32_t value, uint64_t time)
+{
+    (void)context, (void)value, (void)time;
+    return address >= OVERLAY_BASE;
+}
+
+static bool load(void *context, uint32_t address, uint32_t *value, uint64_t *time)
+{
+    *value = address;
+    return store(context, address, 0, *time);
+}
+
+static const char *l1_access(void *context, uint32_t address, uint32_t size, bool write,
+                             uint64_t start, uint64_t end)
+{
+    (void)context, (void)write;
+    assert((uint64_t)address + size <= SMALL_L1 && start <= end);
+    return NULL;
+}
+
+static void trace(void *context, enum tensix_unit unit, uint64_t start, uint64_t end)
+{
+    (void)context;
+    assert(unit < TENSIX_UNITS && start < end);
+}
+
+static enum tensix_status set_field(struct tensix *tensix, struct tensix_request *request,
+                                    unsigned field, uint32_t value)
+{
+    uint32_t word = tensix_config(tensix)[CFG_WORD(field)] & ~CFG_MASK(field);
+    return tensix_store(tensix, request, CONFIG_BASE + CFG_WORD(field) * sizeof word,
+                        word | CFG_BITS(field, value));
+}
+
+static void set_up(struct tensix *tensix)
+{
+    struct tensix_request request = {0};
+    for (unsigned i = 0; i < 4; i++) {
+        set_field(tensix, &request, CFG_PACKER(CFG_PACKER_UNCOMPRESSED, i), 1);
+        set_field(tensix, &request, CFG_UNPACKER(CFG_CONTEXT_UNCOMPRESSED, i % 2), 1);
+        set_field(tensix, &request, CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, i % 2), DATA_TF32);
+    }
+    set_field(tensix, &request, CFG_CONTEXT_DEST_ADDRESS, UNPACK_FIRST_DATUM);
+    set_field(tensix, &request, CFG_PACK_EDGE_MASK, UINT16_MAX);
+    set_field(tensix, &request, CFG_PACK_READ_32B_DATA, 1);
+    const uint32_t words[] = {
+        ISA(SETC16, .cfg_index = CFG_WORD(THREAD_SRCA_SET_BASE),
+            .new_value = CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1)),
+        ISA(SETADCXX, .packers = 1, .unpacker1 = 1, .unpacker0 = 1, .x1_val = 255),
+        ISA(SFPLOADI, .vd = 0),
+        ISA(SFPLOADI, .vd = 1),
+    };
+    size_t pushed;
+    request.risc = RISC_TRISC0;
+    assert(tensix_push(tensix, &request, words, sizeof words / sizeof *words, &pushed) == TENSIX_OK);
+}
+
+static uint32_t address_of(const struct step *step)
+{
+    static const uint32_t regions[] = {
+        MOP_CONFIG_BASE, GPR_BASE,   INSTRUCTION_BUFFER(0), INSTRUCTION_BUFFER(2),
+        PC_BUFFER(0),    MAILBOX(0), MAILBOX(3),            CONFIG_BASE + 0x5c0,
+    };
+    uint32_t region = regions[step->target % 8];
+    return step->delay == 7 ? step->value : region + step->target / 8 * sizeof(uint32_t);
+}
+
+static enum tensix_status act(struct tensix *tensix, struct tensix_request *request,
+                              const struct step *step)
+{
+    uint32_t value = step->value;
+    size_t pushed;
+    switch (step->action) {
+    case PUSH:
+        assert(strlen(disasm(value).text) < sizeof(struct disasm_line) - 1);
+        return tensix_push(tensix, request, &value, 1, &pushed);
+    case SET_FIELD:
+        return set_field(tensix, request, fields[step->target % (sizeof fields / sizeof *fields)],
+                         value);
+    case STORE:
+        return tensix_store(tensix, request, address_of(step), value);
+    default:
+        assert(tensix_next_change(tensix, request, address_of(step)) > request->time);
+        return tensix_load(tensix, request, address_of(step), &value);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct tensix_core core = {malloc(SMALL_L1), SMALL_L1, NULL, store, load, l1_access, NULL, trace};
+    for (size_t i = 0; i < SMALL_L1; i += size ?: SMALL_L1)
+        memcpy(core.l1 + i, bytes, size < SMALL_L1 - i ? size : SMALL_L1 - i);
+    struct tensix *tensix = tensix_create(&core);
+    set_up(tensix);
+
+    const uint64_t *issued = tensix_counters(tensix)->issued;
+    uint64_t time = 100;
+    for (const struct step *step = (const void *)bytes; size >= sizeof *step;
+         step++, size -= sizeof *step) {
+        struct tensix_request request = {step->risc % RISC_COUNT, 0, time += step->delay * 50ull};
+        if (act(tensix, &request, step) == TENSIX_FAULT) {
+            assert(tensix_fault(tensix)->text[0]);
+            break;
+        }
+        assert(request.time >= time);
+        if (issued[0] + issued[1] + issued[2] > MOST_INSTRUCTIONS)
+            break;
+    }
+    struct tensix_fault wait;
+    for (unsigned thread = 0; thread < TENSIX_THREADS; thread++)
+        assert(!tensix_thread_wait(tensix, thread, &wait) || strstr(wait.text, "waits for"));
+    tensix_flush_trace(tensix);
+    tensix_destroy(tensix);
+    free(core.l1);
+    return 0;
+}

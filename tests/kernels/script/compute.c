@@ -1,0 +1,20 @@
+/*
+ * Pushes raw words for tests/tensix_script.py. Page t of the input holds thread t's count and words.
+ * Two GPRs start as the addresses of the input and the output, in units of 16 bytes.
+ */
+#include "firmware/cb.h"
+#include "firmware/tensix.h"
+
+enum { INPUT = 0, OUTPUT = 2, GPR_INPUT = 62, GPR_OUTPUT = 63 };
+
+void kernel_main(void)
+{
+    uint32_t input = cb_config(INPUT)->address;
+    const uint32_t *script = (const uint32_t *)input + (RISC - RISC_TRISC0) * PAGE_VALUES;
+
+    gpr_set(GPR_INPUT, input / CFG_L1_UNIT);
+    gpr_set(GPR_OUTPUT, cb_config(OUTPUT)->address / CFG_L1_UNIT);
+    for (uint32_t i = 1; i <= script[0]; i++)
+        tensix_push(script[i]);
+    tensix_sync();
+}

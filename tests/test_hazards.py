@@ -1,0 +1,62 @@
+"""The coprocessor's checks, each tripped by one mistake of tests/kernels/hazards."""
+
+import re
+
+import pytest
+
+THREADS = {"TRISC0": "unpack_thread", "TRISC1": "math_thread", "TRISC2": "pack_thread"}
+
+
+@pytest.fixture
+def program(build):
+    return build / "tests/kernels/hazards"
+
+
+def test_the_program_is_right_without_a_mistake(cli, program):
+    assert cli("load", "--arg", 0, program).stderr == ""
+
+
+@pytest.mark.parametrize("mistake, risc, cause", [
+    (1, "TRISC0", "UNPACR .*reads 2048 bytes at 0x16dff0, past the end of L1"),
+    (2, "TRISC0", "RMWCIB0 .*configuration word 60 while unpacker 0 is still using it"),
+    (3, "TRISC0", "a store changes GPR 10 while an instruction that needs the old value"),
+    (4, "TRISC0", "ADDDMAREG.*uses GPR 10 before a write to it has landed"),
+    (5, "TRISC0", "a store changes MOP word 3 while an earlier MOP has yet to expand"),
+    (6, "TRISC0", "XMOV: not modelled"),
+    (10, "TRISC1", "SFPLOAD .*Dst row 128 within 3 words of the FPU's write"),
+    (11, "TRISC1", "SFPMAD .*reads SFPU register 1, which nothing has set"),
+    (12, "TRISC1", "SFPSTORE .*reads a result one cycle before it is ready"),
+    (13, "TRISC1", "SFPLOAD .*reads Dst row 128, which ZEROACC left undefined"),
+    (14, "TRISC1", "SFPLOAD .*uses configuration word 6 before a write to it has landed"),
+    (15, "TRISC1", "SFPSTORE .*writes Dst row 0 before the read by the packers is over"),
+    (20, "TRISC2", "PACR .*writes 512 bytes at 0x16dfe0, past the end of L1"),
+    (21, "TRISC2", "RMWCIB3 .*configuration word 1 while the packers are still using it"),
+])
+def test_a_mistake_is_named(cli, program, mistake, risc, cause):
+    message = cli("load", "--core", 9, "--arg", mistake, program, status=1).stderr
+    assert re.search(rf"core 9 {risc} in {THREADS[risc]} \(pc 0x\w+\): .*{cause}", message), message
+
+
+def test_disasm_shows_the_word_that_a_fault_names(cli, program):
+    message = cli("load", "--arg", 12, program, status=1).stderr
+    pc, instruction = re.search(r"\(pc 0x(\w+)\): (.*?):", message).groups()
+    listing = cli("disasm", program / "trisc1.elf", "--function", "math_thread").stdout
+    assert listing.startswith("TRISC1 math_thread:\n")
+    assert re.search(rf"^ +{pc}  72220080  {instruction}$", listing, re.M)
+
+
+def test_disasm_takes_an_op_or_a_directory(cli, program):
+    assert "TRISC1 floor_rows_bf16" in cli("disasm", "floor").stdout
+    listing = cli("disasm", program).stdout
+    assert all(f"{risc} {function}:" in listing for risc, function in THREADS.items())
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    ([], "name an op"),
+    (["no_such_op"], "no_such_op"),
+    (["./missing.elf"], "missing.elf"),
+    ([__file__], "ELF"),
+    (["floor", "--function", "nothing"], "no function"),
+])
+def test_disasm_refuses(cli, arguments, complaint):
+    assert complaint in cli("disasm", *arguments, status=2).stderr
