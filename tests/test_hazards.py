@@ -28,7 +28,7 @@ def test_the_program_is_right_without_a_mistake(cli, program):
     (12, "TRISC1", "SFPSTORE .*reads a result one cycle before it is ready"),
     (13, "TRISC1", "SFPLOAD .*reads Dst row 128, which ZEROACC left undefined"),
     (14, "TRISC1", "SFPLOAD .*uses configuration word 6 before a write to it has landed"),
-    (15, "TRISC1", "SFPSTORE .*writes Dst row 0 before the read by the packers is over"),
+    (15, "TRISC1", "SFPSTORE .*writes Dst row 192 before the read by the packers is over"),
     (20, "TRISC2", "PACR .*writes 512 bytes at 0x16dfe0, past the end of L1"),
     (21, "TRISC2", "RMWCIB3 .*configuration word 1 while the packers are still using it"),
 ])

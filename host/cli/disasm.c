@@ -62,7 +62,8 @@ static bool list_word(void *context, uint32_t address, uint32_t code)
         printf("%s", listing->words ? "\n" : "");
         print_heading(listing->image->risc, function);
     } else if (address != listing->next_address) {
-        printf("%17s  (%u RISC-V)\n", "", (unsigned)((address - listing->next_address) / sizeof code));
+        printf("%17s  (%u RISC-V)\n", "",
+               (unsigned)((address - listing->next_address) / sizeof code));
     }
     uint32_t word = isa_from_ttinsn(code);
     printf("%7x  %08x  %s\n", address, word, disasm(word).text);

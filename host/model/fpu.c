@@ -124,7 +124,6 @@ const char *fpu_execute(struct thread *thread)
     case OP_ELWSUB:
     case OP_ELWMUL:
     case OP_MVMUL:
-    case OP_DOTPV:
     case OP_GAPOOL:
         return fpu_calculate(thread);
     case OP_GMPOOL:

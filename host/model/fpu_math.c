@@ -1,7 +1,9 @@
 /*
- * The matrix unit's sums and products. The specification leaves their inner precision open, so
- * these are worked out in double and rounded once: exact results are right, others may differ from
- * the hardware's in their last bits. Exponent 255 is an ordinary one, and exponent 0 means zero.
+ * The matrix unit's sums and products. Products, or a pair to add, are first summed with ten bits
+ * of fraction below their largest exponent; those sums and Dst are then added the same way, with 23
+ * bits for a 32-bit Dst. Exponent 255 is an ordinary one, and exponent 0 means zero.
+ *
+ * The specification leaves the roundings open. They are the ones that give ttsim's results.
  */
 #include <string.h>
 
@@ -10,135 +12,200 @@
 #include "host/model/vectorize.h"
 
 enum {
-    DOUBLE_EXTRA_BITS = 29, /* of mantissa, over fp32's */
-    DOUBLE_EXTRA_BIAS = 1023 - FLOAT_BIAS,
-    BF16_UNIT = 1 << 16,
+    SUM_BITS = 10,
+    BF16_BITS = 7,
+    SUM_SHIFT = FLOAT_MANTISSA_BITS - SUM_BITS,
+    GROUP = 8, /* products in a sum */
     SHORT_ROWS = 4,
     LONG_ROWS = 8,
-    /* The mantissa bits that a multiplier takes in its first phase, and in both together. */
-    SRCA_FIRST_BITS = 4,
-    SRCA_ALL_BITS = 9,
-    SRCB_FIRST_BITS = 6,
-    SRCB_ALL_BITS = 10,
-    SRCA_SECOND_PHASE = 1,
-    SRCB_SECOND_PHASE = 2,
     PHASES = 4,
+    LONGEST_SHIFT = 31,
 };
 
-union double_bits {
-    double value;
-    uint64_t bits;
+/* The bits of a significand that an instruction takes: `width` from the `skipped`th on. */
+struct slice {
+    unsigned skipped, width;
 };
 
-typedef double row_values[DST_COLUMNS];
+/* The multiplier has 5 by 7 bits, so a product has SUM_BITS of fraction. By fidelity phase: */
+static const struct slice SRCA_SLICES[PHASES] = {{0, 5}, {5, 5}, {0, 5}, {5, 5}};
+static const struct slice SRCB_SLICES[PHASES] = {{0, 7}, {0, 7}, {7, 7}, {7, 7}};
+static const struct slice WHOLE = {0, SUM_BITS + 1};
 
-/* Which bits of each value an instruction uses: the first `bits`, less the first `skipped`. */
 struct operand {
     const struct src_bank *bank;
-    unsigned row, bits, skipped;
+    unsigned row;
+    struct slice slice;
     uint16_t low_bits;
 };
 
-struct sum {
+struct target {
     row_bits *dst;
     unsigned rows, undefined; /* a bit for each row that counts as zero */
     bool wide;
 };
 
-LANEWISE double widen(uint32_t ieee)
+/* Fixed-point numbers, each with a biased exponent. One of zero or less means zero. */
+struct terms {
+    int32_t value[DST_COLUMNS], exponent[DST_COLUMNS];
+};
+
+enum { NO_EXPONENT = -1024 };
+
+LANEWISE int32_t larger(int32_t a, int32_t b)
 {
-    uint64_t magnitude =
-        (ieee & ~FLOAT_SIGN) + ((uint64_t)DOUBLE_EXTRA_BIAS << FLOAT_MANTISSA_BITS);
-    uint64_t bits = (uint64_t)(ieee & FLOAT_SIGN) << 32 | magnitude << DOUBLE_EXTRA_BITS;
-    return (union double_bits){.bits = bits & -(uint64_t)((ieee & FLOAT_INFINITY) != 0)}.value;
+    return a > b ? a : b;
 }
 
-/* Ties go away from zero, too small becomes +0, and too large the pattern of infinity. */
-LANEWISE uint32_t narrow(double value, int64_t unit)
+LANEWISE int32_t with_sign_of(int32_t sign, int32_t magnitude)
 {
-    uint64_t bits = (union double_bits){.value = value}.bits;
-    int64_t magnitude = (int64_t)((bits & INT64_MAX) + (unit << (DOUBLE_EXTRA_BITS - 1)));
-    magnitude = (int64_t)((uint64_t)magnitude >> DOUBLE_EXTRA_BITS & -unit) -
-                ((int64_t)DOUBLE_EXTRA_BIAS << FLOAT_MANTISSA_BITS);
+    return sign < 0 ? -magnitude : magnitude;
+}
+
+LANEWISE int32_t shift_ties_up(int32_t value, int32_t shift)
+{
+    shift = shift < LONGEST_SHIFT ? shift : LONGEST_SHIFT;
+    return (value + (int32_t)(1u << shift >> 1)) >> shift;
+}
+
+LANEWISE int32_t shift_ties_away(int32_t value, int32_t shift)
+{
+    return with_sign_of(value, shift_ties_up(with_sign_of(value, value), shift));
+}
+
+/* Too small becomes +0, and too large the pattern of infinity. `value` has 23 bits of fraction. */
+LANEWISE uint32_t to_float(int32_t value, int32_t exponent, int32_t bits)
+{
+    int32_t magnitude = with_sign_of(value, value);
+    /* Without its second bit, the conversion cannot round up into the next exponent. */
+    int32_t top =
+        (int32_t)float_exponent(float_to_bits((float)(magnitude & ~(magnitude >> 1)))) - FLOAT_BIAS;
+    top = larger(top, 0);
+    int32_t kept = shift_ties_up(magnitude, larger(top - bits, 0)) << larger(bits - top, 0);
+    exponent += top - FLOAT_MANTISSA_BITS + (kept >> (bits + 1));
+    uint32_t mantissa = kept << (FLOAT_MANTISSA_BITS - bits) & FLOAT_MANTISSA;
     uint32_t ieee =
-        (bits >> 32 & FLOAT_SIGN) | (magnitude < FLOAT_INFINITY ? magnitude : FLOAT_INFINITY);
-    return magnitude < FLOAT_HIDDEN_BIT ? 0 : ieee;
+        exponent < FLOAT_MAX_EXPONENT ? float_with_exponent(mantissa, exponent) : FLOAT_INFINITY;
+    return (ieee | (value & FLOAT_SIGN)) & lane_mask(exponent > 0) & lane_mask(magnitude);
 }
 
-LANEWISE void read_rows(row_values *to, const struct operand *from, unsigned rows)
+LANEWISE void read_rows(struct terms *restrict to, const struct operand *from, unsigned rows)
 {
-    uint32_t kept = -(FLOAT_HIDDEN_BIT >> from->bits);
-    uint32_t skipped = from->skipped ? -(FLOAT_HIDDEN_BIT >> from->skipped) : 0;
-    for (unsigned i = 0; i < rows; i++) {
-        unsigned row = (from->row + i) % SRC_ROWS;
-        for (unsigned column = 0; column < DST_COLUMNS; column++) {
-            uint32_t ieee = dst_decode_fp32((uint32_t)from->bank->high[row][column] << 16 |
-                                            (from->bank->low[row][column] & from->low_bits));
-            to[i][column] = widen(ieee & kept) - widen(ieee & skipped);
+    const struct slice slice = from->slice;
+    const uint16_t low_bits = from->low_bits;
+    for (unsigned row = 0; row < rows; row++) {
+        const uint16_t *high = from->bank->high[(from->row + row) % SRC_ROWS];
+        const uint16_t *low = from->bank->low[(from->row + row) % SRC_ROWS];
+        FOR_LANES (i, DST_COLUMNS) {
+            uint32_t ieee = (uint32_t)dst_decode_bf16(high[i]) << 16 | (low[i] & low_bits);
+            uint32_t bits = float_significand(ieee) << (31 - FLOAT_MANTISSA_BITS + slice.skipped);
+            int32_t exponent = (int32_t)float_exponent(ieee);
+            to[row].value[i] = with_sign_of((int32_t)ieee, (int32_t)(bits >> (32 - slice.width)));
+            to[row].exponent[i] = exponent ? exponent - (int32_t)slice.skipped : NO_EXPONENT;
         }
     }
 }
 
-LANEWISE void accumulate(const struct sum *sum, const row_values *terms)
+/* Adds two sums to a row of Dst. */
+LANEWISE void accumulate(const struct target *target, unsigned row, const struct terms *first,
+                         const struct terms *second)
 {
-    for (unsigned row = 0; row < sum->rows; row++) {
-        uint16_t high[DST_COLUMNS], low[DST_COLUMNS] = {0};
-        memcpy(high, sum->dst[row], sizeof high);
-        if (sum->wide)
-            memcpy(low, sum->dst[row + DST_LOW_HALF_ROWS], sizeof low);
-        uint32_t kept = lane_mask(!(sum->undefined >> row & 1));
-        for (unsigned column = 0; column < DST_COLUMNS; column++) {
-            double old = widen(dst_decode_fp32((uint32_t)high[column] << 16 | low[column]) & kept);
-            uint32_t stored =
-                dst_encode_fp32(narrow(old + terms[row][column], sum->wide ? 1 : BF16_UNIT));
-            high[column] = stored >> 16;
-            low[column] = stored;
-        }
-        memcpy(sum->dst[row], high, sizeof high);
-        if (sum->wide)
-            memcpy(sum->dst[row + DST_LOW_HALF_ROWS], low, sizeof low);
+    const int32_t dropped = target->wide ? 0 : SUM_SHIFT;
+    const int32_t bits = target->wide ? FLOAT_MANTISSA_BITS : BF16_BITS;
+    const uint32_t defined = lane_mask(!(target->undefined >> row & 1));
+    row_bits high, low = {0};
+    memcpy(high, target->dst[row], sizeof high);
+    if (target->wide)
+        memcpy(low, target->dst[row + DST_LOW_HALF_ROWS], sizeof low);
+    FOR_LANES (i, DST_COLUMNS) {
+        uint32_t old = ((uint32_t)dst_decode_bf16(high[i]) << 16 | low[i]) & defined;
+        int32_t own = (int32_t)float_exponent(old), a = first->exponent[i], b = second->exponent[i];
+        int32_t exponent = larger(own, larger(a, b)), unit = exponent + dropped;
+        int32_t sum =
+            with_sign_of((int32_t)old, (int32_t)(float_significand(old) & lane_mask(own)));
+        sum = shift_ties_away(sum, unit - own);
+        sum +=
+            shift_ties_up(first->value[i] * (1 << SUM_SHIFT), unit - a) & (int32_t)lane_mask(a > 0);
+        sum += shift_ties_up(second->value[i] * (1 << SUM_SHIFT), unit - b) &
+               (int32_t)lane_mask(b > 0);
+        uint32_t ieee = to_float((int32_t)((uint32_t)sum << dropped), exponent, bits);
+        high[i] = dst_encode_bf16(ieee >> 16);
+        low[i] = ieee;
     }
+    memcpy(target->dst[row], high, sizeof high);
+    if (target->wide)
+        memcpy(target->dst[row + DST_LOW_HALF_ROWS], low, sizeof low);
 }
 
-VECTORIZED static void multiply_matrices(const struct sum *sum, const struct operand *srca,
+/* Eight rows of `a`, each times one value of `b` from the `first` on. */
+LANEWISE void sum_products(struct terms *restrict sum, const struct terms *a, const struct terms *b,
+                           unsigned first)
+{
+    *sum = (struct terms){0};
+    for (unsigned k = first; k < first + GROUP; k++)
+        if (b->exponent[k] != NO_EXPONENT)
+            FOR_LANES (i, DST_COLUMNS)
+                sum->exponent[i] =
+                    larger(sum->exponent[i], a[k].exponent[i] + b->exponent[k] - FLOAT_BIAS);
+    for (unsigned k = first; k < first + GROUP; k++)
+        if (b->exponent[k] != NO_EXPONENT)
+            FOR_LANES (i, DST_COLUMNS)
+                sum->value[i] += shift_ties_away(a[k].value[i] * b->value[k],
+                                                 sum->exponent[i] + FLOAT_BIAS - a[k].exponent[i] -
+                                                     b->exponent[k]);
+}
+
+VECTORIZED static void multiply_matrices(const struct target *target, const struct operand *srca,
                                          const struct operand *srcb)
 {
-    row_values a[FACE_ROWS], b[LONG_ROWS], terms[LONG_ROWS];
+    struct terms a[FACE_ROWS], b[LONG_ROWS], first, second;
     read_rows(a, srca, FACE_ROWS);
-    read_rows(b, srcb, sum->rows);
-    for (unsigned row = 0; row < sum->rows; row++) {
-        row_values total = {0};
-        for (unsigned k = 0; k < FACE_ROWS; k++)
-            for (unsigned column = 0; b[row][k] != 0 && column < DST_COLUMNS; column++)
-                total[column] += b[row][k] * a[k][column];
-        memcpy(terms[row], total, sizeof total);
+    read_rows(b, srcb, target->rows);
+    for (unsigned row = 0; row < target->rows; row++) {
+        sum_products(&first, a, &b[row], 0);
+        sum_products(&second, a, &b[row], GROUP);
+        accumulate(target, row, &first, &second);
     }
-    accumulate(sum, terms);
 }
 
-VECTORIZED static void combine_elements(const struct sum *sum, const struct operand *srca,
+LANEWISE void add(struct terms *restrict a, const struct terms *b, int32_t sign)
+{
+    FOR_LANES (i, DST_COLUMNS) {
+        int32_t exponent = larger(larger(a->exponent[i], b->exponent[i]), 0);
+        a->value[i] = shift_ties_away(a->value[i], exponent - a->exponent[i]) +
+                      shift_ties_away(sign * b->value[i], exponent - b->exponent[i]);
+        a->exponent[i] = exponent;
+    }
+}
+
+LANEWISE void multiply(struct terms *restrict a, const struct terms *b)
+{
+    FOR_LANES (i, DST_COLUMNS) {
+        a->value[i] *= b->value[i];
+        a->exponent[i] += b->exponent[i] - FLOAT_BIAS;
+    }
+}
+
+VECTORIZED static void combine_elements(const struct target *target, const struct operand *srca,
                                         const struct operand *srcb, uint32_t word)
 {
+    static const struct terms nothing;
     struct isa_ELWADD op = ISA_DECODE(ELWADD, word);
-    row_values a[LONG_ROWS], b[LONG_ROWS];
+    struct terms a[LONG_ROWS], b[LONG_ROWS];
     read_rows(a, srca, LONG_ROWS);
     read_rows(b, srcb, LONG_ROWS);
     for (unsigned row = 0; row < LONG_ROWS; row++) {
-        for (unsigned column = 0; column < DST_COLUMNS; column++) {
-            double other = b[op.broadcast_srcb_row ? 0 : row][op.broadcast_srcb_col0 ? 0 : column];
-            if (ISA_IS(ELWMUL, word))
-                a[row][column] *= other;
-            else
-                a[row][column] += ISA_IS(ELWSUB, word) ? -other : other;
+        struct terms *other = &b[op.broadcast_srcb_row ? 0 : row];
+        for (unsigned i = 1; op.broadcast_srcb_col0 && i < DST_COLUMNS; i++) {
+            other->value[i] = other->value[0];
+            other->exponent[i] = other->exponent[0];
         }
+        if (ISA_IS(ELWMUL, word))
+            multiply(&a[row], other);
+        else
+            add(&a[row], other, ISA_IS(ELWSUB, word) ? -1 : 1);
+        accumulate(target, row, &a[row], &nothing);
     }
-    accumulate(sum, a);
-}
-
-static void take_phase(struct operand *operand, bool second, unsigned first_bits, unsigned all_bits)
-{
-    operand->bits = second ? all_bits : first_bits;
-    operand->skipped = second ? first_bits : 0;
 }
 
 /* All of these have ELWADD's layout. */
@@ -153,6 +220,8 @@ const char *fpu_calculate(struct thread *thread)
         (thread->rwc.fidelity + CFG_GET(thread->config, THREAD_FIDELITY_BASE_PHASE)) % PHASES;
     if (ISA_IS(MVMUL, word) && ISA_DECODE(MVMUL, word).broadcast_srcb_row)
         return thread_fail(thread, TENSIX_UNSUPPORTED, "broadcasting a row is not modelled");
+    if (ISA_IS(GAPOOL, word) && !ISA_DECODE(GAPOOL, word).whole_face)
+        return thread_fail(thread, TENSIX_UNSUPPORTED, "only a whole face is modelled");
     if (adds && phase)
         return thread_fail(thread, TENSIX_UNSUPPORTED, "only fidelity phase 0 is modelled");
     const char *waits_for = fpu_await_banks(thread, true, true);
@@ -162,30 +231,26 @@ const char *fpu_calculate(struct thread *thread)
     uint16_t low_bits = fpu_uses_tf32(thread) ? SRC_LOW_BITS : 0;
     unsigned b_alignment = by_element && op.broadcast_srcb_row ? 1 : LONG_ROWS;
     struct operand a = {src_fpu_bank(tensix, SRCA), thread->rwc.srca.value & -LONG_ROWS,
-                        FLOAT_MANTISSA_BITS, 0, low_bits};
+                        adds ? WHOLE : SRCA_SLICES[phase], low_bits};
     struct operand b = {src_fpu_bank(tensix, SRCB), thread->rwc.srcb.value & -b_alignment,
-                        FLOAT_MANTISSA_BITS, 0, low_bits};
-    if (!adds) {
-        take_phase(&a, phase & SRCA_SECOND_PHASE, SRCA_FIRST_BITS, SRCA_ALL_BITS);
-        take_phase(&b, phase & SRCB_SECOND_PHASE, SRCB_FIRST_BITS, SRCB_ALL_BITS);
-    }
-
-    struct sum sum = {.rows = ISA_IS(GAPOOL, word) ? SHORT_ROWS : LONG_ROWS,
-                      .wide = fpu_dst_is_wide(thread)};
-    unsigned row = dst_physical_row((op.dst_row + dst_math_offset(thread)) & -sum.rows, sum.wide);
-    sum.dst = &tensix->dst.bits[row];
+                        adds ? WHOLE : SRCB_SLICES[phase], low_bits};
+    struct target target = {.rows = ISA_IS(GAPOOL, word) ? SHORT_ROWS : LONG_ROWS,
+                            .wide = fpu_dst_is_wide(thread)};
+    unsigned row =
+        dst_physical_row((op.dst_row + dst_math_offset(thread)) & -target.rows, target.wide);
+    target.dst = &tensix->dst.bits[row];
     if (adds && !op.add_dst) {
-        sum.undefined = UINT8_MAX;
+        target.undefined = UINT8_MAX;
         fpu_issue(thread, TIME_FPU);
     } else {
-        sum.undefined = dst_block_of(tensix, row)->undefined >> row % DST_BLOCK_ROWS;
+        target.undefined = dst_block_of(tensix, row)->undefined >> row % DST_BLOCK_ROWS;
         fpu_issue_reading(thread, TIME_FPU, row);
     }
-    dst_order_write(thread, TENSIX_FPU, row, sum.rows, thread->now, thread->now + 1);
+    dst_order_write(thread, TENSIX_FPU, row, target.rows, thread->now, thread->now + 1);
     if (by_element)
-        combine_elements(&sum, &a, &b, word);
+        combine_elements(&target, &a, &b, word);
     else
-        multiply_matrices(&sum, &a, &b);
+        multiply_matrices(&target, &a, &b);
     src_flip(thread, op.flip_srca, op.flip_srcb);
     fpu_step_counters(thread, op.addr_mod);
     return NULL;

@@ -80,14 +80,15 @@ static void set_up(struct tensix *tensix)
     };
     size_t pushed;
     request.risc = RISC_TRISC0;
-    assert(tensix_push(tensix, &request, words, sizeof words / sizeof *words, &pushed) == TENSIX_OK);
+    assert(tensix_push(tensix, &request, words, sizeof words / sizeof *words, &pushed) ==
+           TENSIX_OK);
 }
 
 static uint32_t address_of(const struct step *step)
 {
     static const uint32_t regions[] = {
-        MOP_CONFIG_BASE, GPR_BASE,   INSTRUCTION_BUFFER(0), INSTRUCTION_BUFFER(2),
-        PC_BUFFER(0),    MAILBOX(0), MAILBOX(3),            CONFIG_BASE + 0x5c0,
+        MOP_CONFIG_BASE, GPR_BASE,   INSTRUCTION_BUFFER(0), INSTRUCTION_BUFFER(2), PC_BUFFER(0),
+        MAILBOX(0),      MAILBOX(3), CONFIG_BASE + 0x5c0,
     };
     uint32_t region = regions[step->target % 8];
     return step->delay == 7 ? step->value : region + step->target / 8 * sizeof(uint32_t);
@@ -117,7 +118,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct tensix_core core = {malloc(SMALL_L1), SMALL_L1, NULL, store, load, l1_access, NULL, trace};
+    struct tensix_core core = {malloc(SMALL_L1), SMALL_L1, NULL, store, load,
+                               l1_access,        NULL,     trace};
     for (size_t i = 0; i < SMALL_L1; i += size ?: SMALL_L1)
         memcpy(core.l1 + i, bytes, size < SMALL_L1 - i ? size : SMALL_L1 - i);
     struct tensix *tensix = tensix_create(&core);

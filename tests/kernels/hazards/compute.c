@@ -2,8 +2,8 @@
  * Copies a tile through every unit, with one precaution left out or one mistake made: the one whose
  * number is argument 0, as in tests/test_hazards.py. With 0 it is right.
  */
-#include "firmware/hw/sfpu.h"
 #include "llk/compute.h"
+#include "firmware/hw/sfpu.h"
 
 #define UNLESS(number, ...)                                                                        \
     if (get_arg_val(0) != (number)) {                                                              \
@@ -14,13 +14,15 @@
         __VA_ARGS__;                                                                               \
     }
 
+/* Enough that the packers are still at work when their RISC has pushed what follows. */
+enum { PACKED_TILES = 4, LAST_ROW = (PACKED_TILES - 1) * TILE_ROWS };
 enum { IN, OUT, SPARE_GPR = 10, SPARE_ROW = 128, PAST_L1 = L1_SIZE / CFG_L1_UNIT - 2 };
 
 #if COMPILE_FOR_UNPACK
 static __attribute__((noinline)) void unpack_thread(void)
 {
     cb_wait_front(IN, 1);
-    ONLY_IF(1, stream.next = get_read_ptr(IN), gpr_set(GPR_ADDRESS, PAST_L1))
+    ONLY_IF(1, stream.next = cb_config(IN)->address, gpr_set(GPR_ADDRESS, PAST_L1))
     copy_tile(IN, 0, 0);
     UNLESS(2, tensix_stall(BLOCK_CONFIG, UNTIL_UNPACKER0_IDLE))
     config_set(CFG_UNPACKER_THROTTLE_MODE, UNPACK_16_BYTES_A_CYCLE);
@@ -76,21 +78,19 @@ static __attribute__((noinline)) void math_thread(void)
     copy_tile(IN, 0, 0);
     tile_regs_commit();
     /* The packers have this half now; wait until they are at work on it. */
-    ONLY_IF(15, semaphore_wait(SEMAPHORE_UNPACKED, BLOCK_SFPU, UNTIL_NOT_ZERO),
-            TENSIX(SETRWC, .dst = 1), TENSIX(SFPSTORE, .vd = 2, .mod0 = SFPU_FORMAT_BF16))
+    ONLY_IF(15, math_seek(0), thread_config_write(THREAD_DEST_OFFSET, 0),
+            semaphore_wait(SEMAPHORE_UNPACKED, BLOCK_SFPU, UNTIL_NOT_ZERO),
+            TENSIX(SFPSTORE, .vd = 2, .mod0 = SFPU_FORMAT_BF16, .imm10 = LAST_ROW))
 }
 #endif
 
 #if COMPILE_FOR_PACK
 static __attribute__((noinline)) void pack_thread(void)
 {
-    cb_reserve_back(OUT, 1);
-    tile_regs_acquire();
-    copy_tile(IN, 0, 0);
-    tile_regs_commit();
     tile_regs_wait();
-    ONLY_IF(20, pack_rows(0, PAST_L1 * CFG_L1_UNIT, 1))
-    pack_tile(0, OUT);
+    uint32_t address = cb_config(OUT)->address;
+    ONLY_IF(20, address = PAST_L1 * CFG_L1_UNIT)
+    pack_rows(0, address, PACKED_TILES);
     semaphore_post(SEMAPHORE_UNPACKED);
     UNLESS(21, tensix_stall(BLOCK_CONFIG, UNTIL_PACKERS_IDLE))
     config_set(CFG_DSTACC_FORMAT, DATA_FP32);
