@@ -88,7 +88,7 @@ def test_devices_do_not_disturb_one_another():
 
 
 def test_a_missing_qemu_says_how_to_get_it(cli, tmp_path):
-    done = cli("run", "identity", "--values", "1", env={"PATH": str(tmp_path)}, status=1)
+    done = cli("run", "identity", "--values", "1", env={"PATH": str(tmp_path)}, status=2)
     assert "apt install qemu-system-misc" in done.stderr
 
 
