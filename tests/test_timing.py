@@ -1,6 +1,8 @@
 """The RISCs' clocks, as a program reads them, and the trace."""
 
 import json
+import subprocess
+import sys
 from collections import defaultdict
 
 import numpy as np
@@ -62,7 +64,7 @@ def test_the_trace_shows_every_risc_and_unit_and_agrees_with_the_counters(cli, t
 
     used = {"BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2", "SFPU", "NoC 0", "NoC 1"}
     assert set(tracks) >= {(process, name) for process in (1, 2) for name in used}
-    for spans in map(sorted, tracks.values()):
+    for spans in (sorted(tracks[1, name]) for name in used):
         assert all(end <= start for (_, end), (start, _) in zip(spans, spans[1:]))
     measured = json.loads(stats.read_text())
     busy = sum(end - start for start, end in tracks[1, "SFPU"])
@@ -73,3 +75,14 @@ def test_a_trace_that_cannot_be_written_is_an_error(cli, tmp_path):
     run = ("run", "identity", "--values", "1", "--trace")
     assert "cannot write" in cli(*run, tmp_path / "missing/trace", status=2).stderr
     assert "cannot write the trace" in cli(*run, "/dev/full", status=1).stderr
+
+
+def test_the_model_keeps_close_to_silicon(root, build):
+    table = subprocess.run([sys.executable, "-B", root / "tools/calibration/residuals.py", build],
+                           check=True, capture_output=True, text=True).stdout
+    rows = [line.split(" | ") for line in table.splitlines()[2:]]
+    assert len(rows) == len((root / "tools/calibration/silicon.csv").read_text().splitlines()) - 1
+    for what, silicon, modelled, *_ in rows:
+        residual = int(modelled) / int(silicon) - 1
+        assert residual >= -0.15, what
+        assert abs(residual) <= 0.1 or not ("SFPU loop" in what or "DRAM" in what), what

@@ -17,3 +17,9 @@ $(QEMU_PLUGIN): $(call objects,$(wildcard host/qemu/*.c)) $(MODEL_ARCHIVE)
 	$(call link,-shared -lm)
 
 all: $(QEMU_PLUGIN)
+
+# The pipelines under SEEDS schedules of the RISCs and delays of the NoC.
+SEEDS ?= 1000
+.PHONY: schedules
+schedules: all
+	$(TEST_ENV) CRADLE_SEEDS=$(SEEDS) $(PYTHON) -m pytest -q -n auto tests/test_schedules.py
