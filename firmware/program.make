@@ -50,9 +50,10 @@ endef
 ELTWISE_SOURCE = $(CRADLE_INCLUDE)/ckernels/eltwise
 ELTWISE_SHAPES := 0 1 2
 op_shape = $$(awk '/^.define [^ ]*_ARITY/ {n = $$3} /SFPU_INIT/ {used = 1} END {print n * used}' $(1))
+op_flags = -DOP=$(2) -DSHAPE=$(call op_shape,$(1)) -include $(1)
 
 define op_elfs
-$(call kernel_rule,$(1),trisc1,$(ELTWISE_SOURCE)/compute.c,-DOP=$(2) -include $(1)/$(2).h)
+$(call kernel_rule,$(1),trisc1,$(ELTWISE_SOURCE)/compute.c,$$(call op_flags,$(1)/$(2).h,$(2)))
 $(1)/trisc1.elf: $(1)/$(2).h
 $(1)/brisc.elf $(1)/ncrisc.elf: $(1)/%: $$(CRADLE_FIRMWARE)/eltwise/% $(1)/$(2).h
 	$$(Q)cp $$< $$@

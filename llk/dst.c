@@ -10,7 +10,7 @@ void dst_init(uint32_t in_format, uint32_t out_format)
         kernel_fail("init_sfpu takes buffers of bf16, fp32, fp16 or bfp8_b");
     dst.format = in_format == out_format ? in_format : FORMAT_FP32;
     dst.out_format = out_format;
-    dst.tiles = DST_HALF_ROWS_16_BIT / TILE_ROWS / (dst.format == FORMAT_FP32 ? 2 : 1);
+    dst.tiles = dst_tiles_of(dst.format);
     thread_config_write(THREAD_STATE_ID, 0);
 }
 

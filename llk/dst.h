@@ -81,6 +81,11 @@ INLINE bool dst_narrows(void)
            (dst.out_format == FORMAT_BF16 || dst.out_format == FORMAT_FP16);
 }
 
+INLINE uint32_t dst_tiles_of(uint32_t format)
+{
+    return DST_HALF_ROWS_16_BIT / TILE_ROWS / (format == FORMAT_FP32 ? 2 : 1);
+}
+
 INLINE uint32_t dst_row(uint32_t tile)
 {
     return dst.half + TILE_ROWS * tile;

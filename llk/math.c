@@ -2,16 +2,14 @@
 
 #include "firmware/hw/sfpu.h"
 
-enum { STILL_MODIFIER = 0, MOVE_MODIFIER = 4 };
+enum { MODIFIERS = 4 };
 
 struct math math;
 
-static void set_modifier(uint32_t modifier, uint32_t rows)
+INLINE void clear_modifier(uint32_t modifier)
 {
-    thread_config_write(THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier),
-                        CFG_BITS(THREAD_MOD_SRCA_INCR, rows));
-    thread_config_write(CFG_NTH(THREAD_MOD_DEST_INCR, modifier),
-                        CFG_BITS(THREAD_MOD_DEST_INCR, rows));
+    thread_config_write(THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier), 0);
+    thread_config_write(CFG_NTH(THREAD_MOD_DEST_INCR, modifier), 0);
     thread_config_write(CFG_NTH(THREAD_MOD_BIAS_INCR, modifier), 0);
 }
 
@@ -27,9 +25,9 @@ void math_init(void)
     config_set(CFG_ZERO_FLAG_DISABLED_SRC, 1);
     thread_config_write(THREAD_CLR_DVALID_SRCA_DISABLE, 0);
     thread_config_write(THREAD_ADDR_MOD_SET_BASE, 0);
-#pragma GCC unroll 5
-    for (uint32_t modifier = STILL_MODIFIER; modifier <= MOVE_MODIFIER; modifier++)
-        set_modifier(modifier, modifier == MOVE_MODIFIER ? MOVE_ROWS : 0);
+#pragma GCC unroll 4
+    for (uint32_t modifier = 0; modifier < MODIFIERS; modifier++)
+        clear_modifier(modifier);
     TENSIX(SFPENCC, .imm2 = SFPENCC_PREDICATE | SFPENCC_FLAGS,
            .mod1 = SFPENCC_FROM_IMMEDIATE | SFPENCC_FLAGS_FROM_IMMEDIATE);
     TENSIX(SFPCONFIG, .vd = SFPCONFIG_LANES, .mod1 = SFPU_FROM_IMMEDIATE);
@@ -52,8 +50,7 @@ void math_await_unpacker(bool reused)
         tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE | UNTIL_SFPU_IDLE);
         semaphore_post(SEMAPHORE_REUSABLE);
     }
-    semaphore_wait(SEMAPHORE_UNPACKED, BLOCK_FPU | BLOCK_SFPU, UNTIL_NOT_ZERO);
-    semaphore_get(SEMAPHORE_UNPACKED);
+    math_await_unpacked();
 }
 
 void math_set_up(sfpu_setup *setup)

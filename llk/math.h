@@ -34,34 +34,60 @@ void math_make_packable(void);
 }
 #endif
 
-/* Dst addresses then count from the start of `tile`. */
+/* Dst addresses then count from `row`. */
+INLINE void math_seek_row(uint32_t row)
+{
+    math.row = row;
+    /* An addition, since the encoder would mask the row again at every tile. */
+    tensix_push(ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET)) + row);
+    TENSIX(SETRWC, .dst = 1, .srca = 1);
+}
+
 INLINE void math_seek(uint32_t tile)
 {
-    math.row = dst_row(tile);
-    thread_config_write(THREAD_DEST_OFFSET, math.row);
-    TENSIX(SETRWC, .dst = 1, .srca = 1);
+    math_seek_row(dst_row(tile));
+}
+
+INLINE void math_await_half(void)
+{
+    semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_FPU | BLOCK_SFPU, UNTIL_BELOW_MAX);
+}
+
+INLINE void math_hand_over_half(void)
+{
+    tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE | UNTIL_SFPU_IDLE);
+    semaphore_post(SEMAPHORE_COMMITTED);
+}
+
+INLINE void math_await_unpacked(void)
+{
+    semaphore_wait(SEMAPHORE_UNPACKED, BLOCK_FPU | BLOCK_SFPU, UNTIL_NOT_ZERO);
+    semaphore_get(SEMAPHORE_UNPACKED);
 }
 
 INLINE void math_acquire(void)
 {
-    semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_FPU | BLOCK_SFPU, UNTIL_BELOW_MAX);
+    math_await_half();
     math.loadable = 0;
 }
 
 enum { MOVE_ROWS = 8 };
 
-/* The upper set of address modifiers is the LLK's: its first steps SrcA and Dst by MOVE_ROWS. */
+/* From SrcA to the Dst address `first_row`. SrcA's bank goes back to the unpacker. */
+INLINE void math_move_tile(uint32_t first_row)
+{
+#pragma GCC unroll 8
+    for (uint32_t row = 0; row < TILE_ROWS; row += MOVE_ROWS)
+        TENSIX(MOVA2D, .src_row = row, .move8_rows = 1, .dst_row = first_row + row);
+    TENSIX(SETRWC, .flip_srca = 1);
+}
+
 INLINE void math_move_tiles(uint32_t tile, uint32_t count)
 {
-    math_seek(tile);
-    thread_config_write(THREAD_ADDR_MOD_SET_BASE, 1);
-    do {
-#pragma GCC unroll 8
-        for (uint32_t row = 0; row < TILE_ROWS; row += MOVE_ROWS)
-            TENSIX(MOVA2D, .move8_rows = 1);
-        TENSIX(SETRWC, .flip_srca = 1, .srca = 1);
-    } while (--count);
-    thread_config_write(THREAD_ADDR_MOD_SET_BASE, 0);
+    for (uint32_t row = dst_row(tile); count; count--, row += TILE_ROWS) {
+        math_seek_row(row);
+        math_move_tile(0);
+    }
 }
 
 INLINE void math_copy_tiles(uint32_t tile, uint32_t count, uint32_t set, bool reused)
@@ -80,8 +106,7 @@ INLINE void math_commit(void)
 {
     if (UNLIKELY(dst.format == FORMAT_BF16 ? math.loadable : dst_narrows()))
         math_make_packable();
-    tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE | UNTIL_SFPU_IDLE);
-    semaphore_post(SEMAPHORE_COMMITTED);
+    math_hand_over_half();
 }
 
 #endif

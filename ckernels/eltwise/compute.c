@@ -1,21 +1,6 @@
-/* Applies the op named OP, whose generated header the build includes first, to a run of pages. */
-#include "llk/compute.h"
+/* Applies an op to a run of pages. */
 #include "ckernels/eltwise/args.h"
-
-#define JOIN(name, suffix) name##suffix
-#define OF(name, suffix)   JOIN(name, suffix)
-
-enum { ARITY = OF(OP, _ARITY) };
-
-INLINE void apply(uint32_t idst, int32_t scalar)
-{
-#if OF(OP, _SCALARS)
-    OF(OP, _tile)(idst, scalar);
-#else
-    (void)scalar;
-    OF(OP, _tile)(idst);
-#endif
-}
+#include "ckernels/eltwise/math_loop.h"
 
 /* An op's operands lie side by side in Dst, and its result replaces the first. */
 INLINE void compute(uint32_t count, int32_t scalar)
@@ -26,7 +11,7 @@ INLINE void compute(uint32_t count, int32_t scalar)
     for (uint32_t page = 0; page < count; page++) {
         for (uint32_t input = 0; ARITY > 1 && input < ARITY; input++)
             copy_tile(input, page, ARITY * page + input);
-        apply(ARITY * page, scalar);
+        OP_TILE(ARITY * page, scalar);
     }
     tile_regs_commit();
 
@@ -45,6 +30,10 @@ void kernel_main(void)
 
     init_sfpu(0, ELTWISE_OUT);
     OF(OP, _tile_init)();
+#if COMPILE_FOR_MATH && SHAPE
+    if (math_loop_for_one_format(args->pages, scalar))
+        return;
+#endif
     for (uint32_t left = args->pages, count; left; left -= count) {
         count = min_u32(left, dst_tiles() / ARITY);
         for (uint32_t input = 0; input < ARITY; input++)
