@@ -3,12 +3,15 @@
 
 vec sfpu_floor(vec x)
 {
-    if (takes_16_bits(sfpu_floor)) {
-        vec n = v_copysign(v_nearest(x, 1).value, x);
-        return v_rounded_up(v_select(less_exactly(x, n), v_sub(n, 1), n));
-    }
+    if (operand_format(sfpu_floor) == SFPU_BF16)
+        return directed_bf16(x, -1);
+    if (operand_format(sfpu_floor) == SFPU_FP16)
+        return directed_fp16(x, -1);
+
+    /* SFPABS turns floats of one sign into integers in the same order, and flushes no subnormal. */
     vec n = sfpu_round(x);
-    return v_select(v_both(may_have_fraction(x), less_exactly(x, n)), v_sub(n, 1), n);
+    vcond above = v_iless(v_iabs(x), v_iabs(n));
+    return v_select(v_both(may_have_fraction(x), above), v_sub(n, 1), n);
 }
 
 SFPU_OP(floor, .summary = "round down to an integer", .reference = "floor(x)", .exact = true,

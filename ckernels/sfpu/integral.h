@@ -8,30 +8,55 @@
 /* From here on every float is an integer. */
 #define INTEGERS_ONLY 0x1p23f
 
-/*
- * Whether v_nearest serves for every x. An fp16 is small enough. A large bf16 has so many low zeros
- * that it comes back at most one fp32 step short, which v_rounded_up mends, as it does a NaN.
- */
-#define takes_16_bits(function) (sfpu_is_whole_op(function) && sfpu_precision() != SFPU_FP32)
+/* The format of the function's operand, as far as it may count on one. */
+#define operand_format(function) (sfpu_is_whole_op(function) ? sfpu_precision() : SFPU_FP32)
 
 static inline vcond may_have_fraction(vec x)
 {
     return v_iless(v_abs(x), INTEGERS_ONLY);
 }
 
-/* The integer nearest to x, ties to even, for an x that may_have_fraction. */
-static inline vec nearest_integer(vec x)
+/*
+ * The integer nearest to y, with the sign of x, as the result for a 16-bit x. An fp16 is small
+ * enough for v_nearest. A large bf16 has so many low zeros that it comes back at most one fp32 step
+ * short, which rounding up mends; that also keeps a NaN from being cut to an infinity.
+ */
+static inline vec nearest_16_bit(vec y, vec x)
 {
-    return v_copysign(v_sub(v_add(v_abs(x), INTEGERS_ONLY), INTEGERS_ONLY), x);
+    return v_rounded_up(v_copysign(v_nearest(y, 1).value, x));
 }
 
-/* a < b, for floats of one sign. SFPABS makes them ordered integers, and flushes no subnormal. */
-static inline vcond less_exactly(vec a, vec b)
+/* |x| less almost a half: less by half of the step below 1, so that no value passes a tie. */
+static inline vec lowered_16_bit(vec x)
 {
-    return v_iless(v_iabs(a), v_iabs(b));
+    return v_sub(v_abs(x), 0.5f - (sfpu_precision() == SFPU_BF16 ? 0x1p-9f : 0x1p-12f));
 }
 
-/* How many bits of x lie after the point: negative from 2^24 on, and over 23 below 1. */
+/*
+ * floor (direction -1) or ceil (+1) of a bf16. Its size is that of the ceiling of y = direction *
+ * x: the integer nearest to y + 1/2, after a nudge that only matters at a tie. That must send an
+ * integer down, but a tiny y up, even a subnormal that the MAD takes for 0. So it is a parabola in
+ * the bits, which SFPCAST reads as a number: positive for y from 0 to about 1/8, and otherwise
+ * negative.
+ */
+static inline vec directed_bf16(vec x, float direction)
+{
+    vec bits = v_from_int(x);
+    vec half = v_mad(bits, v_mad(bits, -0x1.08p-70f, direction * 0x1p-40f), 0.5f);
+
+    return nearest_16_bit(v_mad(x, direction, half), x);
+}
+
+/* The same for an fp16, which the MAD compares exactly with the nearest integer. */
+static inline vec directed_fp16(vec x, float direction)
+{
+    vec n = v_nearest(x, 1).value;
+    vcond wrong_side = direction < 0 ? v_less(x, n) : v_less(n, x);
+
+    return v_copysign(v_select(wrong_side, v_add(n, direction), n), x);
+}
+
+/* How many bits lie after the point: negative from 2^24 on, and over 23 below 1. */
 static inline vec fraction_bits(vec exponent)
 {
     return v_isub(23, exponent);

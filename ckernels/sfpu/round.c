@@ -12,7 +12,9 @@ enum { HIGH_HALF = -(1 << 12) };
 
 vec sfpu_round(vec x)
 {
-    return v_select(may_have_fraction(x), nearest_integer(x), x);
+    vec size = v_sub(v_add(v_abs(x), INTEGERS_ONLY), INTEGERS_ONLY);
+
+    return v_select(may_have_fraction(x), v_copysign(size, x), x);
 }
 
 /* The correctly rounded x / divisor: an estimate, and one step by its exact residual (Markstein).
@@ -45,9 +47,8 @@ static vec sfpu_round_op(vec x)
     int decimals = sfpu_scalar();
 
     if (decimals == 0)
-        return sfpu_precision() == SFPU_FP32 ? sfpu_round(x)
-                                             : v_rounded_up(v_copysign(v_nearest(x, 1).value, x));
-    /* The power itself overflows. */
+        return sfpu_precision() == SFPU_FP32 ? sfpu_round(x) : nearest_16_bit(x, x);
+    /* The power itself overflows, so the result is x. Only an op that is always x may be empty. */
     if (abs(decimals) > FLT_MAX_10_EXP)
         return v_copysign(x, x);
     /* The packer rounds a bfp8_b from the first bit that it drops, so it alone rounds. */

@@ -266,7 +266,8 @@ static _Noreturn void out_of_registers(struct planner *planner, struct pass *pla
     if (list)
         fclose(list);
     fail(nodes[first_insn(planner->program, plan->items[worst].unit)->node].site,
-         "out of registers: %d values are live here, but there are %d registers, and only %d "
+         "out of registers: %d values are live here, but there are %d registers (less any "
+         "table), and only %d "
          "values can wait for a later pass%s",
          most, SFPU_WORKING_REGISTERS, SCRATCH_TILES, text ? text : "");
 }

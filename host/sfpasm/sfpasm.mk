@@ -45,3 +45,5 @@ op-%: $(OPS_DIRECTORY)/%/op.json
 .PHONY: ops
 ops: $(foreach op,$(SFPU_OPS),$(addprefix $(OPS_DIRECTORY)/$(op)/,op.json elfs))
 all: ops $(B)/lib/cradle/sfpasm/op.make
+
+$(B)/tests/unit/test_sfpasm_graphs: $(filter-out %/main.o,$(SFPASM_OBJECTS))
