@@ -39,10 +39,10 @@ static __attribute__((noinline)) void unpack_thread(void)
     tensix_stall(BLOCK_SCALAR, UNTIL_RISC_STORES_DONE);
     tensix_push(use);
 
-    mop_configure(ISA(DMANOP, ), ISA(DMANOP, ), ISA(DMANOP, ), ISA(DMANOP, ));
+    mop_configure(ISA(NOP, ), ISA(NOP, ), ISA(NOP, ), ISA(NOP, ));
     mop_repeat(16);
     UNLESS(5, mop_wait())
-    mop_write(MOP0_A0, ISA(NOP, ));
+    mop_write(MOP0_A0, ISA(DMANOP, ));
     ONLY_IF(6, TENSIX(XMOV, ))
 }
 #endif
