@@ -110,3 +110,10 @@ VECTORIZED void mad_array(uint32_t *result, const uint32_t *a, const uint32_t *b
     FOR_LANES (i, count)
         result[i] = any_sum(a[i], b[i], c[i]);
 }
+
+VECTORIZED void mad_finite_array(uint32_t *result, const uint32_t *a, const uint32_t *b,
+                                 const uint32_t *c, size_t count)
+{
+    FOR_LANES (i, count)
+        result[i] = finite_sum(a[i], b[i], c[i], INT32_MAX);
+}

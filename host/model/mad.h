@@ -17,9 +17,8 @@ float mad_float(float a, float b, float c);
 void mad_array(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
                size_t count);
 
-enum { MAD_COHERENT_LANES = 256 };
-
-/* The same bits again, and several times as fast where the lanes hold nearly equal values. */
-void mad_coherent(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c);
+/* Where no operand is infinite or NaN, and no product's exponent is past the largest. */
+void mad_finite_array(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
+                      size_t count);
 
 #endif

@@ -2,6 +2,8 @@
  * In a sweep the lanes hold nearly equal values. The range of each operand then often proves that
  * the hardware's truncations cannot matter, and the host's own arithmetic gives the same bits.
  */
+#include "host/model/mad_coherent.h"
+
 #include <math.h>
 
 #include "host/model/float_bits.h"
@@ -15,33 +17,42 @@ enum {
     EXACT_SHIFT = 2,
 };
 
-/* The magnitudes in an array. With both signs in it, `low` is taken as zero. */
 struct range {
     uint32_t low, high;
     int low_exponent, high_exponent;
     bool negative, uniform;
 };
 
-LANEWISE struct range range_of(const uint32_t *values, size_t count)
+LANEWISE struct lane_range survey(const uint32_t *values)
 {
     uint32_t least = UINT32_MAX, greatest = 0;
     int32_t greatest_positive = 0;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < MAD_COHERENT_LANES; i++) {
         least = values[i] < least ? values[i] : least;
         greatest = values[i] > greatest ? values[i] : greatest;
+    }
+    if (!((least ^ greatest) & FLOAT_SIGN))
+        return (struct lane_range){least & ~FLOAT_SIGN, greatest & ~FLOAT_SIGN, least & FLOAT_SIGN,
+                                   least == greatest, .known = true};
+    for (size_t i = 0; i < MAD_COHERENT_LANES; i++)
         greatest_positive =
             (int32_t)values[i] > greatest_positive ? (int32_t)values[i] : greatest_positive;
-    }
-    uint32_t low = (least ^ greatest) & FLOAT_SIGN ? 0 : least & ~FLOAT_SIGN;
-    uint32_t high = greatest & ~FLOAT_SIGN;
-    high = high > (uint32_t)greatest_positive ? high : (uint32_t)greatest_positive;
-    return (struct range){low,
-                          high,
-                          float_exponent(low),
-                          float_exponent(high),
-                          greatest & FLOAT_SIGN,
-                          least == greatest};
+    greatest &= ~FLOAT_SIGN;
+    return (struct lane_range){
+        .high = greatest > (uint32_t)greatest_positive ? greatest : (uint32_t)greatest_positive,
+        .known = true};
+}
+
+LANEWISE struct range range_of(struct lane_vector *vector)
+{
+    const struct lane_range *range = &vector->range;
+
+    if (!range->known)
+        vector->range = survey(vector->lane);
+    return (struct range){
+        range->low,      range->high,   float_exponent(range->low), float_exponent(range->high),
+        range->negative, range->uniform};
 }
 
 LANEWISE uint32_t flush(uint32_t value)
@@ -93,52 +104,63 @@ LANEWISE bool rounds_as_fused(struct range a, struct range b, struct range c)
            most < 4 * power_of_two(larger(normal ? p_low : 0, c.low_exponent));
 }
 
-/* Fills `result` and returns true if the ranges allow. */
-LANEWISE bool shortcut(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
-                       size_t count)
+#define EACH(expression)                                                                           \
+    FOR_LANES (i, MAD_COHERENT_LANES)                                                              \
+    result[i] = (expression)
+
+/* Some operand is infinite or NaN, or some product may overflow. */
+LANEWISE void beyond_range(uint32_t *result, const uint32_t *a, const uint32_t *b,
+                           const uint32_t *c, struct range in_a, struct range in_b,
+                           struct range in_c)
 {
-    const struct range in_a = range_of(a, count), in_b = range_of(b, count);
-    const struct range in_c = range_of(c, count);
     const int p_low = in_a.low_exponent + in_b.low_exponent - FLOAT_BIAS;
-    const int p_high = in_a.high_exponent + in_b.high_exponent - FLOAT_BIAS;
+    const bool overflows =
+        in_a.low_exponent && in_b.low_exponent &&
+        larger(larger(in_a.low_exponent, in_b.low_exponent), p_low) >= FLOAT_MAX_EXPONENT;
 
-    if (in_a.uniform && in_b.uniform && in_c.uniform) {
-        const uint32_t sum = mad_bits(a[0], b[0], c[0]);
-        FOR_LANES (i, count)
-            result[i] = sum;
-        return true;
-    }
-    if (larger(larger(in_a.high_exponent, in_b.high_exponent),
-               larger(in_c.high_exponent, p_high)) >= FLOAT_MAX_EXPONENT)
-        return false;
-
-    if (!in_a.high_exponent || !in_b.high_exponent || p_high < 0 ||
-        p_high + OUT_OF_REACH <= in_c.low_exponent) {
-        FOR_LANES (i, count)
-            result[i] = flush(c[i]);
-    } else if (in_a.low_exponent && in_b.low_exponent && p_low > 0 &&
-               (!in_c.high_exponent || in_c.high_exponent + OUT_OF_REACH <= p_low)) {
-        FOR_LANES (i, count)
-            result[i] = float_to_bits(float_from_bits(a[i]) * float_from_bits(b[i]));
-    } else if (rounds_as_fused(in_a, in_b, in_c)) {
-        FOR_LANES (i, count)
-            result[i] = float_to_bits(
-                fmaf(float_from_bits(a[i]), float_from_bits(b[i]), float_from_bits(c[i])));
-    } else if (is_unit(in_a) || is_unit(in_b)) {
-        const uint32_t *term = is_unit(in_a) ? b : a;
-        const uint32_t sign = (is_unit(in_a) ? a : b)[0] & FLOAT_SIGN;
-        FOR_LANES (i, count)
-            result[i] = flush(float_to_bits(float_from_bits(flush(term[i]) ^ sign) +
-                                            float_from_bits(flush(c[i]))));
+    if (overflows && in_a.high <= FLOAT_INFINITY && in_b.high <= FLOAT_INFINITY &&
+        in_c.high < FLOAT_INFINITY) {
+        EACH(((a[i] ^ b[i]) & FLOAT_SIGN) | FLOAT_INFINITY);
     } else {
-        return false;
+        mad_array(result, a, b, c, MAD_COHERENT_LANES);
     }
-    return true;
 }
 
-VECTORIZED void mad_coherent(uint32_t *result, const uint32_t *a, const uint32_t *b,
-                             const uint32_t *c)
+VECTORIZED void mad_coherent(struct lane_vector *target, struct lane_vector *va,
+                             struct lane_vector *vb, struct lane_vector *vc)
 {
-    if (!shortcut(result, a, b, c, MAD_COHERENT_LANES))
-        mad_array(result, a, b, c, MAD_COHERENT_LANES);
+    const struct range in_a = range_of(va), in_b = range_of(vb), in_c = range_of(vc);
+    const uint32_t *a = va->lane, *b = vb->lane, *c = vc->lane;
+    const int p_low = in_a.low_exponent + in_b.low_exponent - FLOAT_BIAS;
+    const int p_high = in_a.high_exponent + in_b.high_exponent - FLOAT_BIAS;
+    const bool uniform = in_a.uniform && in_b.uniform && in_c.uniform;
+    const bool finite = larger(larger(in_a.high_exponent, in_b.high_exponent),
+                               larger(in_c.high_exponent, p_high)) < FLOAT_MAX_EXPONENT;
+    struct lane_range known = {0};
+    uint32_t *result = target->lane;
+
+    if (finite && (!in_a.high_exponent || !in_b.high_exponent || p_high < 0 ||
+                   p_high + OUT_OF_REACH <= in_c.low_exponent)) {
+        known = in_c.low_exponent ? vc->range : known;
+        EACH(flush(c[i]));
+    } else if (finite && in_a.low_exponent && in_b.low_exponent && p_low > 0 &&
+               (!in_c.high_exponent || in_c.high_exponent + OUT_OF_REACH <= p_low)) {
+        EACH(float_to_bits(float_from_bits(a[i]) * float_from_bits(b[i])));
+    } else if (finite && rounds_as_fused(in_a, in_b, in_c)) {
+        EACH(float_to_bits(
+            fmaf(float_from_bits(a[i]), float_from_bits(b[i]), float_from_bits(c[i]))));
+    } else if (finite && !uniform && (is_unit(in_a) || is_unit(in_b))) {
+        const uint32_t *term = is_unit(in_a) ? b : a;
+        const uint32_t sign = (is_unit(in_a) ? a : b)[0] & FLOAT_SIGN;
+        EACH(flush(
+            float_to_bits(float_from_bits(flush(term[i]) ^ sign) + float_from_bits(flush(c[i])))));
+    } else if (uniform) {
+        const uint32_t sum = mad_bits(a[0], b[0], c[0]);
+        EACH(sum);
+    } else if (finite) {
+        mad_finite_array(result, a, b, c, MAD_COHERENT_LANES);
+    } else {
+        beyond_range(result, a, b, c, in_a, in_b, in_c);
+    }
+    target->range = uniform ? lane_range_uniform(result[0]) : known;
 }

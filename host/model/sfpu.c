@@ -102,6 +102,7 @@ LANEWISE const char *configure(struct sfpu *sfpu, const struct sfpu_insn *insn)
     if (!enabled)
         return "configures with lanes disabled, which is not modelled";
 
+    sfpu->reg[insn->d].range.known = false;
     if (insn->d == SFPCONFIG_LANES) {
         uint32_t value = insn->mode == SFPU_FROM_IMMEDIATE ? (uint32_t)insn->imm : source[0];
         if (value & ~(SFPU_SWAP_INDICES | SFPU_SWAP_REVERSED))
@@ -122,21 +123,27 @@ LANEWISE void compute(struct sfpu *sfpu, const struct dst *dst, const struct sfp
     const size_t count = sfpu_lanes(sfpu);
     const bool masked = sfpu->predicated && !sfpu->all_flags &&
                         !(insn->opcode == OP_SFPMOV && insn->mode == SFPMOV_ALL_LANES);
-    struct sfpu_vector scratch;
-    uint32_t *target = sfpu->reg[insn->d].lane, *result = masked ? scratch.lane : target;
+    struct lane_vector scratch, *target = &sfpu->reg[insn->d], *output = masked ? &scratch : target;
+    uint32_t *result = output->lane;
 
-    if (insn->opcode == OP_SFPLOAD)
-        sfpu_load(sfpu, dst, insn, result);
-    else if (insn->latency == 1)
-        sfpu_lanewise(sfpu, insn, result);
-    else if (insn->opcode == OP_SFPSHFT2)
-        sfpu_rotate_lanes(sfpu, insn, result);
-    else
-        sfpu_multiply_add(sfpu, insn, result);
+    if (insn->latency > 1 && insn->opcode != OP_SFPSHFT2) {
+        sfpu_multiply_add(sfpu, insn, output);
+    } else {
+        const bool constant = insn->opcode == OP_SFPLOADI &&
+                              (!insn->merges || (target->range.known && target->range.uniform));
+        if (insn->opcode == OP_SFPLOAD)
+            sfpu_load(sfpu, dst, insn, result);
+        else if (insn->latency > 1)
+            sfpu_rotate_lanes(sfpu, insn, result);
+        else
+            sfpu_lanewise(sfpu, insn, result);
+        output->range = constant ? lane_range_uniform(result[0]) : (struct lane_range){0};
+    }
 
     if (masked) {
         FOR_LANES (i, count)
-            target[i] = lane_select(sfpu->flags.lane[i], result[i], target[i]);
+            target->lane[i] = lane_select(sfpu->flags.lane[i], result[i], target->lane[i]);
+        target->range.known = false;
     }
     if (insn->sets_flags && insn->opcode == OP_SFPLZ)
         set_flags(sfpu, result, 32, UINT32_MAX, false);

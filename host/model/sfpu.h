@@ -10,17 +10,14 @@
 
 #include "firmware/hw/sfpu.h"
 #include "host/model/dst.h"
+#include "host/model/mad_coherent.h"
 
-enum { SFPU_MAX_GANG = 8 };
-
-struct sfpu_vector {
-    _Alignas(64) uint32_t lane[SFPU_MAX_GANG * SFPU_LANES];
-};
+enum { SFPU_MAX_GANG = MAD_COHERENT_LANES / SFPU_LANES };
 
 struct sfpu {
-    struct sfpu_vector reg[SFPU_REGISTERS];
-    struct sfpu_vector flags; /* all ones or zero in each lane */
-    struct sfpu_vector saved_flags[SFPU_FLAG_STACK];
+    struct lane_vector reg[SFPU_REGISTERS];
+    struct lane_vector flags; /* all ones or zero in each lane */
+    struct lane_vector saved_flags[SFPU_FLAG_STACK];
     bool predicated, saved_predicated[SFPU_FLAG_STACK];
     bool all_flags; /* known to be set, as SFPENCC leaves them; spares the work of masking */
     unsigned depth; /* of the flag stack */

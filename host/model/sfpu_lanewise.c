@@ -16,13 +16,13 @@ enum {
     LUT8_MANTISSA_BITS = 4,
 };
 
-LANEWISE void multiply_add(uint32_t *result, const uint32_t *a, const uint32_t *b,
-                           const uint32_t *c, size_t count)
+LANEWISE void multiply_add(struct lane_vector *result, struct lane_vector *a, struct lane_vector *b,
+                           struct lane_vector *c, size_t count)
 {
     if (count == MAD_COHERENT_LANES)
         mad_coherent(result, a, b, c);
     else
-        mad_array(result, a, b, c, count);
+        mad_array(result->lane, a->lane, b->lane, c->lane, count);
 }
 
 /* Only widens the fields: there is no zero, subnormal, infinity or NaN. */
@@ -54,18 +54,20 @@ LANEWISE uint32_t below(uint32_t magnitude, float limit)
 }
 
 /* Of three registers, the one for [0, 1), [1, 2) or the rest. */
-LANEWISE uint32_t lut_entry(const struct sfpu_vector *table, size_t i, uint32_t x)
+LANEWISE uint32_t lut_entry(const struct lane_vector *table, size_t i, uint32_t x)
 {
     return lane_select(below(x, 1), table[0].lane[i],
                        lane_select(below(x, 2), table[1].lane[i], table[2].lane[i]));
 }
 
-LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result)
+LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn,
+                      struct lane_vector *result)
 {
     const size_t count = sfpu_lanes(sfpu);
     const uint32_t *input = sfpu->reg[SFPU_LUT_INPUT].lane;
-    struct sfpu_vector slope, x, offset;
+    struct lane_vector slope, x, offset;
 
+    slope.range = x.range = offset.range = (struct lane_range){0};
     FOR_LANES (i, count)
         x.lane[i] = input[i] & ~FLOAT_SIGN;
     if (insn->opcode == OP_SFPLUT) {
@@ -74,9 +76,10 @@ LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn, uin
             slope.lane[i] = lut8_value(entry >> LUT8_BITS);
             offset.lane[i] = lut8_value(entry);
         }
-        multiply_add(x.lane, slope.lane, x.lane, offset.lane, count);
+        multiply_add(&x, &slope, &x, &offset, count);
         FOR_LANES (i, count)
-            result[i] = lane_select(FLOAT_SIGN, input[i], x.lane[i]);
+            result->lane[i] = lane_select(FLOAT_SIGN, input[i], x.lane[i]);
+        result->range.known = false;
         return;
     }
     FOR_LANES (i, count) {
@@ -87,15 +90,15 @@ LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn, uin
         slope.lane[i] = lut16_value(lut_entry(sfpu->reg, i, size) >> shift);
         offset.lane[i] = lut16_value(lut_entry(sfpu->reg + SFPU_LUT_OFFSETS, i, size) >> shift);
     }
-    multiply_add(result, slope.lane, x.lane, offset.lane, count);
+    multiply_add(result, &slope, &x, &offset, count);
 }
 
-VECTORIZED void sfpu_multiply_add(const struct sfpu *sfpu, const struct sfpu_insn *insn,
-                                  uint32_t *result)
+VECTORIZED void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *insn,
+                                  struct lane_vector *result)
 {
     const size_t count = sfpu_lanes(sfpu);
-    const struct sfpu_vector *reg = sfpu->reg;
-    struct sfpu_vector immediate;
+    struct lane_vector *reg = sfpu->reg;
+    struct lane_vector immediate;
 
     switch (insn->opcode) {
     case OP_SFPLUT:
@@ -106,13 +109,14 @@ VECTORIZED void sfpu_multiply_add(const struct sfpu *sfpu, const struct sfpu_ins
     case OP_SFPADDI:
         FOR_LANES (i, count)
             immediate.lane[i] = (uint32_t)insn->imm << HALF_BITS;
+        immediate.range = lane_range_uniform(immediate.lane[0]);
         if (insn->opcode == OP_SFPMULI)
-            multiply_add(result, immediate.lane, reg[insn->d].lane, reg[SFPU_REG_ZERO].lane, count);
+            multiply_add(result, &immediate, &reg[insn->d], &reg[SFPU_REG_ZERO], count);
         else
-            multiply_add(result, immediate.lane, reg[SFPU_REG_ONE].lane, reg[insn->d].lane, count);
+            multiply_add(result, &immediate, &reg[SFPU_REG_ONE], &reg[insn->d], count);
         break;
     default:
-        multiply_add(result, reg[insn->a].lane, reg[insn->b].lane, reg[insn->c].lane, count);
+        multiply_add(result, &reg[insn->a], &reg[insn->b], &reg[insn->c], count);
     }
 }
 

@@ -42,6 +42,7 @@ LANEWISE void exchange(struct sfpu *sfpu, unsigned first, unsigned second, const
     const uint32_t write_second = lane_mask(second < SFPU_WORKING_REGISTERS);
     uint32_t *a = sfpu->reg[first].lane, *b = sfpu->reg[second].lane;
 
+    sfpu->reg[first].range.known = sfpu->reg[second].range.known = false;
     FOR_LANES (i, count) {
         uint32_t change = (a[i] ^ b[i]) & where[i];
         a[i] ^= change & write_first;
@@ -56,7 +57,7 @@ VECTORIZED void sfpu_swap(struct sfpu *sfpu, const struct sfpu_insn *insn)
     const uint32_t always = lane_mask(insn->mode == SFPSWAP_EXCHANGE);
     const uint32_t wants_max =
         lanes_wanting_max(insn->mode) ^ lane_mask(sfpu->lane_config & SFPU_SWAP_REVERSED);
-    struct sfpu_vector where;
+    struct lane_vector where;
 
     for (size_t first = 0; first < count; first += SFPU_LANES) {
 #pragma GCC unroll 1
@@ -73,13 +74,14 @@ VECTORIZED void sfpu_swap(struct sfpu *sfpu, const struct sfpu_insn *insn)
 }
 
 /* Row j of register i changes places with row i of register j. */
-LANEWISE void transpose_group(struct sfpu *sfpu, struct sfpu_vector *group, size_t first_lane)
+LANEWISE void transpose_group(struct sfpu *sfpu, struct lane_vector *group, size_t first_lane)
 {
     for (unsigned i = 1; i < GRID_ROWS; i++)
         for (unsigned j = 0; j < i; j++) {
             size_t row_i = first_lane + i * SFPU_LANE_COLUMNS;
             size_t row_j = first_lane + j * SFPU_LANE_COLUMNS;
             uint32_t *a = group[i].lane + row_j, *b = group[j].lane + row_i;
+            group[i].range.known = group[j].range.known = false;
             FOR_LANES (column, SFPU_LANE_COLUMNS) {
                 uint32_t change = a[column] ^ b[column];
                 a[column] ^= change & sfpu_enabled(sfpu, row_j + column);

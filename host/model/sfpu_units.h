@@ -32,7 +32,7 @@ void sfpu_load(const struct sfpu *sfpu, const struct dst *dst, const struct sfpu
 void sfpu_store(const struct sfpu *sfpu, struct dst *dst, const struct sfpu_insn *insn);
 
 /* sfpu_lanewise.c: the multiply-add, and all other work inside a lane */
-void sfpu_multiply_add(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result);
+void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *insn, struct lane_vector *result);
 void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result);
 
 /* sfpu_shuffle.c */

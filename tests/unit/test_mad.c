@@ -10,10 +10,9 @@
 #include "host/eval/grid.h"
 #include "host/model/float_bits.h"
 #include "host/model/mad.h"
+#include "host/model/mad_coherent.h"
 
-#ifndef BATCHES
-#define BATCHES 200000
-#endif
+enum { BATCHES = 200000 };
 
 static uint32_t next_random(void)
 {
@@ -74,8 +73,9 @@ static uint32_t factor(void)
 
 static void shortcuts_give_the_same_bits(void **state)
 {
-    uint32_t a[MAD_COHERENT_LANES], b[MAD_COHERENT_LANES], c[MAD_COHERENT_LANES];
-    uint32_t expected[MAD_COHERENT_LANES], results[MAD_COHERENT_LANES];
+    struct lane_vector in[3], out;
+    uint32_t *a = in[0].lane, *b = in[1].lane, *c = in[2].lane, *results = out.lane;
+    uint32_t expected[MAD_COHERENT_LANES];
 
     (void)state;
     for (int batch = 0; batch < BATCHES; batch++) {
@@ -86,7 +86,8 @@ static void shortcuts_give_the_same_bits(void **state)
                        (int)(next_random() % (2 * reach));
         scatter(c, batch % 7 ? float_with_exponent(next_random(), exponent) : factor());
         mad_array(expected, a, b, c, MAD_COHERENT_LANES);
-        mad_coherent(results, a, b, c);
+        in[0].range = in[1].range = in[2].range = (struct lane_range){0};
+        mad_coherent(&out, &in[0], &in[1], &in[2]);
         for (int i = 0; i < MAD_COHERENT_LANES; i++)
             if (results[i] != expected[i])
                 fail_msg("%08x * %08x + %08x is %08x, not %08x", a[i], b[i], c[i], expected[i],

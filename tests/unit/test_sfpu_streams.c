@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/eval/grid.h"
 #include "host/lib/paths.h"
@@ -104,6 +105,33 @@ static void the_rig_gives_the_recorded_answers(void **state)
     }
 }
 
+/* The lanes hold neighbouring values, as in a sweep, so that the gang takes its shortcuts. */
+static void a_gang_agrees_with_one_unit(void **state)
+{
+    struct rig *maker = rig_create(1), *rigs[] = {rig_create(1), rig_create(SFPU_MAX_GANG)};
+    struct word_stream *stream = streams;
+
+    (void)state;
+    assert_true(maker && rigs[0] && rigs[1]);
+    for (unsigned number = 0; number < RECORDED_BATCHES * BATCH_STREAMS; number++) {
+        stream_generate(maker, number, stream, tiles);
+        for (struct rig **rig = rigs; rig < rigs + 2; rig++) {
+            const unsigned lanes = (*rig)->sfpu.gang * SFPU_LANES;
+            for (unsigned i = 0; i < (*rig)->sfpu.gang * RIG_TILE_VALUES; i++)
+                answers[i] = tiles[i / lanes] + i % SFPU_LANES * (number % 3);
+            rig_write_tile(*rig, 0, RIG_FP32, answers);
+            memcpy((*rig)->mop.config, stream->mop_config, sizeof stream->mop_config);
+            assert_null(rig_push(*rig, stream->words, stream->count));
+        }
+        for (unsigned unit = 0; unit < SFPU_MAX_GANG; unit++)
+            assert_true(
+                !memcmp(rigs[0]->dst->bits, rigs[1]->dst[unit].bits, sizeof maker->dst->bits));
+    }
+    free(maker);
+    free(rigs[0]);
+    free(rigs[1]);
+}
+
 static void the_whole_model_agrees_with_the_rig(void **device)
 {
     check(cradle_open(NULL, (cradle_device **)device));
@@ -135,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rig_gives_the_recorded_answers),
+        cmocka_unit_test(a_gang_agrees_with_one_unit),
         cmocka_unit_test_teardown(the_whole_model_agrees_with_the_rig, close_device),
         cmocka_unit_test_teardown(ttsim_agrees_with_the_rig, close_device),
     };
