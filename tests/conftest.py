@@ -1,6 +1,7 @@
 """Fixtures for every test. `make test` builds what they need and sets the environment."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,3 +55,10 @@ def ttsim_name():
 @pytest.fixture
 def ttsim(ttsim_name):
     return cradle.device(ttsim_name)
+
+
+@pytest.fixture(scope="session")
+def fault_number():
+    """fault_number("LOOP") is the argument for which tests/kernels/faults makes that mistake."""
+    header = (ROOT / "tests/kernels/faults/faults.h").read_text()
+    return re.findall(r"^    (\w+),", header, re.MULTILINE).index

@@ -9,13 +9,11 @@ EBREAK, READ_CYCLE_CSR, FLOAT_ADD = 0x00100073, 0xC00022F3, 0x00000053
 
 
 @pytest.fixture
-def commit(cli, build, root):
+def commit(cli, build, fault_number):
     """commit("LOOP") runs the program with that mistake, and returns the message."""
-    header = (root / "tests/kernels/faults/faults.h").read_text()
-    faults = re.findall(r"^    (\w+),", header, re.MULTILINE)
 
     def run(fault, argument=0, *options, status=1):
-        return cli("load", "--core", 5, "--arg", faults.index(fault), "--arg", argument, *options,
+        return cli("load", "--core", 5, "--arg", fault_number(fault), "--arg", argument, *options,
                    build / "tests/kernels/faults", status=status).stderr
 
     return run

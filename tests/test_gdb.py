@@ -8,13 +8,14 @@ import pytest
 
 @pytest.fixture
 def debug(build, tmp_path):
-    """Runs tests/kernels/debugged under gdb; returns gdb's output and the finished program."""
-    socket, program = tmp_path / "gdb.sock", build / "tests/kernels/debugged"
+    """Runs a test program under gdb; returns gdb's output and the finished program."""
+    socket = tmp_path / "gdb.sock"
 
-    def run(risc, commands, argument=0):
+    def run(risc, commands, argument=0, name="debugged"):
+        program = build / "tests/kernels" / name
         with subprocess.Popen([build / "bin/cradle", "load", "--core", "3", "--arg", str(argument),
-                               "--gdb", socket, "--gdb-risc", risc, program], text=True,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as cradle:
+                               "--limit", str(2**62), "--gdb", socket, "--gdb-risc", risc, program],
+                              text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as cradle:
             try:
                 while not socket.exists() and cradle.poll() is None:
                     time.sleep(0.01)
@@ -45,6 +46,26 @@ def test_a_fault_stops_in_gdb_at_its_line(debug):
     seen, printed, status = debug("trisc1", ["continue", "backtrace", "detach"], 0x5002)
     assert "unaligned 4-byte load" in seen and "SIGSEGV" in seen and "debugged/compute.c:20" in seen
     assert status == 1 and "unaligned" in printed
+
+
+def test_a_deadlock_stops_in_gdb_where_the_risc_waits(debug, fault_number):
+    seen, _, status = debug("ncrisc", ["continue", "backtrace"], fault_number("POLL_L1"), "faults")
+    assert "deadlock" in seen and "poll_l1 (" in seen and status == 1
+
+
+def test_an_interrupt_stops_an_endless_loop_and_a_register_can_end_it(debug, fault_number):
+    seen, printed, _ = debug("ncrisc", [
+        "tbreak count_forever", "continue",
+        "python threading = __import__('threading'); os = __import__('os')",
+        "python threading.Timer(0.2, os.kill, (os.getpid(), 2)).start()", "continue",
+        "set var $pc = 0x200000", "detach"], fault_number("COUNT_FOREVER"), "faults")
+    assert "SIGINT" in seen and "jump to 0x200000" in printed
+
+
+def test_a_watchpoint_finds_the_store(debug):
+    seen, _, _ = debug("trisc0", ["tbreak kernel_main", "continue", "set can-use-hw-watchpoints 0",
+                                  "watch total", "continue"])
+    assert "Old value = 0\nNew value = 11" in seen
 
 
 def test_the_program_goes_on_when_gdb_leaves(debug):

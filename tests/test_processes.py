@@ -1,7 +1,6 @@
 """QEMU's life: however either side ends, nothing is left behind."""
 
 import os
-import re
 import select
 import shutil
 import signal
@@ -25,15 +24,14 @@ def has_plugin(pid):
 
 
 @pytest.fixture
-def endless(build, root, tmp_path):
+def endless(build, fault_number, tmp_path):
     """A run that never ends by itself, or that waits for gdb: the host, and QEMU's pid."""
-    faults = re.findall(r"^    (\w+),", (root / "tests/kernels/faults/faults.h").read_text(), re.M)
     hosts = []
 
     def start(*options):
         hosts.append(host := subprocess.Popen(
             [build / "bin/cradle", "load", "--limit", str(2**62), "--arg",
-             str(faults.index("COUNT_FOREVER")), *options, build / "tests/kernels/faults"],
+             str(fault_number("COUNT_FOREVER")), *options, build / "tests/kernels/faults"],
             cwd=tmp_path, stderr=subprocess.PIPE, text=True))
         while not any(map(has_plugin, children(host.pid))):
             assert host.poll() is None

@@ -5,7 +5,7 @@
 #include "host/qemu/gdb_link.h"
 #include "host/qemu/server.h"
 
-enum { MAX_BREAKPOINTS = 64, PC_NUMBER = RV32_REGISTERS, VISITS_A_POLL = 1024, HEX = 16 };
+enum { MAX_BREAKPOINTS = 64, PC_NUMBER = RV32_REGISTERS,  HEX = 16 };
 
 #define STOP_INTERRUPT "S02"
 #define STOP_TRAP      "S05"
@@ -159,13 +159,9 @@ static void stop_with(const char *stop)
 
 bool gdb_visit(struct risc *risc)
 {
-    static unsigned visits;
-    if (gdb_stops_at(risc->pc))
-        stop_with(STOP_TRAP);
-    else if (session == ATTACHED && ++visits % VISITS_A_POLL == 0 && gdb_interrupted())
-        stop_with(STOP_INTERRUPT);
-    else
+    if (!gdb_stops_at(risc->pc))
         return true;
+    stop_with(STOP_TRAP);
 
     uint32_t code;
     if (risc->pc >= L1_SIZE || risc->pc % RV32_SIZE != 0)
@@ -174,12 +170,18 @@ bool gdb_visit(struct risc *risc)
     return rv32_decode(code).kind >= RV32_LOAD;
 }
 
-void gdb_show_fault(void)
+void gdb_heed_interrupt(void)
+{
+    if (session == ATTACHED && gdb_interrupted())
+        stop_with(STOP_INTERRUPT);
+}
+
+void gdb_show_fault(const char *why)
 {
     if (session != ATTACHED)
         return;
     char text[GDB_PACKET_SIZE] = "O";
-    to_hex(text + 1, chip->fault.text, strlen(chip->fault.text));
+    to_hex(text + 1, why, strlen(why));
     to_hex(text + strlen(text), "\n", 1);
     gdb_send(text);
     stop_with(STOP_FAULT);

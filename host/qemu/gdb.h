@@ -14,8 +14,11 @@ bool gdb_stops_at(uint32_t pc);
 /* Stops if it should. True if the instruction at `pc` is then the model's to carry out. */
 bool gdb_visit(struct risc *risc);
 
-/* Lets gdb look at the state after the chip's fault. */
-void gdb_show_fault(void);
+/* Stops if gdb has asked for that. */
+void gdb_heed_interrupt(void);
+
+/* Lets gdb look at the state in which the run has failed. */
+void gdb_show_fault(const char *why);
 
 void gdb_close(void);
 

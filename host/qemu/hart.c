@@ -72,7 +72,7 @@ void hart_enter_block(const struct block *block)
 
 static _Noreturn void end_with_fault(void)
 {
-    gdb_show_fault();
+    gdb_show_fault(chip->fault.text);
     for (;;)
         server_yield();
 }
@@ -110,6 +110,7 @@ static void schedule(void)
         gdb_choose(risc);
     }
     scheduled = true;
+    gdb_heed_interrupt();
     space_enter(risc);
 }
 

@@ -60,6 +60,7 @@ static bool obey(struct command command)
         exchange->measurement = chip_measure(chip);
         break;
     case COMMAND_REPORT_WAITS:
+        gdb_show_fault(chip->state == CHIP_IDLE ? "deadlock" : "past the limit");
         exchange->report_count = chip_report_waits(chip, exchange->reports);
         break;
     default:
