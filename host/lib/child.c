@@ -13,8 +13,17 @@
 enum { FILES_END = CHILD_FIRST_FILE + CHILD_MAX_FILES };
 
 /* `files[n]` becomes the child's descriptor n + 1. Returns 0 or an errno value. */
-static int spawn(pid_t *pid, char *const *argv, const int *files, int count)
+static int spawn(pid_t *pid, char *const *argv, char *setting, const int *files, int count)
 {
+    size_t variables = 0;
+    while (environ && environ[variables])
+        variables++;
+    char *environment[variables + 2];
+    for (size_t i = 0; i < variables; i++)
+        environment[i] = environ[i];
+    environment[variables] = setting;
+    environment[variables + 1] = NULL;
+
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -34,7 +43,7 @@ static int spawn(pid_t *pid, char *const *argv, const int *files, int count)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, count + 1);
     if (!error)
-        error = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
+        error = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environment);
     for (int i = 0; i < count; i++)
         close(copies[i]);
     posix_spawn_file_actions_destroy(&actions);
@@ -42,7 +51,7 @@ static int spawn(pid_t *pid, char *const *argv, const int *files, int count)
     return error;
 }
 
-cradle_status child_start(struct child *child, const char *name, char *const *argv,
+cradle_status child_start(struct child *child, const char *name, char *const *argv, char *setting,
                           const int *files, unsigned file_count)
 {
     int ends[2] = {-1, -1}, error;
@@ -53,7 +62,7 @@ cradle_status child_start(struct child *child, const char *name, char *const *ar
         int all[FILES_END] = {child->output, child->output, ends[1]};
         for (unsigned i = 0; i < file_count; i++)
             all[CHILD_FIRST_FILE - 1 + i] = files[i];
-        error = spawn(&child->pid, argv, all, CHILD_FIRST_FILE - 1 + (int)file_count);
+        error = spawn(&child->pid, argv, setting, all, CHILD_FIRST_FILE - 1 + (int)file_count);
         close(ends[1]);
     }
     child->socket = ends[0];

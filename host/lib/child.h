@@ -18,9 +18,10 @@ struct child {
 /*
  * Starts argv[0], from PATH, in its own process group, with its output kept for messages. The
  * child must end when the socket does: that is how it learns that the host was killed.
+ * `setting`, NAME=VALUE or NULL, is added to its environment.
  * Fails with CRADLE_ERROR_UNAVAILABLE if there is no such program.
  */
-cradle_status child_start(struct child *child, const char *name, char *const *argv,
+cradle_status child_start(struct child *child, const char *name, char *const *argv, char *setting,
                           const int *files, unsigned file_count);
 
 /* Both move all of `size` bytes, or fail with how the child ended and what it last said. */

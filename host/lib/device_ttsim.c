@@ -71,7 +71,7 @@ static void close_ttsim(struct device *device)
 static cradle_status start(struct ttsim *ttsim, const char *library, char *file)
 {
     struct path server = data_path("cradle-ttsim");
-    TRY(child_start(&ttsim->server, "ttsim", (char *[]){server.text, file, NULL}, NULL, 0));
+    TRY(child_start(&ttsim->server, "ttsim", (char *[]){server.text, file, NULL}, NULL, NULL, 0));
     uint32_t identity, rows[2];
     if (child_receive(&ttsim->server, &identity, sizeof identity) != CRADLE_OK)
         return fail(CRADLE_ERROR_UNAVAILABLE, "%s is no libttsim: %s", library,

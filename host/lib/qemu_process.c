@@ -22,6 +22,11 @@
 
 static_assert(SHARED_FILE == CHILD_FIRST_FILE, "the shared file comes first");
 
+/* One heap in huge pages: page faults are otherwise a fifth of a short run. */
+#define HUGE_HEAP                                                                                  \
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:"                              \
+    "glibc.malloc.mmap_threshold=0x800000:glibc.malloc.top_pad=0x400000"
+
 struct files {
     int list[CHILD_MAX_FILES];
     unsigned count;
@@ -124,7 +129,7 @@ static cradle_status spawn(struct child *child, const struct files *files)
         "-plugin", ("/dev/fd/" TEXT(PLUGIN_FILE) ",shared=" TEXT(SHARED_FILE)), NULL,
     };
     /* clang-format on */
-    cradle_status status = child_start(child, "QEMU", argv, files->list, files->count);
+    cradle_status status = child_start(child, "QEMU", argv, HUGE_HEAP, files->list, files->count);
     if (status == CRADLE_ERROR_UNAVAILABLE)
         return fail(status, "qemu-system-riscv32 is not on the PATH; on Debian and Ubuntu, get it "
                             "with: sudo apt install qemu-system-misc");

@@ -7,7 +7,7 @@
 
 #include "host/model/cycles.h"
 
-enum { CALENDAR_ENTRIES = 254 };
+enum { CALENDAR_ENTRIES = 127 };
 
 struct calendar {
     uint64_t busy; /* cycles booked */

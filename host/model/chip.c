@@ -45,7 +45,7 @@ struct core *chip_core(struct chip *chip, unsigned index)
         return chip->cores[index];
     chip->cores[index] = core_create(chip, index, chip->setup.l1 + (size_t)index * L1_SIZE);
     if (!chip->cores[index])
-        chip_fault(chip, index, REPORT_NO_RISC, 0, "the model is out of memory");
+        chip_fault(chip, index, REPORT_NO_RISC, 0, OUT_OF_MEMORY);
     else if (chip->setup.trace)
         trace_name_core(chip->setup.trace, index);
     return chip->cores[index];
@@ -146,7 +146,7 @@ void chip_begin(struct chip *chip, uint64_t limit, uint32_t slots_start, uint32_
         tensix_forget_sfpu(core->tensix);
         core->at_begin = *tensix_counters(core->tensix);
         for (struct risc *risc = core->riscs; risc < core->riscs + RISC_COUNT; risc++)
- risc->busy = 0;
+            risc->busy = 0;
     }
 }
 

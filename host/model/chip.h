@@ -15,6 +15,8 @@ struct chip_setup {
     uint64_t seed; /* not 0: RISCs run in a random order, and the NoC answers late */
 };
 
+#define OUT_OF_MEMORY "the model is out of memory"
+
 enum chip_state { CHIP_RUNNING, CHIP_IDLE, CHIP_FAULTED, CHIP_PAST_LIMIT };
 
 struct chip {
@@ -36,6 +38,7 @@ struct chip {
     uint64_t turn_start, since_pause;
     int slice; /* the running RISC gives way when this is used up */
 
+    struct timeline spare; /* takes the accesses of a register that could not be made */
     struct noc noc;
 };
 

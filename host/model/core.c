@@ -8,20 +8,28 @@
 
 enum stream_register { REMOTE_SOURCE, BUFFER_START, BUFFER_SIZE, SPACE };
 
+struct timeline *core_timeline(struct core *core, struct timeline **slot)
+{
+    if (*slot || (*slot = calloc(1, sizeof **slot)))
+        return *slot;
+    chip_fault(core->chip, core->index, REPORT_NO_RISC, 0, OUT_OF_MEMORY);
+    return &core->chip->spare;
+}
+
 static struct timeline *stream_register(struct core *core, uint32_t address)
 {
     if (address - OVERLAY_BASE >= OVERLAY_SIZE)
         return NULL;
-    struct timeline *stream = core->streams[(address - OVERLAY_BASE) / STREAM_SIZE];
+    struct timeline **stream = core->streams[(address - OVERLAY_BASE) / STREAM_SIZE];
     switch (address % STREAM_SIZE) {
     case STREAM_REMOTE_SOURCE:
-        return &stream[REMOTE_SOURCE];
+        return core_timeline(core, &stream[REMOTE_SOURCE]);
     case STREAM_BUFFER_START:
-        return &stream[BUFFER_START];
+        return core_timeline(core, &stream[BUFFER_START]);
     case STREAM_BUFFER_SIZE:
-        return &stream[BUFFER_SIZE];
+        return core_timeline(core, &stream[BUFFER_SIZE]);
     case STREAM_SPACE:
-        return &stream[SPACE];
+        return core_timeline(core, &stream[SPACE]);
     default:
         return NULL;
     }
@@ -233,6 +241,10 @@ struct core *core_create(struct chip *chip, unsigned index, uint8_t *l1)
 
 void core_destroy(struct core *core)
 {
+    for (unsigned i = 0; i < STREAM_COUNT * STREAM_REGISTERS; i++)
+        free(core->streams[i / STREAM_REGISTERS][i % STREAM_REGISTERS]);
+    for (unsigned i = 0; i < NOC_COUNT * NIU_COUNTERS; i++)
+        free(core->nius[i / NIU_COUNTERS].counters[i % NIU_COUNTERS]);
     tensix_destroy(core->tensix);
     free(core);
 }

@@ -24,7 +24,7 @@ struct core {
 
     struct risc riscs[RISC_COUNT];
     struct niu nius[NOC_COUNT];
-    struct timeline streams[STREAM_COUNT][STREAM_REGISTERS];
+    struct timeline *streams[STREAM_COUNT][STREAM_REGISTERS];
     struct transfers transfers;
 
     /* L1 keeps no history: only when some words were last written, and when any block was. */
@@ -46,6 +46,9 @@ void core_destroy(struct core *core);
 bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *time);
 bool core_store(struct core *core, uint32_t address, uint32_t value, uint64_t time);
 uint64_t core_next_change(struct core *core, uint32_t address, uint64_t time);
+
+/* The timeline in `slot`. Few are ever used, so each is made when it first is. */
+struct timeline *core_timeline(struct core *core, struct timeline **slot);
 
 /* Notes a write of L1, so that no one sees it before `time`. */
 void core_stamp(struct core *core, uint32_t address, uint32_t size, uint64_t time);

@@ -3,7 +3,8 @@
 
 #include "host/model/chip.h"
 
-static struct timeline *counter_at(struct niu *niu, uint32_t offset)
+/* The index of the counter at `offset`, or NIU_COUNTERS if none that is modelled lies there. */
+static unsigned counter_at(uint32_t offset)
 {
     uint32_t index = (offset - NIU_COUNTER(0)) / sizeof(uint32_t);
     switch (index) {
@@ -14,17 +15,15 @@ static struct timeline *counter_at(struct niu *niu, uint32_t offset)
     case NIU_READS_SENT:
     case NIU_WRITES_SENT:
     case NIU_POSTED_WRITES_SENT:
-        return &niu->counters[index];
+        return index;
     default:
-        return index >= NIU_OUTSTANDING(0) && index < NIU_COUNTERS ? &niu->counters[index] : NULL;
+        return index >= NIU_OUTSTANDING(0) && index < NIU_COUNTERS ? index : NIU_COUNTERS;
     }
 }
 
-static uint32_t load_counter(struct core *core, unsigned noc, struct timeline *counter,
-                             uint64_t *time)
+static uint32_t load_counter(struct core *core, unsigned noc, unsigned index, uint64_t *time)
 {
-    size_t index = counter - core->nius[noc].counters;
-    uint32_t value = timeline_get(counter, time);
+    uint32_t value = timeline_get(core_timeline(core, &core->nius[noc].counters[index]), time);
     bool outstanding = index >= NIU_OUTSTANDING(0) && index < NIU_WRITES_OUTGOING(0);
     if (index == NIU_READS_ANSWERED || outstanding)
         transfers_look(&core->transfers, noc, TRANSFER_READ, *time);
@@ -46,12 +45,12 @@ static unsigned initiators_shown(uint32_t offset)
 bool niu_load(struct core *core, unsigned noc, uint32_t offset, uint32_t *value, uint64_t *time)
 {
     struct niu *niu = &core->nius[noc];
-    struct timeline *counter = counter_at(niu, offset);
+    unsigned counter = counter_at(offset);
     unsigned initiator = offset / NIU_INITIATOR_SIZE, field = offset % NIU_INITIATOR_SIZE;
     if (initiator >= NIU_INITIATORS)
         return false;
 
-    if (counter) {
+    if (counter < NIU_COUNTERS) {
         *value = load_counter(core, noc, counter, time);
     } else if (field < NIU_COMMAND) {
         *value = niu->initiators[initiator][field / sizeof *value];
@@ -75,9 +74,9 @@ bool niu_load(struct core *core, unsigned noc, uint32_t offset, uint32_t *value,
 uint64_t niu_next_change(struct core *core, unsigned noc, uint32_t offset, uint64_t time)
 {
     struct niu *niu = &core->nius[noc];
-    struct timeline *counter = counter_at(niu, offset);
-    if (counter)
-        return timeline_next(counter, time);
+    unsigned counter = counter_at(offset);
+    if (counter < NIU_COUNTERS)
+        return timeline_next(core_timeline(core, &niu->counters[counter]), time);
     uint64_t next = NEVER;
     for (unsigned i = 0; i < NIU_INITIATORS; i++)
         if (initiators_shown(offset) >> i & 1 && niu->free_at[i] > time)

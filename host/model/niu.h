@@ -15,7 +15,7 @@ struct niu {
     uint64_t traced_until;
     int static_node; /* on a static channel they also arrive in order */
     uint64_t static_arrival;
-    struct timeline counters[NIU_COUNTERS];
+    struct timeline *counters[NIU_COUNTERS];
 };
 
 /* Offsets are from NIU_BASE(noc). A load is false if there is no such register. */

@@ -148,9 +148,15 @@ static uint64_t answer_delay(const struct request *request)
     return TIME_NIU_L1 + chip_random(request->chip, MAX_SEEDED_DELAY);
 }
 
+static void add(const struct request *request, unsigned counter, uint64_t time, uint32_t amount)
+{
+    timeline_add(core_timeline(request->risc->core, &request->niu->counters[counter]), time,
+                 amount);
+}
+
 static void count(const struct request *request, unsigned counter, uint64_t time)
 {
-    timeline_add(&request->niu->counters[counter], time, 1);
+    add(request, counter, time, 1);
 }
 
 /* For the counters that rise with the command and fall again; `first` is transaction 0's. */
@@ -158,7 +164,7 @@ static void count_until(const struct request *request, unsigned first, uint64_t 
 {
     unsigned counter = first + NIU_TAG_TRANSACTION(FIELD(request, NIU_PACKET_TAG));
     count(request, counter, request->time);
-    timeline_add(&request->niu->counters[counter], end, -1);
+    add(request, counter, end, -1);
 }
 
 static void count_write(const struct request *request, uint64_t time)
@@ -332,7 +338,6 @@ bool niu_send(struct risc *risc, unsigned noc, unsigned initiator, uint64_t time
         (kind == NIU_WRITE && control & NIU_BYTE_ENABLES && !(control & NIU_INLINE)))
         return risc_fault(risc, "the NoC request 0x%x is not modelled", control);
 
-    
     niu->free_at[initiator] = later(time + TIME_NIU_COMMAND, niu->sending_until);
     count(&request, NIU_COMMANDS_ACCEPTED, niu->free_at[initiator]);
     if (kind == NIU_ATOMIC)

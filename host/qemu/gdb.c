@@ -5,7 +5,7 @@
 #include "host/qemu/gdb_link.h"
 #include "host/qemu/server.h"
 
-enum { MAX_BREAKPOINTS = 64, PC_NUMBER = RV32_REGISTERS,  HEX = 16 };
+enum { MAX_BREAKPOINTS = 64, PC_NUMBER = RV32_REGISTERS, HEX = 16 };
 
 #define STOP_INTERRUPT "S02"
 #define STOP_TRAP      "S05"
