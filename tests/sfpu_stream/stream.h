@@ -14,15 +14,25 @@ INLINE void stream_tile_init(void)
     SFPU_INIT(stream_setup);
 }
 
-INLINE void stream_tile(uint32_t idst, int32_t address)
+INLINE void stream_rows(int32_t address)
 {
     static uint32_t done;
     const struct word_stream *stream = (const struct word_stream *)address + done++;
 
-    SFPU_BEGIN(stream_setup, idst, stream_ARITY);
     mop_wait();
     for (uint32_t i = 0; i < MOP_CFG_WORDS; i++)
         mop_write(i, stream->mop_config[i]);
     for (uint32_t i = 0; i < stream->count; i++)
         tensix_push(stream->words[i]);
+}
+
+#define stream_rows_bf16   stream_rows
+#define stream_rows_fp16   stream_rows
+#define stream_rows_fp32   stream_rows
+#define stream_rows_bfp8_b stream_rows
+
+INLINE void stream_tile(uint32_t idst, int32_t address)
+{
+    SFPU_BEGIN(stream_setup, idst, stream_ARITY);
+    stream_rows(address);
 }
