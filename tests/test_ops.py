@@ -123,3 +123,12 @@ def test_a_wrong_coefficient_is_caught(cli, tmp_path):
 
     assert "FAILED" in cli("ulp", package, status=1).stdout
     assert "FAILED" in cli("ulp", package, "--rig", status=1).stdout
+
+
+def test_a_fault_in_a_fast_path_is_caught(cli, tmp_path):
+    """The device runs a sound sin, but the words that op.json gives for small tiles do nothing."""
+    package = shutil.copytree(BUILD / "lib/cradle/ops/sin", tmp_path / "sin")
+    description = json.loads((package / "op.json").read_text())
+    description["formats"]["bf16"]["tile"] = []
+    (package / "op.json").write_text(json.dumps(description))
+    assert "past the bound" in cli("ulp", package, status=1).stdout

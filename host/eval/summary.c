@@ -72,7 +72,8 @@ static void print_examples(FILE *file, const struct sweep *sweep, const struct e
         fprintf(file, "%.9g) = %.9g, true %.10g", verdict->at.x, verdict->result,
                 verdict->reference);
         if (verdict->error != 0)
-            fprintf(file, ", %+.4g ULP", verdict->error);
+            fprintf(file, ", %+.4g %s", verdict->error,
+                    sweep->config.dtype == CRADLE_BFP8_B ? "steps" : "ULP");
         fprintf(file, "  (bits %08x -> %08x)\n", float_to_bits(verdict->at.x),
                 float_to_bits(verdict->result));
     }

@@ -22,6 +22,7 @@ struct plan {
     struct grid grid;
     uint64_t block, blocks; /* values at a time, and how often */
     bool in_order;          /* all of fp32, pattern after pattern */
+    bool guarded;           /* the kernel has a path for tiles of small values */
     cradle_status status;
     char message[MESSAGE_SIZE];
 };
@@ -62,33 +63,31 @@ static void judge_each(const struct plan *plan, struct worker *worker, uint64_t 
     }
 }
 
-static void run_path(const struct plan *plan, struct worker *worker, enum kernel_path path,
-                     uint64_t start, bool is_run)
+static void run_on_rig(const struct plan *plan, struct worker *worker, enum kernel_path path,
+                       uint64_t start, bool consecutive)
 {
-    kernel_run(&worker->kernel, path, worker->first, worker->x, worker->results);
-    if (is_run)
+    for (size_t i = 0; i < plan->block; i += KERNEL_BLOCK)
+        kernel_run(&worker->kernel, path, worker->first + i, worker->x + i, worker->results + i);
+    if (consecutive && plan->block == RUN_VALUES && !plan->sweep->errors)
         run_judge(&plan->result->contract, start, worker->results, &worker->tally);
     else
         judge_each(plan, worker, start);
 }
 
-/* Every value takes the general path, and then the small one if any tile could send it there. */
-static void run_on_rig(const struct plan *plan, struct worker *worker, uint64_t start)
+/* On a device, its neighbours choose a value's path. The rig tries all that could take this one. */
+static void run_small_path(const struct plan *plan, struct worker *worker, uint64_t start)
 {
-    const bool is_run = plan->in_order && !plan->sweep->errors;
     const float limit = worker->kernel.small_limit;
+    const size_t count = plan->block;
     size_t small = 0;
 
-    run_path(plan, worker, PATH_GENERAL, start, is_run);
-    if (limit < 0)
-        return;
-    for (size_t i = 0; i < KERNEL_BLOCK; i++) {
+    for (size_t i = 0; i < count; i++) {
         bool fits = fabsf(worker->x[i]) <= limit;
         small += fits;
         worker->x[i] = fits ? worker->x[i] : 0;
     }
     if (small)
-        run_path(plan, worker, PATH_SMALL, start, is_run && small == KERNEL_BLOCK);
+        run_on_rig(plan, worker, PATH_SMALL, start, plan->in_order && small == count);
 }
 
 static cradle_status run_on_device(const struct plan *plan, struct worker *worker, uint64_t start)
@@ -126,8 +125,11 @@ static cradle_status run_block(const struct plan *plan, struct worker *worker, u
         grid_fill(&plan->grid, start, count, worker->first, worker->x);
     worker->inputs += count;
     if (plan->sweep->device)
-        return run_on_device(plan, worker, start);
-    run_on_rig(plan, worker, start);
+        TRY(run_on_device(plan, worker, start));
+    else
+        run_on_rig(plan, worker, PATH_GENERAL, start, plan->in_order);
+    if (plan->guarded)
+        run_small_path(plan, worker, start);
     return CRADLE_OK;
 }
 
@@ -140,7 +142,7 @@ static void work(struct plan *plan)
     cradle_status status = worker ? CRADLE_OK : fail_out_of_memory();
     bool gave_up = false;
 
-    if (worker && !sweep->device)
+    if (worker && (!sweep->device || plan->guarded))
         status = kernel_open(&worker->kernel, sweep->op, sweep->config.dtype);
 #pragma omp for schedule(dynamic, BLOCKS_A_TURN)
     for (uint64_t block = 0; block < plan->blocks; block++) {
@@ -180,6 +182,8 @@ cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
     *result = (struct sweep_result){0};
     TRY(op_scalar(sweep->op, &sweep->config, &scalar, &scalar_word));
     TRY(kernel_contract(sweep->op, sweep->config.dtype, scalar, &result->contract));
+    plan.guarded = json_object_get(kernel_json(sweep->op, sweep->config.dtype), "guard") &&
+                   !sweep->config.scalar_given;
     plan.in_order = !sampled && !plan.grid.binary && plan.grid.format == FORMAT_FP32;
     plan.blocks = (sampled ? wanted : all) / plan.block;
 #pragma omp parallel if (!sweep->device)

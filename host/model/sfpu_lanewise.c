@@ -109,7 +109,7 @@ VECTORIZED void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *ins
     case OP_SFPADDI:
         FOR_LANES (i, count)
             immediate.lane[i] = (uint32_t)insn->imm << HALF_BITS;
-        immediate.range = lane_range_uniform(immediate.lane[0]);
+        immediate.range = lane_range_uniform((uint32_t)insn->imm << HALF_BITS);
         if (insn->opcode == OP_SFPMULI)
             multiply_add(result, &immediate, &reg[insn->d], &reg[SFPU_REG_ZERO], count);
         else

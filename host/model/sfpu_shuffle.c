@@ -44,6 +44,7 @@ LANEWISE void exchange(struct sfpu *sfpu, unsigned first, unsigned second, const
 
     sfpu->reg[first].range.known = sfpu->reg[second].range.known = false;
     FOR_LANES (i, count) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all of `where` is set.
         uint32_t change = (a[i] ^ b[i]) & where[i];
         a[i] ^= change & write_first;
         b[i] ^= change & write_second;

@@ -112,7 +112,8 @@ static void a_gang_agrees_with_one_unit(void **state)
     struct word_stream *stream = streams;
 
     (void)state;
-    assert_true(maker && rigs[0] && rigs[1]);
+    if (!maker || !rigs[0] || !rigs[1])
+        abort();
     for (unsigned number = 0; number < RECORDED_BATCHES * BATCH_STREAMS; number++) {
         stream_generate(maker, number, stream, tiles);
         for (struct rig **rig = rigs; rig < rigs + 2; rig++) {
