@@ -13,7 +13,7 @@ struct encoder {
     struct placement placement;
     /* The constant in each programmable register during each pass, or NONE. */
     int programmed[MAX_PASSES][PROGRAMMABLE_REGISTERS];
-    int pass;
+    int strip, pass;
 };
 
 static void add(struct routine *routine, uint32_t word, const struct node *source)
@@ -54,10 +54,14 @@ static void program_register(struct routine *routine, int slot)
     routine_add_word(routine, ISA(SFPCONFIG, .vd = SFPU_REG_PROGRAMMABLE + slot));
 }
 
+static int strip_address(const struct encoder *encoder, int strip, int row)
+{
+    return strip * TILE_ADDRESSES / encoder->in->schedule->strips + row * SFPU_ADDRESS_STEP;
+}
+
 static int scratch_address(const struct encoder *encoder, int value, int row)
 {
-    return SCRATCH_ADDRESS + encoder->in->schedule->scratch[value] * TILE_ADDRESSES +
-           row * SFPU_ADDRESS_STEP;
+    return SCRATCH_ADDRESS + strip_address(encoder, encoder->in->schedule->scratch[value], row);
 }
 
 static uint32_t load_word(const struct encoder *encoder, int reg, int value, int row)
@@ -69,7 +73,7 @@ static uint32_t load_word(const struct encoder *encoder, int reg, int value, int
                    .imm10 = scratch_address(encoder, value, row));
     return ISA(SFPLOAD, .vd = reg,
                .mod0 = node->op == V_INPUT ? encoder->in->modes.load : SFPU_FORMAT_HI16_ONLY,
-               .imm10 = node->value * TILE_ADDRESSES + row * SFPU_ADDRESS_STEP);
+               .imm10 = node->value * TILE_ADDRESSES + strip_address(encoder, encoder->strip, row));
 }
 
 static void load_need(const struct encoder *encoder, struct routine *routine,
@@ -119,7 +123,8 @@ static uint32_t step_word(const struct encoder *encoder, const struct step *step
                    .imm10 = scratch_address(encoder, insn->node, step->row));
     if (insn->kind == INSN_STORE)
         return ISA(SFPSTORE, .vd = reg[insn->use[USE_C] == NONE ? USE_D : USE_C],
-                   .mod0 = encoder->in->modes.store, .imm10 = step->row * SFPU_ADDRESS_STEP);
+                   .mod0 = encoder->in->modes.store,
+                   .imm10 = strip_address(encoder, encoder->strip, step->row));
     if (ISA_IS(SFPLOADI, step->word))
         return step->word | ISA(SFPLOADI, .vd = reg[USE_D]);
     if (ISA_IS(SFPLUT, step->word))
@@ -273,7 +278,7 @@ static void encode_pass(struct encoder *encoder, struct routine *routine, struct
     place(&encoder->placement, in->program, pass);
     if (!assign_registers(&encoder->placement))
         fail(op_site(), "internal error: a pass has no registers for its values");
-    if (encoder->pass)
+    if (encoder->strip || encoder->pass)
         routine_add_word(routine, ISA(SETRWC, .dst = 1));
     load_for_pass(encoder, routine, setup);
     if (sums)
@@ -283,7 +288,7 @@ static void encode_pass(struct encoder *encoder, struct routine *routine, struct
         encode_step(encoder, &body, t);
     add_row_step(&body, pass->rows);
     setup->row_steps |= pass->rows;
-    routine_add_loop(routine, &body, TILE_ROWS / pass->rows);
+    routine_add_loop(routine, &body, TILE_ROWS / pass->strips / pass->rows);
     routine_clear(&body);
     if (sums) {
         finish_guard(routine);
@@ -309,8 +314,9 @@ void encode_routine(struct routine *routine, struct setup *setup, const struct e
     choose_slots(encoder);
     if (encoding->usual)
         leave_to_setup(encoder, setup);
-    for (encoder->pass = 0; encoder->pass < passes; encoder->pass++)
-        encode_pass(encoder, routine, setup);
+    for (encoder->strip = 0; encoder->strip < encoding->schedule->strips; encoder->strip++)
+        for (encoder->pass = 0; encoder->pass < passes; encoder->pass++)
+            encode_pass(encoder, routine, setup);
     for (int slot = 0; slot < PROGRAMMABLE_REGISTERS && !encoding->usual; slot++)
         if (encoder->programmed[passes - 1][slot] != NONE)
             load_held(routine, setup, slot);

@@ -10,51 +10,46 @@ enum {
     HOPELESS_WORDS = 6 * TILE_ROWS, /* a start this far behind the best pass is not searched */
 };
 
-struct context {
-    const struct program *program;
-    const int *replaces;
-};
-
 static struct placement placement;
 
-static bool fits(const struct program *program, const struct item *row, int count, int rows)
+static bool fits(const struct row *row, int rows)
 {
     int steps = 0;
 
-    for (int i = 0; i < count; i++)
-        steps += rows * program->units[row[i].unit].count;
+    for (int i = 0; i < row->count; i++)
+        steps += rows * row->program->units[row->items[i].unit].count;
     return steps <= MAX_STEPS;
 }
 
 /* Each row runs `lag` units behind the one before. */
-static void lay_out(struct pass *pass, const struct item *row, int count, int rows, int lag)
+static void lay_out(struct pass *pass, const struct row *row, int rows, int lag)
 {
     pass->rows = rows;
+    pass->strips = row->strips;
     pass->count = 0;
-    for (int time = 0; time < count + lag * (rows - 1); time++)
+    for (int time = 0; time < row->count + lag * (rows - 1); time++)
         for (int r = 0; r < rows; r++)
-            if (time >= lag * r && time - lag * r < count)
-                pass->items[pass->count++] = (struct item){row[time - lag * r].unit, r};
+            if (time >= lag * r && time - lag * r < row->count)
+                pass->items[pass->count++] = (struct item){row->items[time - lag * r].unit, r};
 }
 
-static int words_laid_out(struct pass *pass, const struct program *program, const struct item *row,
-                          int count, int rows, int lag)
+static int words_laid_out(struct pass *pass, const struct row *row, int rows, int lag)
 {
-    if (!fits(program, row, count, rows))
+    if (!fits(row, rows))
         return MAX_STEPS * FAULT_WORDS;
-    lay_out(pass, row, count, rows, lag);
-    place(&placement, program, pass);
+    lay_out(pass, row, rows, lag);
+    place(&placement, row->program, pass);
     return placement.words;
 }
 
-int interleave_estimate(const struct program *program, const struct item *row, int count)
+int interleave_estimate(const struct row *row)
 {
     static struct pass pass;
-    int words = words_laid_out(&pass, program, row, count, 2, 0);
+    int words = words_laid_out(&pass, row, 2, 0);
 
-    if (!fits(program, row, count, 2) || placement.faults || placement.waste) {
+    if (!fits(row, 2) || placement.faults || placement.waste) {
         int rows = placement.faults || placement.peak > SFPU_WORKING_REGISTERS / 2 ? 1 : MAX_ROWS;
-        int other = words_laid_out(&pass, program, row, count, rows, 0);
+        int other = words_laid_out(&pass, row, rows, 0);
         words = other < words ? other : words;
     }
     return words;
@@ -62,31 +57,31 @@ int interleave_estimate(const struct program *program, const struct item *row, i
 
 static int cost(const void *context, const struct pass *pass)
 {
-    place(&placement, ((const struct context *)context)->program, pass);
+    place(&placement, ((const struct row *)context)->program, pass);
     /* Without waste, there is nothing to gain. */
     if (!placement.waste && !placement.faults)
         return 0;
     return placement.words * WORD_COST + placement.strain / pass->rows;
 }
 
-static bool must_precede(const void *opaque, struct item first, struct item second)
+static bool must_precede(const void *context, struct item first, struct item second)
 {
-    const struct context *context = opaque;
-    const struct program *program = context->program;
-    int replaced = context->replaces[second.unit];
+    const struct row *row = context;
+    const struct program *program = row->program;
+    int replaced = row->replaces[second.unit];
 
     return first.row == second.row &&
            (program->feeds[first.unit][second.unit] ||
             (replaced != NONE && program->feeds[program->values[replaced].unit][first.unit]));
 }
 
-static int improve(struct pass *pass, const struct context *context)
+static int improve(struct pass *pass, const struct row *row)
 {
     int constants[MAX_NODES], constant_count = 0;
 
-    place(&placement, context->program, pass);
+    place(&placement, row->program, pass);
     for (const struct need *n = placement.needs; n < placement.needs + placement.need_count; n++) {
-        const struct value *value = &context->program->values[instance_value(n->instance)];
+        const struct value *value = &row->program->values[instance_value(n->instance)];
         if (n->previous == NONE && value->kind == VALUE_CONSTANT && value->fixed_register == NONE)
             constants[constant_count++] = instance_value(n->instance);
     }
@@ -98,41 +93,38 @@ static int improve(struct pass *pass, const struct context *context)
                                .heat = WORD_COST * TILE_ROWS / pass->rows / 3,
                                .cost = cost,
                                .must_precede = must_precede,
-                               .context = context});
-    place(&placement, context->program, pass);
+                               .context = row});
+    place(&placement, row->program, pass);
     return placement.words;
 }
 
-static int best_start(struct pass *pass, const struct program *program, const struct item *row,
-                      int count, int rows)
+static int best_start(struct pass *pass, const struct row *row, int rows)
 {
-    const int lags[] = {0, 1, 2, 3, count / 2, count};
+    const int lags[] = {0, 1, 2, 3, row->count / 2, row->count};
     int best_lag = 0, least = INT_MAX;
 
     memset(pass->favour, 0, sizeof pass->favour);
     for (size_t i = 0; i < sizeof lags / sizeof *lags; i++) {
-        int words = words_laid_out(pass, program, row, count, rows, lags[i]);
+        int words = words_laid_out(pass, row, rows, lags[i]);
         if (words < least) {
             least = words;
             best_lag = lags[i];
         }
     }
-    return words_laid_out(pass, program, row, count, rows, best_lag);
+    return words_laid_out(pass, row, rows, best_lag);
 }
 
-int interleave(struct pass *pass, const struct program *program, const struct item *row, int count,
-               const int *replaces)
+int interleave(struct pass *pass, const struct row *row)
 {
     static const int ROWS[] = {2, MAX_ROWS, 1};
-    const struct context context = {program, replaces};
     int least = INT_MAX - HOPELESS_WORDS;
     struct pass trial;
 
     for (size_t i = 0; i < sizeof ROWS / sizeof *ROWS; i++) {
-        if (!fits(program, row, count, ROWS[i]) ||
-            best_start(&trial, program, row, count, ROWS[i]) > least + HOPELESS_WORDS / ROWS[i])
+        if (!fits(row, ROWS[i]) ||
+            best_start(&trial, row, ROWS[i]) > least + HOPELESS_WORDS / ROWS[i])
             continue;
-        int words = improve(&trial, &context);
+        int words = improve(&trial, row);
         if (words < least) {
             least = words;
             *pass = trial;

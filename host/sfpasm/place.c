@@ -403,6 +403,7 @@ static void count_words(struct placer *placer)
         stalls += step->insn->kind == INSN_SWAP;
     }
     body += out->waste;
+    out->words *= placer->pass->strips;
     out->words += (body + stalls + (body > CACHED_BODY ? body - CACHED_BODY : 0)) * TILE_ROWS /
                       placer->pass->rows +
                   (body > REPLAY_WORDS ? LONG_BODY_WORDS : 0);

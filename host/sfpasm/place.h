@@ -24,7 +24,7 @@ struct item {
 
 /* One loop over the tile. What it uses but does not compute, it loads. */
 struct pass {
-    int rows, count;
+    int rows, strips, count;
     struct item items[MAX_STEPS];
     uint8_t favour[MAX_NODES]; /* raises a constant's claim to a programmable register */
 };

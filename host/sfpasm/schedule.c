@@ -18,12 +18,13 @@ enum {
     LONGEST_PASS = 56, /* in units */
     MEMO_ENTRIES = 1 << 15,
     MOVES_A_UNIT = 60,
-    HEAT_WORDS = TILE_ROWS / 4,
+    HEAT_WORDS = TILE_ROWS / 2,
     CUT_RELUCTANCE = 2 * TILE_ROWS, /* in words: the estimates are worst for long passes */
 };
 
 struct planner {
     const struct program *program;
+    int strips;
     int last_use[MAX_NODES]; /* places in the plan that was last surveyed */
     int replaces[MAX_UNITS];
     int8_t scratch[MAX_NODES];
@@ -33,16 +34,21 @@ struct planner {
     } memo[MEMO_ENTRIES];
 };
 
-/* A pass's units with its spills, and what the scratch tiles hold after it. */
+/* A pass's row, what scratch holds after it, and how many values found no room there. */
 struct stretch {
-    int count, unspilled;
-    struct item row[2 * MAX_STEPS];
-    int holder[SCRATCH_TILES];
+    struct row row;
+    int holder[MAX_WAITING];
+    int unspilled;
 };
 
 static const struct insn *first_insn(const struct program *program, int unit)
 {
     return &program->insns[program->units[unit].first];
+}
+
+static int scratch_room(const struct planner *planner)
+{
+    return SCRATCH_TILES * planner->strips;
 }
 
 static void survey(struct planner *planner, const struct pass *plan)
@@ -80,24 +86,27 @@ static int live_before(const struct planner *planner, const struct pass *plan, i
     return count;
 }
 
-/* The pass from `start` to `end`. A value is spilled as soon as a scratch tile is free for it. */
+/* The pass from `start` to `end`. A value is spilled as soon as a scratch strip is free for it. */
 static void collect(struct planner *planner, const struct pass *plan, int start, int end,
                     struct stretch *stretch)
 {
     int waiting[MAX_NODES], count = 0, spilled = 0;
 
-    stretch->count = 0;
+    stretch->row.program = planner->program;
+    stretch->row.strips = planner->strips;
+    stretch->row.replaces = planner->replaces;
+    stretch->row.count = 0;
     for (int at = start; at < end; at++) {
-        stretch->row[stretch->count++] = plan->items[at];
+        stretch->row.items[stretch->row.count++] = plan->items[at];
         count = add_lasting(planner, plan->items[at].unit, end, waiting, count);
-        for (int tile = 0; tile < SCRATCH_TILES && spilled < count; tile++) {
-            int *holder = &stretch->holder[tile], value = waiting[spilled];
+        for (int strip = 0; strip < scratch_room(planner) && spilled < count; strip++) {
+            int *holder = &stretch->holder[strip], value = waiting[spilled];
             if (*holder != NONE && planner->last_use[*holder] > at)
                 continue;
             int spill = planner->program->values[value].spill;
-            stretch->row[stretch->count++] = (struct item){.unit = spill};
+            stretch->row.items[stretch->row.count++] = (struct item){.unit = spill};
             planner->replaces[spill] = *holder;
-            planner->scratch[value] = tile;
+            planner->scratch[value] = strip;
             *holder = value;
             spilled++;
         }
@@ -107,16 +116,15 @@ static void collect(struct planner *planner, const struct pass *plan, int start,
 
 static int estimate(struct planner *planner, const struct stretch *stretch)
 {
-    uint64_t key = 1;
+    uint64_t key = planner->strips;
 
-    if (!stretch->count)
+    if (!stretch->row.count)
         return 0;
-    for (int i = 0; i < stretch->count; i++)
-        key = hash_mix(key, stretch->row[i].unit);
+    for (int i = 0; i < stretch->row.count; i++)
+        key = hash_mix(key, stretch->row.items[i].unit);
     if (planner->memo[key % MEMO_ENTRIES].key != key) {
         planner->memo[key % MEMO_ENTRIES].key = key;
-        planner->memo[key % MEMO_ENTRIES].words =
-            interleave_estimate(planner->program, stretch->row, stretch->count);
+        planner->memo[key % MEMO_ENTRIES].words = interleave_estimate(&stretch->row);
     }
     return planner->memo[key % MEMO_ENTRIES].words + stretch->unspilled * FAULT_WORDS;
 }
@@ -130,8 +138,8 @@ static int pass_end(const struct pass *plan, int start)
 
 static void fill_scratch(struct stretch *stretch, const int *values, int count)
 {
-    for (int tile = 0; tile < SCRATCH_TILES; tile++)
-        stretch->holder[tile] = tile < count ? values[tile] : NONE;
+    for (int strip = 0; strip < MAX_WAITING; strip++)
+        stretch->holder[strip] = strip < count ? values[strip] : NONE;
 }
 
 static int plan_cost(const void *context, const struct pass *plan)
@@ -177,7 +185,8 @@ static void cut(struct planner *planner, struct pass *plan, int reluctance)
         least[end] = INT_MAX / 2;
     for (int start = 0; start < plan->count; start++) {
         int live_count = live_before(planner, plan, start, live);
-        for (int end = start + 1; end <= plan->count && live_count <= SCRATCH_TILES; end++) {
+        for (int end = start + 1; end <= plan->count && live_count <= scratch_room(planner);
+             end++) {
             if (end - start > LONGEST_PASS && least[end] < INT_MAX / 2)
                 continue;
             fill_scratch(&stretch, live, live_count);
@@ -219,12 +228,12 @@ static void realise(struct planner *planner, const struct pass *plan, struct sch
     for (int start = 0, end; start < plan->count; start = end + 1) {
         end = pass_end(plan, start);
         collect(planner, plan, start, end, &stretch);
-        if (stretch.count)
-            schedule->words += interleave(&schedule->passes[schedule->count++], planner->program,
-                                          stretch.row, stretch.count, planner->replaces);
+        if (stretch.row.count)
+            schedule->words += interleave(&schedule->passes[schedule->count++], &stretch.row);
         if (stretch.unspilled)
             break;
     }
+    schedule->strips = planner->strips;
     memcpy(schedule->scratch, planner->scratch, sizeof schedule->scratch);
     if (!stretch.unspilled && schedule->words < best->words)
         *best = *schedule;
@@ -244,21 +253,29 @@ static bool can_be_built(const struct schedule *schedule, const struct program *
     return !faults;
 }
 
+/* The place in the plan before which most values are live. Returns how many. */
+static int most_live(struct planner *planner, struct pass *plan, int *worst)
+{
+    int live[MAX_NODES], most = 0;
+
+    remove_cuts(plan);
+    survey(planner, plan);
+    for (int at = *worst = 0; at < plan->count; at++) {
+        int count = live_before(planner, plan, at, live);
+        *worst = count > most ? at : *worst;
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
 static _Noreturn void out_of_registers(struct planner *planner, struct pass *plan)
 {
     const struct node *nodes = planner->program->graph->nodes;
-    int live[MAX_NODES], most = 0, worst = 0;
+    int live[MAX_NODES], worst, most = most_live(planner, plan, &worst);
     char *text = NULL;
     size_t size;
     FILE *list = open_memstream(&text, &size);
 
-    remove_cuts(plan);
-    survey(planner, plan);
-    for (int at = 0; at < plan->count; at++) {
-        int count = live_before(planner, plan, at, live);
-        worst = count > most ? at : worst;
-        most = count > most ? count : most;
-    }
     live_before(planner, plan, worst, live);
     for (const int *value = live; list && value < live + most; value++)
         fprintf(list, "\n%s:%d: note: live: the result of %s", nodes[*value].site.file,
@@ -269,7 +286,7 @@ static _Noreturn void out_of_registers(struct planner *planner, struct pass *pla
          "out of registers: %d values are live here, but there are %d registers (less any "
          "table), and only %d "
          "values can wait for a later pass%s",
-         most, SFPU_WORKING_REGISTERS, SCRATCH_TILES, text ? text : "");
+         most, SFPU_WORKING_REGISTERS, scratch_room(planner), text ? text : "");
 }
 
 static int count_cuts(const struct pass *plan)
@@ -279,6 +296,22 @@ static int count_cuts(const struct pass *plan)
     for (int at = 0; at < plan->count; at++)
         cuts += plan->items[at].unit == CUT;
     return cuts;
+}
+
+static void search(struct planner *planner, struct pass *plan, struct schedule *best)
+{
+    for (int round = 0; round < 2; round++) {
+        cut(planner, plan, 0);
+        refine(planner, plan);
+    }
+    realise(planner, plan, best);
+
+    int cuts = count_cuts(plan);
+    cut(planner, plan, CUT_RELUCTANCE);
+    if (count_cuts(plan) < cuts) {
+        refine(planner, plan);
+        realise(planner, plan, best);
+    }
 }
 
 void schedule_program(struct schedule *schedule, const struct program *program)
@@ -296,17 +329,14 @@ void schedule_program(struct schedule *schedule, const struct program *program)
     schedule->words = INT_MAX;
     schedule->count = 0;
 
-    for (int round = 0; round < 2; round++) {
-        cut(planner, &plan, 0);
-        refine(planner, &plan);
-    }
-    realise(planner, &plan, schedule);
-
-    int cuts = count_cuts(&plan);
-    cut(planner, &plan, CUT_RELUCTANCE);
-    if (count_cuts(&plan) < cuts) {
-        refine(planner, &plan);
-        realise(planner, &plan, schedule);
+    planner->strips = 1;
+    search(planner, &plan, schedule);
+    /* The guard's sum would not last from one strip to the next. */
+    int worst;
+    if (most_live(planner, &plan, &worst) > SCRATCH_TILES &&
+        first_insn(program, program->row_units - 1)->kind != INSN_ACCUMULATE) {
+        planner->strips = MAX_STRIPS;
+        search(planner, &plan, schedule);
     }
     if (!can_be_built(schedule, program))
         out_of_registers(planner, &plan);

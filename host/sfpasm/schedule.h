@@ -4,26 +4,37 @@
 
 #include "host/sfpasm/place.h"
 
-enum { MAX_PASSES = 32, SCRATCH_TILES = 4 };
+enum {
+    MAX_PASSES = 32,
+    SCRATCH_TILES = 4,
+    MAX_STRIPS = 2,
+    MAX_WAITING = SCRATCH_TILES * MAX_STRIPS
+};
 
 struct schedule {
     int words; /* as in struct placement */
+    /* All passes run on one strip of the tile before the next: more values can wait in scratch. */
+    int strips;
     int count;
     struct pass passes[MAX_PASSES];
-    int8_t scratch[MAX_NODES]; /* the tile in which a value waits for a later pass */
+    int8_t scratch[MAX_NODES]; /* the strip of scratch in which a value waits for a later pass */
 };
 
 /* Fails the build, and names the live values, if the registers do not suffice. */
 void schedule_program(struct schedule *schedule, const struct program *program);
 
-/* What a pass of these units, in this order in each row, will about cost. */
-int interleave_estimate(const struct program *program, const struct item *row, int count);
+/* The units of a pass with its spills, in the order of one row. */
+struct row {
+    const struct program *program;
+    int strips, count;
+    struct item items[2 * MAX_STEPS];
+    const int *replaces; /* for each spill unit, the value whose scratch it overwrites, or NONE */
+};
 
-/*
- * The best pass of these units, and its cost. `replaces` has, for each unit, the value whose
- * scratch tile it overwrites, or NONE.
- */
-int interleave(struct pass *pass, const struct program *program, const struct item *row, int count,
-               const int *replaces);
+/* What a pass of these units will about cost. */
+int interleave_estimate(const struct row *row);
+
+/* Finds the best pass of these units, and returns its cost. */
+int interleave(struct pass *pass, const struct row *row);
 
 #endif
