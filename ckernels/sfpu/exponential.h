@@ -18,10 +18,37 @@ struct exp_parts v_exp_reduce(vec x, int shift);
  */
 struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift);
 
+/*
+ * The same for low - rate * a^2 + high, where 0 <= a < 14 and the rate is 1/2 or 1. The square is
+ * not rounded either, if high is a multiple of 2^-17 and the sum is above -128.
+ */
+struct exp_parts v_gaussian_reduce(vec a, float rate, vec high, vec low, int shift);
+
 /* exp(rest), well within the precision that is being built: six slots in fp32, else three. */
 vec v_exp_reduced(vec rest);
 
 /* exp(rest) - 1 with the same relative accuracy: six slots in fp32, else four. */
 vec v_expm1_reduced(vec rest);
+
+/* `value` where |span| < 1, `floor` below that, infinity above it, and NaN for NaN. Five slots. */
+vec v_exp_or_limit(vec span, vec value, float floor);
+
+/* ---- For the 16-bit formats ---- */
+
+/* x * scale = n + rest, so that 2^(x * scale) = power * 2^rest and |rest| <= 1/2. Four slots. */
+struct exp_parts v_exp2_reduce(vec x, float scale);
+
+enum { EXP2_ORIGIN = 383 };
+
+struct exp2_factors {
+    vec line;       /* -2^t at the integers, and straight between them; 0 below t = -126 */
+    vec correction; /* near 2^shift */
+};
+
+/*
+ * Factors of -2^(t + shift), given t + EXP2_ORIGIN with -127 <= t < 128: five slots in bf16. They
+ * are exact where t is an integer. A NaN is lost.
+ */
+struct exp2_factors v_exp2_factors(vec position, int shift);
 
 #endif

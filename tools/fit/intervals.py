@@ -12,6 +12,15 @@ from .formats import FP32, Array, Format
 Model = Callable[[Array], Array]
 
 
+def _allowed_magnitudes(exact: Array, to: Format, max_ulp: float) -> tuple[Array, Array]:
+    size, ulp = np.abs(exact), to.ulp(exact)
+    return np.ceil(size / ulp - max_ulp) * ulp, np.floor(size / ulp + max_ulp) * ulp
+
+
+def _step_down(value: Array, to: Format) -> Array:
+    return to.ulp(value - to.ulp(value) / 4)
+
+
 @dataclass(frozen=True)
 class Intervals:
     """For each point, the lowest and the highest result that will do."""
@@ -27,11 +36,24 @@ class Intervals:
     @staticmethod
     def rounding(exact: Array, to: Format, max_ulp: float = 0.5) -> "Intervals":
         """The values whose nearest in a format is within max_ulp (0.5 to 1) of exact."""
-        size, ulp = np.abs(exact), to.ulp(exact)
-        first = np.ceil(size / ulp - max_ulp) * ulp
-        last = np.floor(size / ulp + max_ulp) * ulp
-        low, high = first - to.ulp(first - ulp / 4) / 2, last + to.ulp(last) / 2
-        return Intervals(low, high).map(lambda bound: np.asarray(bound * np.sign(exact)))
+        first, last = _allowed_magnitudes(exact, to, max_ulp)
+        low, high = first - _step_down(first, to) / 2, last + to.ulp(last) / 2
+        return Intervals(low, high)._with_sign_of(exact)
+
+    @staticmethod
+    def truncating(exact: Array, to: Format, max_ulp: float) -> "Intervals":
+        """The same, if the result is rounded toward zero."""
+        first, last = _allowed_magnitudes(exact, to, max_ulp)
+        return Intervals(first, last + to.ulp(last))._with_sign_of(exact)
+
+    @staticmethod
+    def rounding_up(exact: Array, to: Format, max_ulp: float) -> "Intervals":
+        """The same, if the result is rounded away from zero."""
+        first, last = _allowed_magnitudes(exact, to, max_ulp)
+        return Intervals(first - _step_down(first, to), last)._with_sign_of(exact)
+
+    def _with_sign_of(self, x: Array) -> "Intervals":
+        return self.map(lambda bound: np.asarray(bound * np.sign(x)))
 
     def map(self, monotonic: Model) -> "Intervals":
         """Carries the intervals back through a kernel's last steps, given their inverse."""
@@ -49,6 +71,14 @@ class Intervals:
 def polynomial(x: Array, coefficients: ArrayLike) -> Array:
     """In double precision, constant term first."""
     return np.asarray(np.polyval(np.flip(coefficients), x))
+
+
+def ladder(x: Array, coefficients: Sequence[float] | Array) -> Array:
+    """What v_ladder_of computes, in double precision."""
+    y = coefficients[0] * x + coefficients[1]
+    for coefficient in coefficients[2:]:
+        y = y * y + coefficient
+    return np.asarray(y)
 
 
 def _chebyshev_step(jacobian: Array, offsets: Array) -> Array:
@@ -83,7 +113,7 @@ def _minimise_worst(offsets: Model, start: Array) -> Array:
         slopes = [(offsets(best + d) - offsets(best - d)) / (2 * d.sum()) for d in nudges]
         step = _chebyshev_step(np.column_stack(slopes), here)
         trials = (best + step / 2**halvings for halvings in range(12))
-        better = next((c for c in trials if _worst(offsets(c)) < 0.9999 * _worst(here)), None)
+        better = next((c for c in trials if _worst(offsets(c)) < 0.999999 * _worst(here)), None)
         if better is None:
             break
         best = better
@@ -123,7 +153,7 @@ def fit_model(model: Model, start: ArrayLike, wanted: Intervals,
             free.remove(i)
 
     worst = _worst(offsets([], []))
-    print(f"  {len(constants)} constants use {worst:.3f} of the room at {len(wanted.low)} points")
+    print(f"  {len(constants)} constants use {worst:.6g} of the room at {len(wanted.low)} points")
     if must_fit and worst >= 1:
         raise ValueError("no constants found that keep every result inside its interval")
     return [float(c) for c in constants]

@@ -1,0 +1,32 @@
+"""The constants of gelu_bw.c."""
+
+import numpy as np
+from fit import Array, Constants, Intervals, fit_polynomial
+from scipy.optimize import brentq
+from scipy.special import erfcx
+
+LIMIT = 13.375
+MIDDLE = -0.65625
+
+
+def over_gaussian(a: Array) -> Array:
+    """gelu'(-a) * exp(a^2 / 2)."""
+    return np.asarray(erfcx(a / np.sqrt(2)) / 2 - a / np.sqrt(2 * np.pi))
+
+
+def constants() -> Constants:
+    root = brentq(over_gaussian, 0, 1, xtol=1e-15)
+    root_high = round(root * 2**20) / 2**20
+    a = np.linspace(0, LIMIT, 4000)
+    gentle = np.log(over_gaussian(a) / (root - a))
+    whole = gentle - a * a / 2
+    return {
+        "LIMIT": LIMIT,
+        "ROOT_HIGH": root_high,
+        "ROOT_LOW": root - root_high,
+        "P_BF16": fit_polynomial(a, range(9), Intervals.around(whole, 2**-11)),
+        "P_FP16": fit_polynomial(a, range(10),
+                                 Intervals.around(whole, np.where(a < 8, 2**-14, 2**-6))),
+        "MIDDLE": MIDDLE,
+        "G": fit_polynomial(-a / (2 + a), range(11), Intervals.around(gentle - MIDDLE, 2**-25)),
+    }

@@ -1,0 +1,70 @@
+/* Clamps and products that get NaN, infinities and signed zeros right in few slots. */
+#ifndef CRADLE_CKERNELS_SFPU_SPECIAL_H
+#define CRADLE_CKERNELS_SFPU_SPECIAL_H
+
+#include "ckernels/sfpu/polynomial.h"
+
+enum { V_EXPONENT_BIAS = 127, V_MANTISSA_BITS = 23 };
+
+/*
+ * The next float toward zero: an infinity becomes finite. x must not be zero. A NaN stays one, or
+ * becomes infinite if only its lowest mantissa bit is set, as it is after most arithmetic.
+ */
+static inline vec v_finite(vec x)
+{
+    return v_iadd(x, -1);
+}
+
+/*
+ * x * gain + offset, clamped to the finite floats. With a gain of 2^128 / limit, that clamps x on
+ * both sides in two slots. NaN gives an infinity, for a later inf - inf to turn back into NaN.
+ * The sum must never be zero: use an offset, and a gain that is no power of two.
+ */
+static inline vec v_saturate(vec x, float gain, float offset)
+{
+    return v_finite(v_mad(x, gain, offset));
+}
+
+/* min(|x|, limit), or NaN if x is NaN: a negative NaN is below every limit. Four slots. */
+static inline vec v_clamped_abs(vec x, float limit)
+{
+    return v_min(v_abs_or_nan(v_neg_abs(x)), limit);
+}
+
+/* max(x, 0), but -0 where x is negative, so that it still has the sign of x. A -NaN is lost. */
+static inline vec v_ramp(vec x)
+{
+    return v_max(x, -0.0f);
+}
+
+/* a * b, with IEEE's sign on a zero result. */
+static inline vec v_mul_signed(vec a, vec b)
+{
+    return v_copysign(v_mul(a, b), v_xor(a, b));
+}
+
+/*
+ * grad * slope, for a slope good to 2^-10 in bf16. One that is a little low would
+ * flush the least normal results to zero, so those take it raised by more than its error.
+ */
+static inline vec v_unsigned_gradient(vec grad, vec slope)
+{
+    vec product = v_mul(grad, slope);
+    vec raised =
+        v_mul(grad, v_mul(slope, sfpu_precision() == SFPU_BF16 ? 1 + 0x1p-10f : 1 + 0x1p-22f));
+    return by_precision(raised, product, v_select(v_is_zero(product), raised, product));
+}
+
+/* The same with IEEE's sign on a zero result, if the slope is never negative. */
+static inline vec v_gradient(vec grad, vec slope)
+{
+    return v_copysign(v_unsigned_gradient(grad, slope), grad);
+}
+
+/* The same for a slope of either sign. */
+static inline vec v_signed_gradient(vec grad, vec slope)
+{
+    return v_copysign(v_unsigned_gradient(grad, slope), v_xor(grad, slope));
+}
+
+#endif

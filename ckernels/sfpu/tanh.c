@@ -1,0 +1,46 @@
+/* tanh(x) is m / (m + 2) with m = expm1(2|x|), or in bf16 a polynomial in |x|. */
+#include "ckernels/sfpu/functions.h"
+#include "ckernels/sfpu/polynomial.h"
+#include "ckernels/sfpu/quotient.h"
+#include "ckernels/sfpu/rounding.h"
+#include "ckernels/sfpu/special.h"
+
+/* From its limit on, the result is 1. */
+static const float LIMIT_TRUNCATED = 0x1.ap1f;
+static const float P_TRUNCATED[] = {0x1.417c9p7f,  0x1.6f5392p2f,  -0x1.412f16p6f,
+                                    0x1.75200cp5f, -0x1.653c96p3f, 0x1.98p-8f};
+static const float LIMIT_BF16 = 0x1.ep1f;
+static const float P_BF16[] = {-0x1.ba42eap10f, -0x1.04b3fap6f, 0x1.c529fcp9f, -0x1.15522p9f,
+                               0x1.30393ep7f,   -0x1.3fb06cp4f, -0x1.28p-11f};
+static const float LIMIT = 9.125f;
+
+/* The large n that need a longer ln(2) hardly matter. expm1(2r) / 2 = r + r^2 * Q(r). */
+static const float HALF_LN2 = 0x1.62e43p-2f;
+static const float Q_FP16[] = {0x1p0f, 0x1.57p-1f, 0x1.56p-2f};
+static const float Q_FP32[] = {0x1.fffffep-1f, 0x1.5554bp-1f, 0x1.555716p-2f, 0x1.12279ep-3f,
+                               0x1.6b7376p-5f};
+
+static vec minus_tanh(vec a)
+{
+    struct nearest n = v_nearest_biased(a, 1 / HALF_LN2, V_EXPONENT_BIAS);
+    vec r = v_mad(n.negated, HALF_LN2, a);
+    vec power = v_shift(n.bits, V_MANTISSA_BITS);
+    vec q = sfpu_precision() == SFPU_FP16 ? v_poly(r, Q_FP16) : v_poly(r, Q_FP32);
+    vec half_m = v_mad(power, v_mad(v_mul(q, r), r, r), v_mad(power, 0.5f, -0.5f));
+    return v_minus_quotient(half_m, half_m);
+}
+
+vec sfpu_tanh(vec x)
+{
+    if (sfpu_is_bf16_op(sfpu_tanh)) {
+        return v_truncated(v_copysign(v_monic(v_clamped_abs(x, LIMIT_TRUNCATED), P_TRUNCATED), x));
+    }
+    if (sfpu_precision() == SFPU_BF16) {
+        return v_copysign(v_monic(v_clamped_abs(x, LIMIT_BF16), P_BF16), x);
+    }
+    return v_copysign(minus_tanh(v_clamped_abs(x, LIMIT)), x);
+}
+
+SFPU_OP(tanh, .summary = "hyperbolic tangent", .reference = "tanh(x)",
+        .bf16 = {.max_ulp = 0.81, .slots = 15, .vendor_slots = 21.5, .vendor_ulp = 0.811},
+        .fp32 = {.max_ulp = 2, .slots = 32, .vendor_slots = 46, .vendor_ulp = 2.79});

@@ -1,0 +1,12 @@
+/* tanh'(x) = 4 * sigmoid'(2x), where 1 - tanh(x)^2 would cancel. */
+#include "ckernels/sfpu/functions.h"
+#include "ckernels/sfpu/logistic.h"
+#include "ckernels/sfpu/special.h"
+
+vec sfpu_tanh_bw(vec grad, vec x)
+{
+    vec minus_twice = v_mul(v_clamped_abs(x, DECAY_LIMIT / 2), -2);
+    return v_gradient(grad, v_logistic_slope(minus_twice, 4));
+}
+
+SFPU_OP(tanh_bw, .summary = "gradient of tanh", .reference = "g * (1 / (cosh(x) * cosh(x)))");

@@ -1,0 +1,44 @@
+"""The constants of tanh.c, and the fit of an odd function that levels off at 1."""
+
+from typing import Callable
+
+import numpy as np
+from exponential_fit import LN2, REST
+from fit import BF16, FP16, Array, Constants, Format, Intervals, fit_polynomial, minimax
+
+Function = Callable[[Array], Array]
+
+
+def monic(a: Array, degree: int, wanted: Intervals) -> list[float]:
+    """Coefficients for v_monic."""
+    scale, *others = fit_polynomial(a, range(degree, 0, -1), wanted, storage=[BF16])
+    return [*(c / scale for c in reversed(others)), scale]
+
+
+def truncated(function: Function, limit: float, degree: int, max_ulp: float) -> list[float]:
+    """For bf16 inputs and a truncated result."""
+    a = BF16.values(2**-12, limit)
+    wanted = Intervals.truncating(function(a), BF16, max_ulp)
+    wanted.low[-1], wanted.high[-1] = 1, 1 + BF16.ulp(1)
+    return monic(a, degree, wanted)
+
+
+def unbiased(function: Function, limit: float, degree: int, tolerance: float) -> list[float]:
+    a = np.linspace(2**-12, limit, 2000)
+    wanted = Intervals.around(function(a), tolerance * function(a))
+    wanted.low[-1], wanted.high[-1] = 1 - tolerance / 4, 1 + tolerance / 4
+    return monic(a, degree, wanted)
+
+
+def quotient(degree: int, storage: list[Format]) -> list[float]:
+    return minimax("expm1(2 * x) / (2 * x)", -REST / 2, REST / 2, range(1, degree + 2), storage, "1")
+
+
+def constants() -> Constants:
+    return {
+        "LIMIT_TRUNCATED": 3.25, "P_TRUNCATED": truncated(np.tanh, 3.25, 6, 0.81),
+        "LIMIT_BF16": 3.75, "P_BF16": unbiased(np.tanh, 3.75, 7, 1.5 * 2**-10),
+        "HALF_LN2": LN2 / 2,
+        "Q_FP16": quotient(2, [FP16] * 3),
+        "Q_FP32": quotient(4, []),
+    }
