@@ -19,7 +19,7 @@ from conftest import cradle
 from tensix_script import BF16, BFP8, FP32, INT16, INT32, SRCB, TF32, Script, install
 
 DIGESTS = Path(__file__).with_name("coprocessor_digests.json")
-ZEROACC_ALL, ONE = 3, 0x3f80
+ZEROACC_16_ROWS, ZEROACC_ALL, ONE = 1, 3, 0x3f80
 
 
 def awkward_floats(random, count):
@@ -108,7 +108,8 @@ MATRIX_STEPS = {
     "ELWSUB": [("ELWSUB", {}), ("ELWSUB", {"add_dst": 1, "dst_row": 8})],
     "ELWMUL": in_phases("ELWMUL"),
     "MVMUL": in_phases("MVMUL") + NEXT_FACE + [("MVMUL", {"dst_row": 8})],
-    "GAPOOL": [("ZEROACC", {"mode": ZEROACC_ALL}), *in_phases("GAPOOL", whole_face=1, dst_row=4)],
+    "GAPOOL": [("ZEROACC", {"mode": ZEROACC_16_ROWS}), *in_phases("GAPOOL", whole_face=1),
+               ("GAPOOL", {"whole_face": 1, "dst_row": 20})],
 }
 
 
@@ -117,6 +118,9 @@ def matrix_unit(random, name, wide, source, data):
                          else random.normal(size=3072).astype(np.float32))
     if "GMPOOL" in name:
         values[2048:] = ONE
+    if name == "GAPOOL":
+        values[:1024].reshape(-1, 16)[::2] = 0
+        values[2048 + 24:] = 0
     return on_matrix_unit(values, wide, source, MATRIX_STEPS[name])
 
 

@@ -11,6 +11,23 @@ static void move_tail(struct calendar *calendar, unsigned from, unsigned to)
     calendar->count = to + count;
 }
 
+/* The first entry that ends at `time` or later. */
+static unsigned first_reaching(const struct calendar *calendar, uint64_t time)
+{
+    unsigned first = calendar->count;
+    while (first > 0 && calendar->taken[first - 1].end >= time)
+        first--;
+    return first;
+}
+
+uint64_t calendar_gap(const struct calendar *calendar, uint64_t time, uint32_t cycles)
+{
+    const struct interval *entry = calendar->taken + first_reaching(calendar, time);
+    for (; entry < calendar->taken + calendar->count && entry->start < time + cycles; entry++)
+        time = entry->end;
+    return time;
+}
+
 struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t cycles)
 {
     struct interval *taken = calendar->taken;
@@ -18,9 +35,7 @@ struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t
     if (calendar->count == CALENDAR_ENTRIES)
         move_tail(calendar, CALENDAR_ENTRIES / 2, 0);
 
-    unsigned first = calendar->count;
-    while (first > 0 && taken[first - 1].end >= time)
-        first--;
+    unsigned first = first_reaching(calendar, time);
 
     /* The booking swallows every entry that it touches, and is pushed on by their cycles. */
     struct interval booked = {time, time + cycles}, merged = booked;

@@ -19,4 +19,7 @@ struct calendar {
 /* Books `cycles`, at least one, from `time` on. */
 struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t cycles);
 
+/* The first cycle from `time` on that starts `cycles` free ones in a row. */
+uint64_t calendar_gap(const struct calendar *calendar, uint64_t time, uint32_t cycles);
+
 #endif

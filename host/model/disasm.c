@@ -20,10 +20,12 @@ static const struct row {
     uint32_t mask, bits;
     struct field fields[MOST_FIELDS + 1]; /* up to the first without a name */
 } rows[] = {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define U(name, shift, width)                         {#name, shift, width, false},
 #define S(name, shift, width)                         {#name, shift, width, true},
 #define INSTRUCTION(name, opcode, mask, bits, fields) {#name, opcode, mask, bits, {fields{0}}},
 #include "firmware/hw/isa.def"
+    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 __attribute__((format(printf, 2, 3))) static void append(struct disasm_line *line,

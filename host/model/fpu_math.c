@@ -5,6 +5,7 @@
  *
  * The specification leaves the roundings open. They are the ones that give ttsim's results.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "host/model/float_bits.h"
@@ -59,24 +60,25 @@ LANEWISE int32_t larger(int32_t a, int32_t b)
 
 LANEWISE int32_t with_sign_of(int32_t sign, int32_t magnitude)
 {
-    return sign < 0 ? -magnitude : magnitude;
+    int32_t negative = sign >> 31;
+    return (magnitude ^ negative) - negative;
 }
 
 LANEWISE int32_t shift_ties_up(int32_t value, int32_t shift)
 {
     shift = shift < LONGEST_SHIFT ? shift : LONGEST_SHIFT;
-    return (value + (int32_t)(1u << shift >> 1)) >> shift;
+    return ((value * 2 >> shift) + 1) >> 1;
 }
 
 LANEWISE int32_t shift_ties_away(int32_t value, int32_t shift)
 {
-    return with_sign_of(value, shift_ties_up(with_sign_of(value, value), shift));
+    return with_sign_of(value, shift_ties_up(abs(value), shift));
 }
 
 /* Too small becomes +0, and too large the pattern of infinity. `value` has 23 bits of fraction. */
 LANEWISE uint32_t to_float(int32_t value, int32_t exponent, int32_t bits)
 {
-    int32_t magnitude = with_sign_of(value, value);
+    int32_t magnitude = abs(value);
     /* Without its second bit, the conversion cannot round up into the next exponent. */
     int32_t top =
         (int32_t)float_exponent(float_to_bits((float)(magnitude & ~(magnitude >> 1)))) - FLOAT_BIAS;
@@ -141,18 +143,32 @@ LANEWISE void accumulate(const struct target *target, unsigned row, const struct
 LANEWISE void sum_products(struct terms *restrict sum, const struct terms *a, const struct terms *b,
                            unsigned first)
 {
-    *sum = (struct terms){0};
+    int32_t value[DST_COLUMNS] = {0}, exponent[DST_COLUMNS] = {0};
+    int32_t largest = NO_EXPONENT;
     for (unsigned k = first; k < first + GROUP; k++)
-        if (b->exponent[k] != NO_EXPONENT)
-            FOR_LANES (i, DST_COLUMNS)
-                sum->exponent[i] =
-                    larger(sum->exponent[i], a[k].exponent[i] + b->exponent[k] - FLOAT_BIAS);
-    for (unsigned k = first; k < first + GROUP; k++)
-        if (b->exponent[k] != NO_EXPONENT)
-            FOR_LANES (i, DST_COLUMNS)
-                sum->value[i] += shift_ties_away(a[k].value[i] * b->value[k],
-                                                 sum->exponent[i] + FLOAT_BIAS - a[k].exponent[i] -
-                                                     b->exponent[k]);
+        largest = larger(largest, b->exponent[k]);
+    for (unsigned k = first; largest != NO_EXPONENT && k < first + GROUP; k++)
+        FOR_LANES (i, DST_COLUMNS)
+            exponent[i] = larger(exponent[i], a[k].exponent[i] + b->exponent[k]);
+    for (unsigned k = first; largest != NO_EXPONENT && k < first + GROUP; k++)
+        FOR_LANES (i, DST_COLUMNS)
+            value[i] += shift_ties_away(a[k].value[i] * b->value[k],
+                                        exponent[i] - a[k].exponent[i] - b->exponent[k]);
+    FOR_LANES (i, DST_COLUMNS) {
+        sum->value[i] = value[i];
+        sum->exponent[i] = exponent[i] - FLOAT_BIAS;
+    }
+}
+
+/* Whether a row of Dst is all zeros and gets nothing but zeros, as unused rows of SrcB give. */
+LANEWISE bool stays_zero(const struct target *target, unsigned row, const struct terms *b)
+{
+    const uint16_t *high = target->dst[row];
+    const uint16_t *low = target->dst[row + (target->wide ? DST_LOW_HALF_ROWS : 0)];
+    uint32_t bits = 0;
+    FOR_LANES (i, DST_COLUMNS)
+        bits |= high[i] | low[i] | (b->exponent[i] ^ NO_EXPONENT);
+    return !bits;
 }
 
 VECTORIZED static void multiply_matrices(const struct target *target, const struct operand *srca,
@@ -162,6 +178,8 @@ VECTORIZED static void multiply_matrices(const struct target *target, const stru
     read_rows(a, srca, FACE_ROWS);
     read_rows(b, srcb, target->rows);
     for (unsigned row = 0; row < target->rows; row++) {
+        if (stays_zero(target, row, &b[row]))
+            continue;
         sum_products(&first, a, &b[row], 0);
         sum_products(&second, a, &b[row], GROUP);
         accumulate(target, row, &first, &second);

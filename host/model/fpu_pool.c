@@ -30,35 +30,70 @@ LANEWISE uint32_t from_key(int32_t key)
     return magnitude < UNIT_EXPONENT ? 0 : dst_encode_fp32(value);
 }
 
+/* From sign and magnitude to bits that compare as signed integers, and back. */
+LANEWISE uint16_t in_order(uint16_t bits)
+{
+    return bits ^ ((int16_t)bits >> 15 & INT16_MAX);
+}
+
 struct pooling {
     const struct src_bank *face, *scales;
     unsigned face_row, scale_row;
     uint16_t low_bits; /* of SrcA that count */
 };
 
+/* SrcA's zeros and subnormals are less than any positive value of Dst. */
+LANEWISE void take_row(int32_t *restrict best, const uint16_t *high, const uint16_t *low,
+                       uint16_t low_bits, uint32_t scale)
+{
+    FOR_LANES (i, DST_COLUMNS) {
+        int32_t key = to_key(high[i], low[i] & low_bits, scale);
+        key &= (int32_t)lane_mask((uint8_t)high[i]);
+        best[i] = key > best[i] ? key : best[i];
+    }
+}
+
+/* The usual case, BF16 under one scale, can be narrowed to one row on 16 bits. */
+LANEWISE void largest_row(uint16_t *restrict largest, const row_bits *face)
+{
+    int16_t best[DST_COLUMNS];
+    FOR_LANES (i, DST_COLUMNS)
+        best[i] = INT16_MIN;
+    for (unsigned row = 0; row < FACE_ROWS; row++) {
+        FOR_LANES (i, DST_COLUMNS) {
+            int16_t key = (int16_t)in_order(dst_decode_bf16(face[row][i]));
+            best[i] = key > best[i] ? key : best[i];
+        }
+    }
+    FOR_LANES (i, DST_COLUMNS)
+        largest[i] = dst_encode_bf16(in_order(best[i]));
+}
+
 VECTORIZED static void pool(const struct pooling *pooling, uint16_t *restrict high,
                             uint16_t *restrict low)
 {
+    const row_bits *face = &pooling->face->high[pooling->face_row];
+    const row_bits *face_low = &pooling->face->low[pooling->face_row];
+    const uint16_t *scales = pooling->scales->high[pooling->scale_row];
     int32_t best[DST_COLUMNS];
-    for (unsigned column = 0; column < DST_COLUMNS; column++)
-        best[column] = to_key(high[column], low[column], FLOAT_BIAS);
-    for (unsigned i = 0; i < FACE_ROWS; i++) {
-        /* A zero scale makes the row less than anything. */
-        uint32_t scale = (uint8_t)pooling->scales->high[pooling->scale_row][i];
-        if (!scale)
-            continue;
-        const uint16_t *row_high = pooling->face->high[pooling->face_row + i];
-        const uint16_t *row_low = pooling->face->low[pooling->face_row + i];
-        for (unsigned column = 0; column < DST_COLUMNS; column++) {
-            int32_t key = to_key(row_high[column], row_low[column] & pooling->low_bits, scale);
-            key &= (int32_t)lane_mask((uint8_t)row_high[column]);
-            best[column] = key > best[column] ? key : best[column];
-        }
+    uint16_t differences = pooling->low_bits;
+    FOR_LANES (i, DST_COLUMNS) {
+        best[i] = to_key(high[i], low[i], FLOAT_BIAS);
+        differences |= scales[i] ^ scales[0];
     }
-    for (unsigned column = 0; column < DST_COLUMNS; column++) {
-        uint32_t stored = from_key(best[column]);
-        high[column] = stored >> 16;
-        low[column] = stored;
+    /* A zero scale makes its row less than anything. */
+    if (!differences && (uint8_t)scales[0]) {
+        row_bits largest;
+        largest_row(largest, face);
+        take_row(best, largest, largest, 0, (uint8_t)scales[0]);
+    }
+    for (unsigned row = 0; differences && row < FACE_ROWS; row++)
+        if ((uint8_t)scales[row])
+            take_row(best, face[row], face_low[row], pooling->low_bits, (uint8_t)scales[row]);
+    FOR_LANES (i, DST_COLUMNS) {
+        uint32_t stored = from_key(best[i]);
+        high[i] = stored >> 16;
+        low[i] = stored;
     }
 }
 
@@ -78,11 +113,12 @@ const char *fpu_max_pool(struct thread *thread)
     /* An undefined row counts as all ones. */
     bool undefined = dst_is_undefined(tensix, row);
     row_bits *dst = &tensix->dst.bits[row];
-    uint16_t high[DST_COLUMNS], low[DST_COLUMNS] = {0};
-    for (unsigned column = 0; column < DST_COLUMNS; column++)
-        high[column] = undefined ? UINT16_MAX : dst[0][column];
-    for (unsigned column = 0; wide && column < DST_COLUMNS; column++)
-        low[column] = undefined ? UINT16_MAX : dst[DST_LOW_HALF_ROWS][column];
+    row_bits high, low = {0};
+    memset(high, UINT8_MAX, sizeof high);
+    if (!undefined)
+        memcpy(high, dst, sizeof high);
+    if (wide)
+        memcpy(low, undefined ? high : dst[DST_LOW_HALF_ROWS], sizeof low);
     pool(&(struct pooling){src_fpu_bank(tensix, SRCA), src_fpu_bank(tensix, SRCB),
                            thread->rwc.srca.value & -FACE_ROWS,
                            thread->rwc.srcb.value & -SCALE_ROW_ALIGNMENT,

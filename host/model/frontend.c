@@ -158,9 +158,8 @@ static inline bool run_replay_expander(struct thread *thread)
     }
 }
 
-static void run_thread(struct thread *thread)
+static void run_thread(struct tensix *tensix, struct thread *thread)
 {
-    struct tensix *tensix = thread->tensix;
     while (!tensix->faulted && (thread->waits_for || run_replay_expander(thread))) {
         thread->waits_for = issue(thread);
         if (thread->waits_for) {
@@ -174,12 +173,12 @@ static void run_thread(struct thread *thread)
 enum tensix_status frontend_run(struct tensix *tensix, struct thread *thread)
 {
     if (thread)
-        run_thread(thread);
+        run_thread(tensix, thread);
     while (tensix->stirred) {
         tensix->stirred = false;
         for (unsigned i = 0; i < TENSIX_THREADS; i++)
             if (tensix->threads[i].waits_for)
-                run_thread(&tensix->threads[i]);
+                run_thread(tensix, &tensix->threads[i]);
     }
     return tensix->faulted ? TENSIX_FAULT : TENSIX_OK;
 }

@@ -103,7 +103,7 @@ static void transfer(const struct pack *pack)
         unsigned position = pack->position + i;
         unsigned row = dst_physical_row(position / DST_COLUMNS, conversion->from_wide);
         unsigned run = dst_block_of(tensix, row)->undefined ? DST_COLUMNS : PACK_RUN;
-        count = earlier(pack->count - i, run - position % run);
+        count = earlier(pack->count - i, run - (position & (run - 1)));
         if (!pack->op->zero_write)
             dst_order_read(pack->thread, TENSIX_PACKERS, row, pack->start, pack->end);
         bool zero = pack->op->zero_write || dst_is_undefined(tensix, row);

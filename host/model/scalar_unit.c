@@ -9,8 +9,9 @@ enum { GPR_GROUP = 4, HALF_BITS = 16 };
 /* Takes the unit, which all threads share, and the thread itself for `cycles`. */
 static void occupy(struct thread *thread, unsigned cycles, unsigned latency)
 {
-    thread->next = calendar_book(&thread->tensix->scalar_calendar, thread->now, cycles).end;
-    thread->now = thread->next - cycles;
+    struct calendar *calendar = &thread->tensix->scalar_calendar;
+    thread->now = calendar_gap(calendar, thread->now, cycles);
+    thread->next = calendar_book(calendar, thread->now, cycles).end;
     unit_occupy(thread, TENSIX_SCALAR, thread->now, thread->next, thread->next + latency);
 }
 

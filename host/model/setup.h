@@ -14,7 +14,8 @@ struct unpack_setup {
     struct unpack_conversion conversion;
     bool multi_context, transpose, tileize, steps_faces;
     unsigned context, contexts;
-    unsigned bytes_a_cycle, stride; /* from row to row in L1 */
+    unsigned burst_log2; /* of the bytes fetched in a cycle */
+    unsigned stride;     /* from row to row in L1 */
     uint64_t x_dim, y_dim, z_dim;
     unsigned header_units, exponent_bytes; /* before the values */
     uint32_t out_base, out_strides[ADC_AXES];

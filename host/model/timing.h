@@ -64,11 +64,11 @@ enum {
     FPU_TO_SFPU_WORDS       =     3, /* SFPLOAD.md */
     TIME_SFPU               =     4, /* assumed: until STALLWAIT sees it empty */
     TIME_UNPACK_ADDRESS     =     2, /* UNPACR_Regular.md */
-    TIME_UNPACK_GAP         =     1, /* assumed: between two words' fetches */
+    TIME_UNPACK_GAP         =     1, /* chosen: see docs/timing.md */
     TIME_UNPACK_DRAIN       =     8, /* assumed: a load from L1 */
     L1_BANKS                =    16, /* L1.md; assumed to interleave by 16 bytes */
     PACK_BYTES_A_CYCLE      =    16, /* L1.md: for each packer; assumed of Dst too */
-    TIME_PACK_GAP           =     1, /* assumed: between two words' reads */
+    TIME_PACK_GAP           =     1, /* chosen: see docs/timing.md */
     TIME_PACK_CLOSE         =     4, /* assumed: Last empties the buffers */
     TIME_PACK_DRAIN         =     8, /* assumed: as the unpackers */
 };

@@ -45,9 +45,11 @@ static void read_modes(const struct reader *reader)
     setup->tileize = setting(reader, CFG_UNPACKER_TILEIZE_MODE);
     setup->steps_faces = setting(reader, CFG_UNPACKER_SRC_REG_SET_UPDATE);
     setup->contexts = 1u << setting(reader, CFG_UNPACKER_CONTEXT_COUNT);
-    setup->bytes_a_cycle = CFG_L1_UNIT
-                           << (setup->tileize ? UNPACK_64_BYTES_A_CYCLE
-                                              : setting(reader, CFG_UNPACKER_THROTTLE_MODE));
+    unsigned throttle = setting(reader, CFG_UNPACKER_THROTTLE_MODE);
+    if (throttle > UNPACK_64_BYTES_A_CYCLE)
+        thread_fail(reader->thread, TENSIX_UNDEFINED, "there is no such throttle mode");
+    setup->burst_log2 =
+        __builtin_ctz(CFG_L1_UNIT) + (setup->tileize ? UNPACK_64_BYTES_A_CYCLE : throttle);
 }
 
 static void read_input(const struct reader *reader)
@@ -103,8 +105,6 @@ static void check(const struct reader *reader)
                     conversion->in, conversion->out, conversion->to_dst ? "Dst" : "SrcA or SrcB");
     if (conversion->to_dst && setup->transpose)
         thread_fail(thread, TENSIX_UNDEFINED, "cannot transpose into Dst");
-    if (setup->bytes_a_cycle > CFG_L1_UNIT << UNPACK_64_BYTES_A_CYCLE)
-        thread_fail(thread, TENSIX_UNDEFINED, "there is no such throttle mode");
 }
 
 const struct unpack_setup *unpack_setup(struct thread *thread, unsigned unpacker,

@@ -87,8 +87,8 @@ static bool check_src_rows(const struct unpack *unpack)
 {
     if (unpack->row + unpack->rows > SRC_ROWS)
         return undefined(unpack, "writes past the last row of its bank");
-    unsigned burst = unpack->setup->bytes_a_cycle / (DST_COLUMNS * value_bytes(unpack));
-    if (unpack->src == SRCA && unpack->rows > 1 && burst > 1 && unpack->row % burst)
+    unsigned offset = unpack->row * DST_COLUMNS * value_bytes(unpack);
+    if (unpack->src == SRCA && unpack->rows > 1 && offset % (1u << unpack->setup->burst_log2))
         return undefined(unpack, "starts inside a burst of rows, so that SrcA may drop some");
     return true;
 }
@@ -103,8 +103,9 @@ static bool find_output(struct unpack *unpack)
     if (setup->counts_output)
         bytes += setup->out_base + adc[ADC_Y] * setup->out_strides[ADC_Y] +
                  adc[ADC_Z] * setup->out_strides[ADC_Z] + adc[ADC_W] * setup->out_strides[ADC_W];
-    unpack->row = bytes / (DST_COLUMNS * out_bytes);
-    if (bytes % (DST_COLUMNS * out_bytes) || (unpack->src == SRCA && unpack->row < FIRST_ROW))
+    unpack->row = bytes >> __builtin_ctz(DST_COLUMNS * out_bytes);
+    if (unpack->row * DST_COLUMNS * out_bytes != bytes ||
+        (unpack->src == SRCA && unpack->row < FIRST_ROW))
         return undefined(unpack, "its output does not start at the start of a row");
     if (unpack->src == SRCB) {
         unpack->row += thread->srcb_row;
@@ -123,7 +124,7 @@ static uint64_t fetch_cycles(const struct unpack *unpack)
 {
     enum { BANK_SPAN = L1_BANKS * CFG_L1_UNIT };
     uint64_t bytes = unpack->address % CFG_L1_UNIT + (uint64_t)unpack->count * value_bytes(unpack);
-    uint64_t cycles = divide_up(bytes, unpack->setup->bytes_a_cycle);
+    uint64_t cycles = divide_up(bytes, 1ull << unpack->setup->burst_log2);
     /* Rows that fall on the same banks of L1 cannot be read together. */
     unsigned apart = unpack->setup->stride % BANK_SPAN;
     bool collide = earlier(apart, BANK_SPAN - apart) < DST_COLUMNS * value_bytes(unpack);
@@ -148,23 +149,21 @@ static uint64_t occupy(struct thread *thread, enum src_index src, uint64_t start
 static bool fetch(struct unpack *unpack)
 {
     unsigned row_bytes = DST_COLUMNS * value_bytes(unpack), stride = unpack->setup->stride;
+    bool apart = stride != row_bytes && unpack->rows > 1;
     struct l1_access access = {.address = unpack->address,
-                               .size = (uint64_t)unpack->count * value_bytes(unpack),
+                               .size = apart ? row_bytes : unpack->count * value_bytes(unpack),
+                               .rows = apart ? unpack->rows : 1,
+                               .stride = stride,
                                .start = unpack->start,
                                .end = unpack->end};
-    struct l1_access exponents = access;
-    if (stride != row_bytes && unpack->rows > 1) {
-        access.size = row_bytes;
-        access.rows = unpack->rows;
-        access.stride = stride;
-    }
     /* Only BFP8 has exponents; for the others any address will do. */
     const uint8_t *bytes = thread_l1(unpack->thread, &access);
     unpack->input = (struct l1_rows){bytes, unpack->thread->tensix->core.l1, stride};
     if (unpack->setup->conversion.in == DATA_BFP8) {
-        exponents.address = unpack->exponent_address;
-        exponents.size = unpack->rows;
-        unpack->input.exponents = thread_l1(unpack->thread, &exponents);
+        access.address = unpack->exponent_address;
+        access.size = unpack->rows;
+        access.rows = 1;
+        unpack->input.exponents = thread_l1(unpack->thread, &access);
     }
     return !unpack->thread->tensix->faulted;
 }

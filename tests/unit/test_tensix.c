@@ -123,8 +123,8 @@ static void assert_fault(enum tensix_fault_kind kind, const char *text)
 #define POST ISA(SEMPOST, .semaphore_mask = 1)
 #define GET  ISA(SEMGET, .semaphore_mask = 1)
 #define AWAIT(condition)                                                                           \
-    ISA(SEMWAIT, .block_mask = BLOCK_ALL, .semaphore_mask = 1, .condition_mask = condition)
-#define SET_GPR(gpr, value) ISA(SETDMAREG, .new_value = value, .result_half_reg = 2 * (gpr))
+    ISA(SEMWAIT, .block_mask = BLOCK_ALL, .semaphore_mask = 1, .condition_mask = (condition))
+#define SET_GPR(gpr, value) ISA(SETDMAREG, .new_value = (value), .result_half_reg = 2 * (gpr))
 
 static void a_blocked_thread_fills_its_fifos_and_then_holds_its_risc(void **state)
 {
