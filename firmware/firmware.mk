@@ -30,7 +30,6 @@ $(RISCS:%=$(CRADLE_FIRMWARE)/%.ld): $(CRADLE_FIRMWARE)/%.ld: linker/kernel.ld $(
 $(B)/obj/rv32/firmware.ld: linker/firmware.ld $(MEMORY_MAP)
 	$(linker_script)
 
-copy = $(Q)install -D -m 644 $< $@
 $(CRADLE_FIRMWARE)/stack.awk: linker/stack.awk
 	$(copy)
 $(CRADLE_FIRMWARE)/program.make: firmware/program.make

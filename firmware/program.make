@@ -11,8 +11,9 @@
 
 RV_PREFIX ?= riscv64-unknown-elf-
 RV_CC = $(RV_PREFIX)gcc
-RV_FLAGS = -march=rv32im -mabi=ilp32 --specs=picolibc.specs -O2 -g -ffunction-sections \
-    -fdata-sections -fno-asynchronous-unwind-tables -Wall -Wextra -I$(CRADLE_INCLUDE)
+RV_CODE_FLAGS = -march=rv32im -mabi=ilp32 --specs=picolibc.specs -O2 -g -ffunction-sections \
+    -fdata-sections -fno-asynchronous-unwind-tables
+RV_FLAGS = $(RV_CODE_FLAGS) -Wall -Wextra -I$(CRADLE_INCLUDE)
 RV_LANGUAGE = $(if $(filter %.cpp,$(1)),-std=gnu++17 -fno-exceptions -fno-rtti,-std=gnu11)
 RV_LINK_FLAGS = -nostartfiles -Wl,--gc-sections,--nmagic
 # Before the C library, whose assert and abort it replaces, and after it, for its stdout.

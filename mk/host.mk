@@ -24,6 +24,8 @@ $(call say,LINK,$@)
 $(Q)$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
 endef
 
+copy = $(Q)mkdir -p $(@D) && cp -f $< $@
+
 define archive
 $(call say,AR,$@)
 @mkdir -p $(@D)

@@ -1,0 +1,39 @@
+"""The wheel carries libcradle and its firmware, which cradle/lib links to."""
+
+import ctypes
+import subprocess
+import tempfile
+from pathlib import Path
+
+from setuptools import Distribution, setup
+
+HERE = Path(__file__).resolve().parent
+
+
+class BinaryDistribution(Distribution):
+    def has_ext_modules(self) -> bool:
+        return True
+
+
+if (HERE / "../../mk/host.mk").exists():
+    subprocess.run(["make", "-C", HERE / "../.."], check=True)
+library = ctypes.CDLL(str(HERE / "cradle/lib/libcradle.so.0"))
+library.cradle_version.restype = ctypes.c_char_p
+
+# An installed copy of this folder is not the user's to write to.
+with tempfile.TemporaryDirectory() as scratch:
+    setup(
+        name="cradle",
+        version=library.cradle_version().decode(),
+        description="Cradle's kernels for Tenstorrent's Tensix cores, on numpy and torch",
+        license="MIT",
+        python_requires=">=3.10",
+        install_requires=["numpy"],
+        packages=["cradle"],
+        package_data={"cradle": [
+            "py.typed", "lib/libcradle.so.0", "lib/cradle/cradle-ttsim", "lib/cradle/qemu/*",
+            "lib/cradle/firmware/firmware.elf", "lib/cradle/ops/*/*.elf", "lib/cradle/ops/*/op.json",
+        ]},
+        distclass=BinaryDistribution,
+        options={"build": {"build_base": scratch}, "egg_info": {"egg_base": scratch}},
+    )

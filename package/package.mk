@@ -1,0 +1,54 @@
+# Completes $(B) as an installation that works where it lies, and installs or packs a copy.
+PREFIX ?= /usr/local
+
+DEVICE_SOURCES := $(wildcard $(addsuffix /*.h,firmware firmware/hw llk ckernels/sfpu) \
+    firmware/hw/*.def ckernels/eltwise/*.[ch] ckernels/sfpu/*.c host/lib/cradle.h \
+    $(addprefix host/sfpasm/,sfpasm.h record.h raw.h operations.def))
+
+$(B)/include/cradle/%: %
+	$(copy)
+$(B)/include/cradle/ckernels/sfpu/functions.h: $(B)/gen/ckernels/sfpu/functions.h
+	$(copy)
+$(B)/include/cradle.h: host/lib/cradle.h
+	$(copy)
+$(B)/bin/cradle-build: package/cradle-build
+	$(copy)
+$(B)/lib/cradle/user.make: package/user.make
+	$(copy)
+
+$(B)/lib/pkgconfig/%.pc: package/%.pc.in firmware/program.make Makefile
+	@mkdir -p $(@D)
+	$(Q)sed 's|@VERSION@|$(VERSION)|; s|@RV_CODE_FLAGS@|$(RV_CODE_FLAGS)|; s|@RV_LIBS@|$(RV_LIBS)|' \
+	    $< | sed 's|@RV_LINK@|$(RV_LINK_FLAGS)|' > $@
+
+all: $(DEVICE_SOURCES:%=$(B)/include/cradle/%) $(addprefix $(B)/,bin/cradle-build include/cradle.h \
+    include/cradle/ckernels/sfpu/functions.h lib/cradle/user.make lib/pkgconfig/cradle.pc \
+    lib/pkgconfig/cradle-llk.pc)
+
+# Both recipes take the directory and the prefix that it will have. The static library is one
+# object, so that only the names of cradle.h can meet a program's own.
+define static_library
+$(Q)$(CC) $(HOST_FLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -DCRADLE_PREFIX='"$(2)"' -r -nostdlib \
+    host/lib/paths.c $(filter-out %/paths.o,$(call objects,$(wildcard host/lib/*.c))) \
+    $(MODEL_ARCHIVE) -o '$(1)/lib/cradle.o'
+$(Q)cd '$(1)/lib' && objcopy --localize-hidden cradle.o && $(AR) rcs libcradle.a cradle.o && rm cradle.o
+endef
+
+define install_to
+$(call say,INSTALL,'$(1)')
+$(Q)package/install.sh $(B) '$(1)' $(VERSION)
+$(call static_library,$(1),$(2))
+endef
+
+.PHONY: install deb
+install: all
+	$(call install_to,$(DESTDIR)$(PREFIX),$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX))
+
+deb: all
+	@rm -rf $(B)/deb
+	$(call install_to,$(B)/deb/debian/cradle/usr,/usr)
+	$(Q)package/deb.sh $(B)/deb $(VERSION) $(B)/cradle_$(VERSION)_$$(dpkg --print-architecture).deb
+
+tidy/examples/host.c: TIDY_FLAGS += -Ihost/lib
+tidy/examples/mish.c: | $(B)/gen/ckernels/sfpu/functions.h
+tidy/examples/root_floor/compute.c: | ops

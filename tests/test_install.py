@@ -1,0 +1,127 @@
+"""The installed product, moved away from where it was installed, as a new user meets it."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("install")
+
+HELLO = """\
+#include <assert.h>
+#include <stdio.h>
+#include "firmware/dataflow.h"
+void kernel_main(void)
+{
+    printf("got %u\\n", (unsigned)get_arg_val(0));
+    assert(get_arg_val(0) < 100);
+}
+"""
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+    return done
+
+
+@pytest.fixture(scope="module")
+def prefix(root, build, tmp_path_factory):
+    stage = tmp_path_factory.mktemp("stage")
+    run("make", "-C", root, f"B={os.path.relpath(build, root)}", "install", f"DESTDIR={stage}",
+        "PREFIX=/opt/cradle")
+    return (stage / "opt/cradle").rename(stage / "moved here")
+
+
+@pytest.fixture
+def user(prefix, tmp_path, monkeypatch):
+    for name in "CRADLE_PREFIX", "PYTHONPATH", "MAKEFLAGS", "MAKELEVEL":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", f"{prefix}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("PKG_CONFIG_PATH", f"{prefix}/lib/pkgconfig")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def flags(*arguments):
+    return shlex.split(run("pkg-config", *arguments).stdout)
+
+
+def test_examples_build_and_run_in_a_copy(prefix, user):
+    shutil.copytree(prefix / "share/cradle/examples", "my examples")
+    assert "reading 1 of 1 pages" in run("make", "-C", "my examples", "check").stdout
+    rows = json.loads(run("cradle", "bench", "--json", "my examples/build/mish", "exp", "log1p",
+                          "tanh").stdout)
+    for dtype in "bf16", "fp32":
+        mish, *parts = [row["slots_per_row"] for row in rows if row["dtype"] == dtype]
+        assert mish <= sum(parts), dtype
+    assert len((prefix / "share/cradle/examples/mish.c").read_text().splitlines()) < 20
+
+
+def test_built_in_ops_need_qemu_and_nothing_else(prefix, user):
+    command = [prefix / "bin/cradle", "run", "round", "--values", "94.5"]
+    assert "qemu-system-misc" in run(*command, env={"PATH": str(user)}, status=2).stderr
+    os.symlink(shutil.which("qemu-system-riscv32"), "qemu-system-riscv32")
+    assert run(*command, env={"PATH": str(user)}).stdout.split()[5] == "94"
+
+
+def test_the_static_library_exports_only_its_header(prefix, user):
+    names = run("nm", "-gj", "--defined-only", prefix / "lib/libcradle.a").stdout.split()
+    assert "cradle_open" in names and all(name.startswith("cradle_") for name in names)
+    libraries = [flag for flag in flags("--cflags", "--libs", "--static", "cradle")
+                 if flag != "-lcradle"]
+    run("cc", prefix / "share/cradle/examples/host.c", prefix / "lib/libcradle.a", *libraries)
+    assert "CRADLE_PREFIX" in run("./a.out", status=1).stderr
+    run("./a.out", env={**os.environ, "CRADLE_PREFIX": str(prefix)})
+
+
+def test_the_library_neither_prints_nor_exits(prefix):
+    needed = run("nm", "-Dju", "--without-symbol-versions", prefix / "lib/libcradle.so").stdout
+    assert "malloc" in needed.split()
+    assert not {"exit", "_exit", "abort", "stdout", "stderr", "printf", "puts"} & {*needed.split()}
+
+
+def test_the_llk_links_through_pkg_config(user):
+    (user / "hello.c").write_text(HELLO)
+    run("riscv64-unknown-elf-gcc", "-DRISC=RISC_NCRISC", "hello.c", "-T", "ncrisc.ld",
+        *flags("--cflags", "--libs", "cradle-llk"))
+    assert run("cradle", "load", "a.out", "--arg", 7).stdout == "[core 0 NCRISC] got 7\n"
+
+
+def test_errors_point_at_the_users_source(user):
+    os.mkdir("my, kernels")
+    (user / "my, kernels/writer.c").write_text(HELLO)
+    run("cradle-build", "my, kernels")
+    assert "writer.c:7" in run("cradle", "load", "my, kernels", "--arg", 100, status=1).stderr
+    (user / "my, kernels/op.c").write_text(
+        '#include "ckernels/sfpu/functions.h"\nvec sfpu_op(vec x) { return sfpu_nope(x); }\n'
+        'SFPU_OP(op, .reference = "x");\n')
+    assert "my, kernels/op.c:2:" in run("cradle-build", "my, kernels/op.c", status=1).stderr
+    assert not os.path.exists("my, kernels/op")
+
+
+def test_pip_installs_a_module_that_stands_alone(prefix, user):
+    run(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation",
+        "--target", "site", prefix / "share/cradle/python")
+    assert not (user / "site/cradle/lib").is_symlink()
+    assert run(sys.executable, "-c", "import cradle; print(cradle.round([2.5, 3.5]))",
+               cwd="site").stdout == "[2. 4.]\n"
+
+
+def test_the_man_page_has_every_command(prefix, user):
+    page = run("man", "--warnings", "-l", prefix / "share/man/man1/cradle.1")
+    assert not page.stderr
+    assert all(f"Usage: cradle {name}" in page.stdout for name in ("run", "ulp", "bench", "load"))
+
+
+def test_the_debian_package_runs_where_it_is_unpacked(root, build, user):
+    run("make", "-C", root, f"B={os.path.relpath(build, root)}", "deb")
+    package, = build.glob("cradle_*.deb")
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert "qemu-system" in depends and "libelf1" in depends and "riscv64" not in depends
+    run("dpkg-deb", "--extract", package, "tree")
+    assert run("tree/usr/bin/cradle", "run", "floor", "--values", "2.5").stdout.split()[5] == "2"
