@@ -75,18 +75,17 @@ def test_one_output_that_cannot_be_written_leaves_the_others_alone(cli):
     assert np.array_equal(np.load("x.npy"), X) and os.listdir() == ["x.npy"]
 
 
-def test_a_disk_that_fills_midway_leaves_the_old_file(build, tmp_path):
-    """The input is a pipe, so the limit can be set once the device's memory exists."""
-    os.mkfifo(tmp_path / "pipe")
-    run = subprocess.Popen([build / "bin/cradle", *RUN, "-o", "x.npy", "--stats",
-                            tmp_path / "pipe"], stderr=subprocess.PIPE, text=True)
-    children = f"/proc/{run.pid}/task/{run.pid}/children"
-    while run.poll() is None and not open(children).read():
-        os.sched_yield()
-    resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (4096, 4096))
-    open(tmp_path / "pipe").read()
-    assert "cannot write x.npy: File too large" in run.stderr.read() and run.wait() == 2
-    assert np.array_equal(np.load("x.npy"), X) and os.listdir() == ["x.npy"]
+def test_a_disk_that_fills_midway_leaves_the_old_file(build):
+    """The result goes first, to a pipe, which holds the program while the limit is set."""
+    np.save("x.npy", np.tile(X, 20))
+    with open("s.json", "w") as file:
+        file.write("kept")
+    run = subprocess.Popen([build / "bin/cradle", *RUN, "-o", "/dev/stdout", "--stats", "s.json"],
+                           stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+    assert run.stdout.read(1)
+    resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (20, 20))
+    assert b"cannot write s.json: File too large" in run.communicate()[1] and run.returncode == 2
+    assert open("s.json").read() == "kept" and sorted(os.listdir()) == ["s.json", "x.npy"]
 
 
 def test_stats_describe_the_launch(cli):

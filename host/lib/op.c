@@ -12,14 +12,6 @@
 
 enum { OP_JSON_LIMIT = 16 << 20 };
 
-static cradle_status missing_data(void)
-{
-    return fail(
-        CRADLE_ERROR_UNAVAILABLE,
-        "Cradle's firmware is not in %s: run `make` or `make install`, or set CRADLE_PREFIX",
-        data_path("ops").text);
-}
-
 static cradle_status describe(struct op *op, const char *path)
 {
     char *text;
@@ -52,8 +44,7 @@ cradle_status op_open(const char *name, struct op *op)
     struct path path =
         built_in ? path_join(op->directory.text, "op.json") : path_join(name, "op.json");
     if (built_in && access(path.text, F_OK)) {
-        if (access(data_path("ops").text, F_OK))
-            return missing_data();
+        TRY(data_check());
         return fail(CRADLE_ERROR_ARGUMENT,
                     "unknown op '%s': `cradle ops` lists them, and the path of your own needs a "
                     "slash, as in ./%s",
@@ -140,12 +131,15 @@ static cradle_status read_catalogue(struct dirent **entries, int count)
 
 cradle_status cradle_ops(const cradle_op_info **ops, size_t *count)
 {
+    TRY(data_check());
     cradle_status status = CRADLE_OK;
     pthread_mutex_lock(&catalogue.lock);
     if (!catalogue.infos) {
         struct dirent **entries = NULL;
         int found = scandir(data_path("ops").text, &entries, is_op, versionsort);
-        status = found > 0 ? read_catalogue(entries, found) : missing_data();
+        status = found > 0
+                     ? read_catalogue(entries, found)
+                     : fail(CRADLE_ERROR_UNAVAILABLE, "%s holds no ops", data_path("ops").text);
         while (found > 0)
             free(entries[--found]);
         free(entries);

@@ -53,3 +53,12 @@ struct path data_path(const char *format, ...)
     va_end(arguments);
     return path_join(data.text, name);
 }
+
+cradle_status data_check(void)
+{
+    if (access(data_path(".").text, F_OK) == 0)
+        return CRADLE_OK;
+    return fail(CRADLE_ERROR_UNAVAILABLE,
+                "Cradle's firmware is not in %s: run `make install`, or set CRADLE_PREFIX",
+                data.text);
+}

@@ -4,12 +4,17 @@
 
 #include <limits.h>
 
+#include "host/lib/error.h"
+
 struct path {
     char text[PATH_MAX];
 };
 
 /* A path under lib/cradle, as in data_path("ops/%s", name).text. */
 __attribute__((format(printf, 1, 2))) struct path data_path(const char *format, ...);
+
+/* Fails, with what to do, if that directory is not there. */
+cradle_status data_check(void);
 
 struct path path_join(const char *directory, const char *name);
 

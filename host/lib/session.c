@@ -47,6 +47,7 @@ cradle_status cradle_open(const cradle_options *options, cradle_device **device)
     struct device *backend;
     options = options ? options : &defaults;
     *device = NULL;
+    TRY(data_check());
     TRY(open_backend(options, &backend));
     if (!(*device = calloc(1, sizeof **device))) {
         backend->close(backend);
