@@ -1,0 +1,33 @@
+/* What the modified Bessel functions I0 and I1 share. Their constants are in i0.c and i1.c. */
+#ifndef CRADLE_CKERNELS_SFPU_BESSEL_H
+#define CRADLE_CKERNELS_SFPU_BESSEL_H
+
+#include "ckernels/sfpu/polynomial.h"
+
+/*
+ * The 16-bit formats take a ladder of squarings. It follows an even function that grows like
+ * cosh(x) all the way to overflow, with no reduction, clamp or selection. For bf16 it starts from
+ * c[1] * (x^2 + c[0]). Each squaring can quadruple a rounding error, so fp16 starts from a quartic.
+ */
+#define v_bessel_bf16(x, c)          v_squarings(v_mul(v_mad(x, x, (c)[0]), (c)[1]), (c) + 2, V_COUNT(c) - 2)
+#define v_bessel_fp16(x, quartic, c) v_ladder(v_poly(v_mul(x, x), quartic), c)
+
+/*
+ * A bf16 ladder needs this factor. It gives a NaN a mantissa that bf16 keeps and, if the result
+ * is going to be truncated, makes it a third to two thirds of an ULP too large.
+ */
+float bessel_bf16_gain(bool truncated);
+
+/* I1(x) with that bias, in bf16 precision. It is never too small, and a zero has no sign. */
+vec v_i1_for_truncation(vec x);
+
+/* In fp32, the power series is computed this much too large, so that it overflows in good time. */
+#define BESSEL_SERIES_SCALE 0x1p100f
+
+/*
+ * The fp32 result: for |x| from 3.25 to past overflow, exp(|x| + tail(32 / |x|)) / sqrt(8 |x|),
+ * where `tail` is a polynomial. For any other x, the scaled power series.
+ */
+vec v_bessel_fp32(vec x, vec series, const float *tail, int count);
+
+#endif

@@ -1,0 +1,46 @@
+/* I1(x), the modified Bessel function of the first kind and order 1. I1(x) / x is even. */
+#include "ckernels/sfpu/bessel.h"
+#include "ckernels/sfpu/functions.h"
+
+static const float LADDER_BF16[] = {0x1.0974c6p14f,  0x1.3ap-14f,     0x1.c02d68p-2f,
+                                    -0x1.480aap1f,   -0x1.3d4158p0f,  -0x1.0601f6p0f,
+                                    -0x1.471a64p-1f, -0x1.252bc4p-2f, -0x1.4012eep-4f};
+static const float QUARTIC_FP16[] = {0x1.b1c65ep0f, 0x1.933628p-11f, 0x1.0a2912p-24f,
+                                     0x1.00f218p-39f, 0x1.9e6794p-55f};
+static const float LADDER_FP16[] = {-0x1.5c4732p0f, -0x1.fe32cap-1f, -0x1.41bccep-1f,
+                                    -0x1.2e8116p-2f, -0x1.16ebfap-4f};
+
+/* I1(x) / x = 1/2 + x^2 SERIES(x^2), scaled. */
+static const float SERIES[] = {0x1p96f,        0x1.55555ep91f, 0x1.c71a24p85f,
+                               0x1.6c4de4p79f, 0x1.7fae6ep72f, 0x1.56c034p65f};
+static const float TAIL[] = {0x1.eeb916p-4f,  -0x1.7ff72ap-7f,  -0x1.82564ap-13f, -0x1.5cd8aep-18f,
+                             0x1.c41e1ep-21f, -0x1.9a65fcp-21f, 0x1.17c5d6p-22f,  -0x1.a9e87cp-25f,
+                             0x1.5e6178p-28f, -0x1.24ee26p-32f, 0x1.89d712p-38f};
+
+static vec from_ladder(vec x, bool truncated)
+{
+    return v_mul(v_mul(x, v_bessel_bf16(x, LADDER_BF16)), bessel_bf16_gain(truncated));
+}
+
+vec v_i1_for_truncation(vec x)
+{
+    return from_ladder(x, true);
+}
+
+vec sfpu_i1(vec x)
+{
+    if (sfpu_precision() == SFPU_BF16) {
+        return sfpu_is_whole_op(sfpu_i1) ? v_truncated(v_copysign(v_i1_for_truncation(x), x))
+                                         : v_copysign(from_ladder(x, false), x);
+    }
+    if (sfpu_precision() == SFPU_FP16) {
+        return v_copysign(v_mul(x, v_bessel_fp16(x, QUARTIC_FP16, LADDER_FP16)), x);
+    }
+    vec square = v_mul(x, x);
+    vec series = v_mad(v_mul(v_poly(square, SERIES), square), x, v_mul(x, BESSEL_SERIES_SCALE / 2));
+    return v_copysign(v_bessel_fp32(x, series, TAIL, V_COUNT(TAIL)), x);
+}
+
+SFPU_OP(i1, .summary = "modified Bessel function of the first kind, order 1", .reference = "i1(x)",
+        .bf16 = {.max_ulp = 1, .slots = 16, .vendor_slots = 129, .vendor_ulp = 218},
+        .fp32 = {.max_ulp = 2, .slots = 78, .vendor_slots = 160, .vendor_ulp = 1.56e7});

@@ -1,0 +1,37 @@
+/* log1p(x) = n log(2) + f + f^2 Q(f), where f = x / 2^n + (1 / 2^n - 1) is exact. */
+#include "ckernels/sfpu/functions.h"
+#include "ckernels/sfpu/logarithm.h"
+#include "ckernels/sfpu/polynomial.h"
+
+static const float LN2 = 0x1.62e43p-1f;
+/* Never under x near 0, where it is too coarse and x itself will do. */
+static const float FROM_BITS[] = {-0x1.64e3ep6f,   -0x1.00ee14p-29f,  -0x1.54a718p-60f,
+                                  -0x1.83ce8p-92f, -0x1.6bdf8cp-125f, -0x1.63ap-24f};
+/* For f from -1/4 to 1/2. Their degrees are odd, so that infinity gives infinity. */
+static const float Q_16[] = {-0x1.004p-1f, 0x1.5ap-2f, -0x1.fep-3f, 0x1.01cp-3f};
+static const float Q_FP32[] = {-0x1p-1f,    0x1.555564p-2f, -0x1.0000b2p-2f, 0x1.99939cp-3f,
+                               -0x1.55p-3f, 0x1.248p-3f,    -0x1.06p-3f,     0x1.e14p-4f,
+                               -0x1.6ep-4f, 0x1.21cp-5f};
+
+/* Less the bits of -(1 + x), this has the exponent of 4 / 2^n, which unlike 1 / 2^n is normal. */
+enum { SCALE_MAGIC = FLOAT_HIDDEN_BIT / 2 };
+
+vec sfpu_log1p(vec x)
+{
+    vec minus_sum = v_sub(-1, x);
+    vec pole = v_log_pole(minus_sum, INFINITY);
+
+    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_log1p)) {
+        vec bits = v_add(v_log_bits(minus_sum, x, FROM_BITS), pole);
+        return v_truncated(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x));
+    }
+    vec scale = v_set_mantissa(v_isub(SCALE_MAGIC, minus_sum), 0);
+    vec minus_exponent = v_add(v_from_int(scale), -(float)float_to_bits(4));
+    vec f = v_mad(v_mul(x, scale), 0.25f, v_mad(scale, 0.25f, -1));
+    vec q = sfpu_precision() == SFPU_FP32 ? v_poly(f, Q_FP32) : v_poly(f, Q_16);
+    return v_copysign(v_mad(minus_exponent, -LN2 / LOG_EXPONENT_UNIT, v_log_series(f, q, pole)), x);
+}
+
+SFPU_OP(log1p, .summary = "log(1 + x)", .reference = "log1p(x)",
+        .bf16 = {.max_ulp = 0.93, .slots = 18, .vendor_slots = 30, .vendor_ulp = 0.931},
+        .fp32 = {.max_ulp = 0.984, .slots = 32, .vendor_slots = 42, .vendor_ulp = 0.984});
