@@ -53,6 +53,7 @@ static cradle_status ask(struct device *device, struct command command)
     return take_turn(device);
 }
 
+/* Reads into `to` or else writes from `from`. */
 static cradle_status access_dram(int file, uint64_t offset, char *to, const char *from, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -65,45 +66,57 @@ static cradle_status access_dram(int file, uint64_t offset, char *to, const char
     return CRADLE_OK;
 }
 
-/* Reads into `to` or else writes from `from`. */
-static cradle_status access_node(struct device *device, uint32_t node, uint32_t address, void *to,
-                                 const void *from, size_t size)
+/* Where an access goes: to DRAM if `core` is NOC_NOWHERE, else to `l1` if set, else a register. */
+struct target {
+    int core;
+    uint8_t *l1;
+    uint64_t dram_offset;
+};
+
+static cradle_status find_target(struct device *device, uint32_t node, uint32_t address,
+                                 size_t size, struct target *target)
 {
-    struct qemu_process *qemu = process_of(device);
     int raw = noc_resolve(0, node), core = noc_worker(raw), group = noc_dram_group(raw);
     uint64_t end = (uint64_t)address + size;
+    *target = (struct target){.core = core};
     if (group != NOC_NOWHERE && end <= DRAM_GROUP_SIZE)
-        return access_dram(qemu->shared, SHARED_DRAM + (uint64_t)group * DRAM_GROUP_SIZE + address,
-                           to, from, size);
-    if (core == NOC_NOWHERE || (end > L1_SIZE && size != sizeof(uint32_t)))
+        target->dram_offset = SHARED_DRAM + (uint64_t)group * DRAM_GROUP_SIZE + address;
+    else if (core != NOC_NOWHERE && end <= L1_SIZE)
+        target->l1 = process_of(device)->ram + RAM_L1 + (size_t)core * L1_SIZE + address;
+    else if (core == NOC_NOWHERE || size != sizeof(uint32_t))
         return fail(CRADLE_ERROR_DEVICE, "node (%u, %u) has no %zu bytes at 0x%x", NOC_NODE_X(node),
                     NOC_NODE_Y(node), size, address);
-
-    if (end <= L1_SIZE) {
-        uint8_t *bytes = qemu->ram + RAM_L1 + (size_t)core * L1_SIZE + address;
-        memcpy(to ? to : bytes, to ? bytes : from, size);
-        return to ? CRADLE_OK : post(device, (struct command){COMMAND_WROTE_L1, .core = core});
-    }
-    struct command command = {to ? COMMAND_LOAD : COMMAND_STORE, core, address, 0};
-    if (from) {
-        memcpy(&command.value, from, size);
-        return post(device, command);
-    }
-    TRY(ask(device, command));
-    memcpy(to, &qemu->exchange->loaded, size);
     return CRADLE_OK;
 }
 
 static cradle_status qemu_read(struct device *device, uint32_t node, uint32_t address, void *bytes,
                                size_t size)
 {
-    return access_node(device, node, address, bytes, NULL, size);
+    struct qemu_process *qemu = process_of(device);
+    struct target target;
+    TRY(find_target(device, node, address, size, &target));
+    if (target.core == NOC_NOWHERE)
+        return access_dram(qemu->shared, target.dram_offset, bytes, NULL, size);
+    if (!target.l1)
+        TRY(ask(device, (struct command){COMMAND_LOAD, target.core, .address = address}));
+    memcpy(bytes, target.l1 ? target.l1 : (void *)&qemu->exchange->loaded, size);
+    return CRADLE_OK;
 }
 
 static cradle_status qemu_write(struct device *device, uint32_t node, uint32_t address,
                                 const void *bytes, size_t size)
 {
-    return access_node(device, node, address, NULL, bytes, size);
+    struct target target;
+    TRY(find_target(device, node, address, size, &target));
+    if (target.core == NOC_NOWHERE)
+        return access_dram(process_of(device)->shared, target.dram_offset, NULL, bytes, size);
+    if (target.l1) {
+        memcpy(target.l1, bytes, size);
+        return post(device, (struct command){COMMAND_WROTE_L1, .core = target.core});
+    }
+    struct command store = {COMMAND_STORE, target.core, .address = address};
+    memcpy(&store.value, bytes, size);
+    return post(device, store);
 }
 
 static cradle_status qemu_reset(struct device *device, uint32_t node, uint32_t held)

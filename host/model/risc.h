@@ -11,7 +11,7 @@
 enum risc_state {
     RISC_IN_RESET,
     RISC_READY,
-    RISC_HELD, /* the NoC command at `pc` waits for other cores to catch up */
+    RISC_HELD,    /* the NoC command at `pc` waits for other cores to catch up */
     RISC_BLOCKED, /* the coprocessor has not taken the instruction at `pc` */
     RISC_POLLING, /* the load at `pc` waits for a change in one of the spin's watches */
     RISC_HALTED,
@@ -25,7 +25,7 @@ struct risc {
     uint32_t *registers; /* these two point at the hart's while the RISC is on it */
     uint8_t *ram;
     bool one_at_a_time; /* a debugger is watching */
-    
+
     uint32_t waits_at; /* the address of a blocked access */
 
     uint64_t busy, busy_since; /* cycles not spent waiting */

@@ -16,8 +16,7 @@ enum {
 
 static bool may_run(const struct chip *chip, const struct risc *risc)
 {
-    return risc->state == RISC_READY &&
-           risc->pipeline.now <= chip->turn_start + RUN_WINDOW;
+    return risc->state == RISC_READY && risc->pipeline.now <= chip->turn_start + RUN_WINDOW;
 }
 
 bool chip_noc_is_open(const struct chip *chip, const struct risc *risc)
@@ -43,7 +42,7 @@ static struct risc *pick_risc(struct chip *chip, struct core *core)
     wake_riscs(chip, core);
     for (struct risc *risc = core->riscs; risc < core->riscs + RISC_COUNT; risc++) {
         if (risc->state == RISC_READY || risc->state == RISC_HELD)
- wakes = earlier(wakes, risc->pipeline.now);
+            wakes = earlier(wakes, risc->pipeline.now);
         if (!may_run(chip, risc))
             continue;
         if (chip->setup.seed ? chip_random(chip, ++candidates) == 0
@@ -66,7 +65,6 @@ static void pick_core(struct chip *chip)
         chip->state = CHIP_IDLE;
     else if (later(chip->turn_start, chip->begun) - chip->begun > chip->limit)
         chip->state = CHIP_PAST_LIMIT;
-    
 }
 
 struct risc *chip_schedule(struct chip *chip, struct risc *running)

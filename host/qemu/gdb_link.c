@@ -55,7 +55,8 @@ bool gdb_receive(char packet[GDB_PACKET_SIZE])
         if (length < GDB_PACKET_SIZE - 1)
             packet[length++] = byte;
     packet[length] = '\0';
-    return receive_byte(&byte) && receive_byte(&byte) &&
+    char checksum[2];
+    return receive_byte(&checksum[0]) && receive_byte(&checksum[1]) &&
            send(connection, "+", 1, MSG_NOSIGNAL) == 1;
 }
 

@@ -23,3 +23,6 @@ SEEDS ?= 1000
 .PHONY: schedules
 schedules: all
 	$(TEST_ENV) CRADLE_SEEDS=$(SEEDS) $(PYTHON) -m pytest -q -n auto tests/test_schedules.py
+
+# The chip's inputs are lists of actions, so long ones reach further from the start.
+fuzz-chip: FUZZ_SEEDS = -len_control=0 -max_len=2048

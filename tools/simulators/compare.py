@@ -1,0 +1,55 @@
+"""Prints the wall time of a launch under QEMU and on ttsim, with its tensors on a booted device."""
+import argparse
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+import cradle
+
+SHAPE, TILES, ROUNDS = (16, 64, 64, 64), 4096, 3
+
+
+class Case(NamedTuple):
+    op: str
+    dtype: str
+    memory: str
+    cores: int
+
+
+CASES = [
+    Case("identity", "bf16", "l1", 64), Case("identity", "bf16", "dram", 1),
+    Case("identity", "bf16", "dram", 64), Case("round", "bf16", "dram", 64),
+    Case("i1", "bf16", "dram", 64), Case("i0_bw", "bf16", "dram", 64),
+    Case("exp", "fp32", "dram", 64), Case("max_pool2d", "bf16", "l1", 64),
+]
+
+
+def microseconds_a_tile(device: cradle.Device, case: Case) -> float:
+    values = np.random.default_rng(0).normal(0, 3, SHAPE).astype(np.float32)
+    x = device.upload(values, dtype=case.dtype, memory=case.memory, cores=case.cores)
+    times = []
+    for _ in range(ROUNDS):
+        start = time.perf_counter()
+        if case.op == "max_pool2d":
+            device.max_pool2d(x, 3, 2, 1, cores=case.cores)
+        else:
+            device.run(case.op, *[x] * (2 if case.op.endswith("_bw") else 1), cores=case.cores)
+        times.append(time.perf_counter() - start)
+    return min(times) / TILES * 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ttsim", help="the path of libttsim.so")
+    with cradle.Device() as qemu, cradle.Device(f"ttsim:{parser.parse_args().ttsim}") as ttsim:
+        print("| Op | Format | Memory | Cores | QEMU, µs a tile | ttsim | Ratio |")
+        print("|---|---|---|--:|--:|--:|--:|")
+        for case in CASES:
+            ours, theirs = (microseconds_a_tile(device, case) for device in (qemu, ttsim))
+            print("|", *(f"{field} |" for field in case),
+                  f"{ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+# `make simulators TTSIM=path/to/libttsim.so` times the same launches under QEMU and on ttsim.
+.PHONY: simulators
+simulators: all
+	$(if $(TTSIM),,$(error set TTSIM to the path of libttsim.so))
+	$(Q)$(TEST_ENV) PYTHONPATH=host/python $(PYTHON) tools/simulators/compare.py $(TTSIM)
