@@ -13,9 +13,10 @@ def debug(build, tmp_path):
 
     def run(risc, commands, argument=0, name="debugged"):
         program = build / "tests/kernels" / name
-        with subprocess.Popen([build / "bin/cradle", "load", "--core", "3", "--arg", str(argument),
-                               "--limit", str(2**62), "--gdb", socket, "--gdb-risc", risc, program],
-                              text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as cradle:
+        command = [build / "bin/cradle", "load", "--core", "3", "--arg", str(argument), "--limit",
+                   str(2**62), "--gdb", socket, "--gdb-risc", risc, program]
+        with subprocess.Popen(command, text=True, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT) as cradle:
             try:
                 while not socket.exists() and cradle.poll() is None:
                     time.sleep(0.01)

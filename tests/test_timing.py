@@ -59,12 +59,12 @@ def test_the_trace_shows_every_risc_and_unit_and_agrees_with_the_counters(cli, t
     names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
     tracks = defaultdict(list)
     for event in (e for e in events if e["ph"] == "X"):
-        start = round(event["ts"] * 1000)
-        tracks[event["pid"], names[event["tid"]]].append((start, start + round(event["dur"] * 1000)))
+        start, length = round(event["ts"] * 1000), round(event["dur"] * 1000)
+        tracks[event["pid"], names[event["tid"]]].append((start, start + length))
 
     used = {"BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2", "SFPU", "NoC 0", "NoC 1"}
     assert set(tracks) >= {(process, name) for process in (1, 2) for name in used}
-    for spans in (sorted(tracks[1, name]) for name in used):
+    for spans in map(sorted, tracks.values()):
         assert all(end <= start for (_, end), (start, _) in zip(spans, spans[1:]))
     measured = json.loads(stats.read_text())
     busy = sum(end - start for start, end in tracks[1, "SFPU"])
