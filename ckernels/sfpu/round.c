@@ -7,8 +7,8 @@
 
 #include "ckernels/sfpu/integral.h"
 
-/* The sign, exponent and first 12 bits: the product of two such halves is exact in a MAD. */
-enum { HIGH_HALF = -(1 << 12) };
+/* The product of two floats of so many digits is exact in a MAD. */
+enum { HALF_DIGITS = FLT_MANT_DIG / 2 };
 
 vec sfpu_round(vec x)
 {
@@ -17,14 +17,21 @@ vec sfpu_round(vec x)
     return v_select(may_have_fraction(x), v_copysign(size, x), x);
 }
 
-/* The correctly rounded x / divisor: an estimate, and one step by its exact residual (Markstein).
- */
-static vec divide(vec x, vec reciprocal, vec minus_high, vec minus_low)
+/* The correctly rounded x / divisor: an estimate, and a step by its exact residual (Markstein). */
+static vec divide(vec x, float divisor)
 {
-    vec quotient = v_mul(x, reciprocal);
-    vec high = v_and(quotient, HIGH_HALF), low = v_sub(quotient, high);
-    vec residual = v_mad(high, minus_low, v_mad(high, minus_high, x));
+    /* The MAD would flush the reciprocal of so large a divisor, or a quotient's low half. */
+    if (divisor > 0x1p100f)
+        return v_mul(divide(x, divisor * 0x1p-32f), 0x1p-32f);
 
+    float divisor_low = fmodf(divisor, ldexpf(1, ilogbf(divisor) - (HALF_DIGITS - 1)));
+    vec reciprocal = v_varying(1 / divisor);
+    vec minus_high = v_varying(divisor_low - divisor);
+    vec minus_low = v_varying(-divisor_low);
+
+    vec quotient = v_mul(x, reciprocal);
+    vec high = v_and(quotient, -(1 << HALF_DIGITS)), low = v_sub(quotient, high);
+    vec residual = v_mad(high, minus_low, v_mad(high, minus_high, x));
     residual = v_mad(low, minus_low, v_mad(low, minus_high, residual));
     return v_mad(residual, reciprocal, quotient);
 }
@@ -32,12 +39,9 @@ static vec divide(vec x, vec reciprocal, vec minus_high, vec minus_low)
 static vec round_decimals(vec x, int decimals)
 {
     float power = (float)pow(10, abs(decimals));
-    float high = power - fmodf(power, ldexpf(1, ilogbf(power) - 11));
-    vec scale = v_varying(power), reciprocal = v_varying(1 / power);
-    vec minus_high = v_varying(-high), minus_low = v_varying(high - power);
-    vec rounded = decimals > 0
-                      ? divide(sfpu_round(v_mul(x, scale)), reciprocal, minus_high, minus_low)
-                      : v_mul(sfpu_round(divide(x, reciprocal, minus_high, minus_low)), scale);
+    vec scale = v_varying(power);
+    vec rounded = decimals > 0 ? divide(sfpu_round(v_mul(x, scale)), power)
+                               : v_mul(sfpu_round(divide(x, power)), scale);
 
     return v_select(v_iless(v_abs(rounded), INFINITY), v_copysign(rounded, x), x);
 }
