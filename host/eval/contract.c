@@ -115,6 +115,9 @@ static struct verdict judge_exact(const struct contract *contract, struct operan
         verdict.finding = FINDING_WRONG_SPECIAL;
     else if (result == value)
         verdict.finding = FINDING_WRONG_ZERO_SIGN;
+    else if (reference->uses[STEP_round_decimals] && result == 0 &&
+             fabs(value) < contract->least_normal)
+        verdict.finding = FINDING_EXCUSED;
     else if (!reference->uses[STEP_round_decimals] || fabs(reference->scalar) <= EXACT_DECIMALS ||
              fabs(verdict.error) > 1)
         verdict.finding = FINDING_PAST_BOUND;

@@ -6,10 +6,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
-#include "host/sfpasm/kernel.h"
+#include "host/sfpasm/check.h"
 
 enum { POOL = 3, QUICK_GRAPHS = 48 };
 
@@ -140,9 +142,48 @@ static void random_graphs_assemble(void **unused)
     assert_int_equal(row_counts, 1 | 2 | 4);
 }
 
+static vec sfpu_cube(vec x)
+{
+    return v_mul(v_mul(x, x), x);
+}
+
+static SFPU_OP(cube, .reference = "x * x * x");
+
+/* Checks cube's words in a child, after flipping these bits in its first MAD. */
+static int status_of_check(uint32_t flipped)
+{
+    static struct trace trace, no_slow_path;
+    int status;
+
+    if (fork() == 0) {
+        struct kernel *kernel = kernel_assemble(&sfpu_op_cube, SFPU_FP32, dtype_modes(SFPU_FP32));
+        struct line *line = kernel->variants[0].lines;
+        while (!ISA_IS(SFPMAD, line->word))
+            line++;
+        line->word ^= flipped;
+        trace_op(&trace, (struct request){.op = &sfpu_op_cube, .dtype = SFPU_FP32});
+        close(STDERR_FILENO);
+        _exit(check_kernel(kernel, &trace, &no_slow_path.graph) == 4 ? 0 : 2);
+    }
+    wait(&status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : NONE;
+}
+
+static void a_word_that_differs_from_the_graph_is_caught(void **unused)
+{
+    (void)unused;
+    assert_int_equal(status_of_check(0), 0);
+    assert_int_equal(
+        status_of_check(ISA(SFPMAD, .vc = SFPU_REG_ZERO) ^ ISA(SFPMAD, .vc = SFPU_REG_ONE)),
+        EXIT_FAILURE);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_graphs_assemble)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_graphs_assemble),
+        cmocka_unit_test(a_word_that_differs_from_the_graph_is_caught),
+    };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
