@@ -62,5 +62,6 @@ static vec sfpu_round_op(vec x)
 
 SFPU_OP_OF(round, sfpu_round_op, .summary = "round to the nearest integer or decimal, ties to even",
            .reference = "round_decimals(x, n)", .exact = true,
-           .scalar = {"decimals", SFPU_INT, -FLT_MAX_10_EXP - 1, FLT_MAX_10_EXP + 1},
+           .scalar = {"decimals", SFPU_INT, -FLT_MAX_10_EXP - 1, FLT_MAX_10_EXP + 1,
+                      .saturates = true},
            .bf16 = {.slots = 6, .vendor_slots = 16}, .fp32 = {.slots = 8, .vendor_slots = 16});

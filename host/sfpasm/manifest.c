@@ -73,7 +73,7 @@ static void write_scalar(FILE *file, const struct sfpu_scalar *scalar)
     fputs("\n \"scalar\": {", file);
     write_text(file, "name", scalar->name);
     write_text(file, "type", scalar->type == SFPU_INT ? "int" : "float");
-    if (scalar->type == SFPU_INT)
+    if (scalar->type == SFPU_INT && !scalar->saturates)
         fprintf(file, "\"min\": %d, \"max\": %d, ", scalar->min, scalar->max);
     fprintf(file, "\"default\": %.17g},", scalar->initial);
 }

@@ -41,7 +41,8 @@ struct sfpu_figures {
 struct sfpu_scalar {
     const char *name;
     enum sfpu_scalar_type { SFPU_INT, SFPU_FLOAT } type;
-    int min, max;   /* SFPU_INT: an argument beyond these counts as the nearer one */
+    int min, max;   /* SFPU_INT: on the device, an argument beyond these counts as the nearer one */
+    bool saturates; /* and that is its meaning, so the host need not refuse it */
     double initial; /* where the caller gives none; its code is the fastest */
 };
 
