@@ -69,5 +69,4 @@ SECTIONS {
 }
 
 __global_pointer$ = STACK_TOP(RISC) + 0x400;
-__stack_limit = LOCAL_RAM_BASE;
 __stack_size = STACK_SIZE(RISC);

@@ -22,3 +22,15 @@ fuzz-%: fuzzers
 
 fuzz fuzz-quick: $(FUZZERS:%=fuzz-%)
 fuzz-quick: FUZZ_LIMIT = -seed=1 -runs=20000
+
+# The C tests and the command line's, with the program and the library built under both sanitizers.
+# QEMU cannot load a plugin built so; the fuzzers and unit tests cover the model instead.
+SANITIZED := $(B)/sanitized
+.PHONY: sanitize
+sanitize: all test-programs
+	$(Q)$(MAKE) B=$(SANITIZED) SANITIZE='$(SANITIZERS)' $(SANITIZED)/bin/cradle \
+	    $(patsubst $(B)/%,$(SANITIZED)/%,$(UNIT_TESTS))
+	$(Q)mkdir -p $(SANITIZED)/lib && ln -sfnr $(B)/lib/cradle $(SANITIZED)/lib/cradle
+	$(Q)ln -sfnr $(B)/tests/kernels $(SANITIZED)/tests/kernels
+	$(TEST_ENV) CRADLE_BUILD='$(abspath $(SANITIZED))' $(PYTHON) -m pytest -n auto \
+	    -k 'not memory_cap' $(addprefix tests/test_,unit.py cli.py npy.py load.py)
