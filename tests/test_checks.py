@@ -6,6 +6,7 @@ import pytest
 
 GATE, FRAME, MONITOR = 0xFFFFE000, 0xFFFFF800, 0x80000000
 EBREAK, READ_CYCLE_CSR, FLOAT_ADD = 0x00100073, 0xC00022F3, 0x00000053
+LOAD_OWN_CODE = 0x0002A283  # lw t0, 0(t0)
 
 
 @pytest.fixture
@@ -22,6 +23,7 @@ def commit(cli, build, fault_number):
 def test_the_program_is_right_without_a_mistake(commit):
     assert commit("NO_FAULT", status=0) == ""
     assert commit("RECURSION", 10, status=0) == ""
+    assert commit("RUN_WORD", LOAD_OWN_CODE, status=0) == ""
 
 
 @pytest.mark.parametrize("fault, argument, place, cause", [
@@ -46,6 +48,7 @@ def test_the_program_is_right_without_a_mistake(commit):
     ("STORE_TO", FRAME, "NCRISC in store_to", "unmapped"),
     ("STORE_TO", MONITOR, "NCRISC in store_to", "unmapped"),
     ("JUMP_TO", GATE, "NCRISC in jump_to", "outside L1"),
+    ("JUMP_TO", GATE + 0xF8, "NCRISC in jump_to", "outside L1"),  # a `jr t0`, to itself
     ("JUMP_TO", GATE + 0x100, "NCRISC in jump_to", "outside L1"),
     ("JUMP_TO", MONITOR, "NCRISC in jump_to", "outside L1"),
     ("RUN_WORD", EBREAK, "NCRISC in", "ebreak"),

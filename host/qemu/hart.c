@@ -16,9 +16,10 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 
 static struct frame *frame;
-static struct risc *risc; /* on the hart */
-static bool escalating;   /* the gate is on its way to the monitor */
-static bool scheduled;    /* since the timer last fired */
+static struct risc *risc;   /* on the hart */
+static bool escalating;     /* the gate is on its way to the monitor */
+static bool scheduled;      /* since the timer last fired */
+static bool ticked_in_gate; /* since the last schedule: twice means a loop in there */
 
 /* The instructions of the current block, from risc->pc on, that the clock has not yet counted. */
 static const struct rv32 *pending, *pending_end;
@@ -110,6 +111,7 @@ static void schedule(void)
         gdb_choose(risc);
     }
     scheduled = true;
+    ticked_in_gate = false;
     gdb_heed_interrupt();
     space_enter(risc);
 }
@@ -189,8 +191,12 @@ void hart_trap(void)
     uint32_t cause = orders->cause, pc = orders->pc;
     orders->timer = !risc || cause == CAUSE_TIMER ? TIMER_TICKS : 0;
     orders->rewrite_end = 0;
-    if (cause == CAUSE_TIMER && pc >= STUBS)
+    if (cause == CAUSE_TIMER && pc >= STUBS) {
+        if (ticked_in_gate)
+            wild_jump(pc);
+        ticked_in_gate = true;
         return;
+    }
 
     if (!risc) {
         schedule();

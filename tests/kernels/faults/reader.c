@@ -1,7 +1,7 @@
 #include "firmware/dataflow.h"
 #include "tests/kernels/faults/faults.h"
 
-enum { PAGE_BYTES = 2048, RETURN = 0x00008067 };
+enum { PAGE_BYTES = 2048, LAST_PAGE = L1_SIZE - PAGE_BYTES, RETURN = 0x00008067 };
 
 #define AT(address) (*(volatile uint32_t *)(address))
 
@@ -27,7 +27,7 @@ FAULT store_to(uint32_t address)
 
 FAULT jump_to(uint32_t address)
 {
-    ((void (*)(void))address)();
+    __asm__ volatile("mv t0, %0; jalr t0" ::"r"(address) : "t0", "ra", "memory");
 }
 
 FAULT poll_l1(uint32_t address)
@@ -102,9 +102,9 @@ void kernel_main(void)
         *(volatile uint8_t *)CB_PUSHED(1) = 0;
         break;
     case RUN_WORD:
-        AT(page) = argument;
-        AT(page + 4) = RETURN;
-        jump_to(page);
+        AT(LAST_PAGE) = argument;
+        AT(LAST_PAGE + 4) = RETURN;
+        jump_to(LAST_PAGE);
         break;
     case POLL_L1:
         poll_l1(page);
