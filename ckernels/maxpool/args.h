@@ -1,98 +1,130 @@
 /*
- * What the host tells one core of a max_pool2d. docs/pooling.md describes the scheme.
+ * What the host tells one core of a max_pool2d; docs/pooling.md describes the scheme. The RISCs are
+ * too slow to work out a block's geometry between blocks, so the host writes it out as a script: the
+ * reader's moves, the compute kernel's commands and the writer's moves. It depends on shapes alone.
  *
- * Sizes and pitches count rows. A row is one group of 16 channels of one pixel: a row of SrcA or
- * Dst, and what shares an exponent in bfp8_b.
+ * Addresses and steps are in bytes, and pitches in rows. A row is one group of 16 channels of one
+ * pixel: a row of SrcA or Dst, and what shares an exponent in bfp8_b.
  */
 #ifndef CRADLE_MAXPOOL_ARGS_H
 #define CRADLE_MAXPOOL_ARGS_H
 
-#include <stdbool.h>
-
 #include "firmware/tensor.h"
 
-/* A core that starts with GMPOOL does its blocks again with SFPSWAP if the verdict is bad. */
-enum pool_engine { ENGINE_GMPOOL, ENGINE_SFPSWAP, ENGINES };
+/* A core that starts in bf16 runs its blocks again in fp32 if it has met a NaN or an infinity. */
+enum pool_path { PATH_BF16, PATH_FP32, PATHS };
 
-/* A page of an engine's input buffer holds a strip, and one of its output buffer a block. */
-#define POOL_CB_IN(engine)  (2 * (engine))
-#define POOL_CB_OUT(engine) (2 * (engine) + 1)
-enum { POOL_CB_WATCH = 2 * ENGINES, POOL_CB_VERDICT };
-
-enum { AXIS_Y, AXIS_X, AXES };
+/* The buffers only count: the script has the addresses of their two pages. */
+enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_WATCH, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
-    RING_ROWS = 16,        /* what one GMPOOL reduces */
-    QUAD_ROWS = 4,         /* rings in a bank of SrcA */
-    CHUNK_ROWS = 32,       /* what SFPSWAP takes at a time */
-    CHUNK_TAPS = 5,        /* ... from this many taps, without indices */
-    TILED_MAX_GROUPS = 8,  /* four tiles side by side fill a half of Dst */
-    RING_MAX_ROWS = 8192,  /* of a buffer that GMPOOL reads: the range of the Y counter */
-    RING_MAX_PITCH = 2047, /* of its lines: the range of the unpacker's row stride */
-    CHUNK_MAX_PITCH = 4095 /* between the pieces of a chunk: the range of the X dimension */
+    HALF_TILES = 4,  /* that are decoded or encoded at a time */
+    RING_ROWS = 16,  /* what one GMPOOL reduces */
+    QUAD = 4,        /* rings in a bank of SrcA */
+    CHUNK_ROWS = 32, /* what SFPSWAP takes at a time ... */
+    CHUNK_TAPS = 5,  /* ... from this many taps, or with indices from one */
 };
 
-/* The rows of the page that GMPOOL's watch leaves: for each ring of a bank a sum and a maximum. */
+/* The page that the watch leaves has, for each ring of a bank, a row of sums and one of maxima. */
 enum { WATCH_RING_ROWS = 16, WATCH_SUM_ROW = 1, WATCH_MAX_ROW = 8 };
 
-struct pool_axis {
-    int32_t size, outputs;
-    int32_t kernel, stride, padding, dilation;
-};
-
-/* A block's first output. Blocks go in this order, the last field fastest. */
-struct pool_place {
-    int32_t image, at[AXES], group;
-};
-
-/* How a box of pixels lies in L1: channels are side by side. */
-struct pool_pitch {
-    uint32_t pixel, line;
-    uint32_t joined; /* its lines are whole and lie end to end, as in the tensor */
-};
-
-/* How one engine works through a block. */
-struct pool_plan {
-    int32_t strip[AXES]; /* the most input that comes at once; GMPOOL takes a block's all */
-    uint32_t one_sweep;  /* GMPOOL: a window fits a ring, and padding repeats the edge lines */
-    struct pool_pitch in, halfway, out;
-    /* Addresses in L1, or 0 where a step is left out. Pairs are for values and indices. */
-    uint32_t decoded;        /* the input, if it does not come as the engine reads it */
-    uint32_t partial[2];     /* pooled along one axis */
-    uint32_t result[2];      /* if they do not leave as the engine packs them */
-    uint32_t indices_offset; /* in a page of the output buffer */
-};
-
 struct pool_args {
-    struct tensor input, outputs[2];
-    struct pool_axis axes[AXES];
-    int32_t groups;
-    uint32_t output_end; /* the pixels of a tiled output, or the rows of a row-major one */
-    int32_t block[AXES], block_groups;
-    struct pool_place first; /* this core's first block ... */
-    uint32_t blocks;         /* ... and how many it has */
-    uint32_t first_engine;
-    uint32_t ring_rows; /* a bit for each row of a ring that GMPOOL's first sweep fills */
-    struct pool_plan plans[ENGINES];
+    struct pool_script {
+        uint32_t reads, commands, writes;
+    } scripts[PATHS];
+    uint32_t first_path;
+    uint32_t memory;    /* of the tensors */
+    uint32_t watch;     /* its page */
+    uint32_t ring_rows; /* a bit for each row of a ring that the watch is to see */
 };
 
-/* Whether a tensor travels in whole pages, because the NoC cannot pick its rows out cheaply. */
-static inline bool pool_is_paged(const struct tensor *tensor)
-{
-    return tensor->layout == LAYOUT_TILED || tensor->format == FORMAT_BFP8_B;
-}
+/* ---- Moves. A list has for each page a count and that many moves, and ends with MOVES_END. */
+
+#define MOVES_END UINT32_MAX
+
+struct pool_move {
+    uint32_t bank, remote, local, bytes;
+    uint32_t count, remote_step, local_step;
+};
+
+/* ---- Commands */
+
+enum pool_op { POOL_SYNC, POOL_SWEEP, POOL_PASS, POOL_SETUP, POOL_COPY, POOL_UNTILE, POOL_TILE, POOL_END };
+
+struct pool_command {
+    uint16_t op, bytes;
+};
+
+/* They take effect in this order. */
+enum pool_sync_flag {
+    SYNC_POP_INPUT = 1 << 0,
+    SYNC_PUSH_OUTPUT = 1 << 1,
+    SYNC_PACKED = 1 << 2, /* what has been packed so far ... */
+    SYNC_UNPACK = 1 << 3, /* ... may be unpacked from here on */
+    SYNC_WAIT_INPUT = 1 << 4,
+    SYNC_RESERVE_OUTPUT = 1 << 5,
+};
+
+struct pool_sync {
+    struct pool_command command;
+    uint32_t flags;
+};
+
+/* Sets up the unpacker and the packers for the commands of one `op` that follow. */
+struct pool_setup {
+    struct pool_command command;
+    uint32_t op;
+    uint32_t from_format, to_format; /* enum tensor_format, in L1 */
+    uint32_t rows;                   /* that one UNPACR moves ... */
+    uint32_t row_pitch;              /* ... and how far apart they lie, or 0 if end to end */
+    uint32_t in_pitch, out_pitch;    /* from one UNPACR to the next, in L1 and in SrcA or Dst */
+    uint32_t pack_pitch;             /* from one pixel or step of the result to the next */
+    uint32_t taps;                   /* in a ring: a change calls for clean rings */
+};
+
+/*
+ * POOL_COPY: pages, from one format to another. POOL_UNTILE: up to HALF_TILES tiles side by side to
+ * their 32 pixels, each with its channels together. POOL_TILE: the reverse.
+ */
+struct pool_recode {
+    struct pool_command command;
+    uint32_t from, to, pages;
+};
+
+/* Windows slide for `steps`, in pairs of quads: one quad for each bank of SrcA. */
+struct pool_sweep {
+    struct pool_command command;
+    uint32_t pairs, rings[2], steps;
+    uint32_t from, pair_pitch, bank_pitch;
+    uint32_t to, pair_step, bank_step, to_step;
+    uint32_t watch_period; /* in steps, or 0 */
+    /* At each step after the first, `fresh` taps replace the oldest. */
+    uint32_t fresh, tap_pitch, skip_pitch;
+    uint32_t next_row, last_row; /* of the next tap, and of the one that stands for all after it */
+    uint32_t next_slot, slots, tap_rows;
+    /* What fills the rings for the first step. */
+    uint32_t load_count;
+    struct pool_load {
+        uint32_t rows, row, slot;
+    } loads[];
+};
+
+/* `outputs` windows along one axis, each for `lanes` x `groups` rows. Pairs are values, indices. */
+struct pool_pass {
+    struct pool_command command;
+    uint32_t taps, lanes, groups;
+    uint32_t raw;     /* the taps are input, not results of a first pass */
+    uint32_t resumes; /* the outputs hold a result of earlier taps */
+    uint32_t tap_step, lane_step, tap_index_step;
+    uint32_t from[2], to[2], index; /* of the first output and its first tap */
+    uint32_t outputs, from_step, to_step, index_step;
+};
 
 /* Of a row's values, without a shared exponent. */
 static inline uint32_t pool_row_bytes(uint32_t format)
 {
     return format == FORMAT_BFP8_B ? FACE_SIDE : format_page_bytes(format) / PAGE_ROWS;
-}
-
-/* The unpacker writes several rows only from an even row of SrcA on. */
-static inline uint32_t ring_slot_rows(uint32_t depth)
-{
-    return depth == 1 ? 1 : depth + depth % 2;
 }
 
 #endif

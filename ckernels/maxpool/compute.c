@@ -1,64 +1,74 @@
-/* Takes each block through its stages: decoding, pooling by either engine, and encoding. */
+/* Carries out the script's commands. All three threads read them all, and each does its part. */
 #include "ckernels/maxpool/gmpool.h"
 #include "ckernels/maxpool/sfpswap.h"
 
-/* Returns where the strip lies as the engine reads it. Only the unpacker knows or needs that. */
-INLINE uint32_t take_strip(enum pool_engine engine, const struct box *strip)
+enum { SEMAPHORE_PACKED = SEMAPHORE_REUSABLE + 1 };
+
+INLINE void synchronise(uint32_t flags)
 {
-    const struct pool_plan *plan = &ARGS->plans[engine];
-    cb_wait_front(POOL_CB_IN(engine), 1);
-    uint32_t page = COMPILE_FOR_UNPACK ? cb_pages(POOL_CB_IN(engine), CB_CONSUMER, 0, 1) : 0;
-    if (!plan->decoded)
-        return page;
-    decode(plan, strip, page);
-    stage_barrier();
-    return plan->decoded;
+    if (flags & SYNC_POP_INPUT)
+        cb_pop_front(POOL_CB_IN, 1);
+    if (flags & SYNC_PUSH_OUTPUT)
+        packed_push(POOL_CB_OUT);
+    if (COMPILE_FOR_PACK && flags & SYNC_PACKED)
+        semaphore_post(SEMAPHORE_PACKED);
+    if (COMPILE_FOR_UNPACK && flags & SYNC_UNPACK) {
+        semaphore_wait(SEMAPHORE_PACKED, BLOCK_UNPACKERS, UNTIL_NOT_ZERO);
+        semaphore_get(SEMAPHORE_PACKED);
+    }
+    if (flags & SYNC_WAIT_INPUT)
+        cb_wait_front(POOL_CB_IN, 1);
+    if (flags & SYNC_RESERVE_OUTPUT)
+        cb_reserve_back(POOL_CB_OUT, 1);
 }
 
-INLINE void pool_blocks(enum pool_engine engine)
+static __attribute__((noinline)) void set_up(const struct pool_setup *setup)
 {
-    const struct pool_plan *plan = &ARGS->plans[engine];
-    /* The unpacker too reads the output's page, to resume a window, so all threads follow it. */
-    const struct launch_cb *out = cb_config(POOL_CB_OUT(engine));
-    uint32_t page = out->address, second_page = page + (out->pages - 1) * out->page_bytes;
-    struct box block = block_first();
-    for (uint32_t left = ARGS->blocks; left; left--, block_next(&block)) {
-        cb_reserve_back(POOL_CB_OUT(engine), 1);
-        uint32_t pages[2] = {page, plan->indices_offset ? page + plan->indices_offset : 0};
-        uint32_t results[2] = {plan->result[0] ?: pages[0], plan->result[1] ?: pages[1]};
+    dst.source_format = setup->from_format;
+    dst.out_format = setup->to_format;
+    if (COMPILE_FOR_UNPACK)
+        unpack_set_up(setup);
+    if (setup->op == POOL_SWEEP)
+        sweep_set_up(setup);
+    else if (setup->op == POOL_PASS)
+        pass_set_up();
+    else if (COMPILE_FOR_PACK && setup->op == POOL_UNTILE)
+        pack_set_up_untiling(setup->pack_pitch);
+    else if (COMPILE_FOR_PACK)
+        pack_set_up_pages();
+}
 
-        struct box input = block_input(plan, &block);
-        if (engine == ENGINE_GMPOOL) {
-            gmpool_block(plan, &block, &input, take_strip(engine, &input), results[0]);
-            cb_pop_front(POOL_CB_IN(engine), 1);
-            if (plan->result[0])
-                stage_barrier();
-        } else {
-            struct box strip = strip_first(plan, &input);
-            do {
-                sfpswap_across(plan, &block, &strip, take_strip(engine, &strip));
-                cb_pop_front(POOL_CB_IN(engine), 1);
-                sfpswap_down(plan, &block, &input, &strip, results);
-            } while (strip_next(plan, &input, &strip));
-        }
-
-        for (uint32_t which = 0; which < 2; which++)
-            if (plan->result[which])
-                encode(plan, &block, which, pages[which]);
-        packed_push(POOL_CB_OUT(engine));
-        page = page == second_page ? out->address : second_page;
+static __attribute__((noinline)) void run_script(enum pool_path path)
+{
+    const struct pool_setup *setup = NULL;
+    for (uint32_t next = ARGS->scripts[path].commands;;) {
+        const void *command = (const void *)next;
+        struct pool_command head = *(const struct pool_command *)command;
+        next += head.bytes;
+        if (head.op == POOL_SYNC)
+            synchronise(((const struct pool_sync *)command)->flags);
+        else if (head.op == POOL_SWEEP)
+            sweep(command);
+        else if (head.op == POOL_PASS)
+            pool_pass(command);
+        else if (head.op == POOL_SETUP)
+            set_up(setup = command);
+        else if (head.op == POOL_END)
+            return;
+        else
+            recode(setup, command);
     }
 }
 
 void kernel_main(void)
 {
-    if (ARGS->first_engine == ENGINE_GMPOOL) {
+    if (ARGS->first_path == PATH_BF16) {
         gmpool_init();
-        pool_blocks(ENGINE_GMPOOL);
+        run_script(PATH_BF16);
         gmpool_finish();
         if (verdict_await() == VERDICT_SOUND)
             return;
     }
     sfpswap_init();
-    pool_blocks(ENGINE_SFPSWAP);
+    run_script(PATH_FP32);
 }

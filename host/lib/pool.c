@@ -2,10 +2,8 @@
 #include "host/lib/pool.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "host/lib/config.h"
-#include "host/lib/launch.h"
 #include "host/lib/tensor.h"
 
 static const char *const AXIS_NAMES[AXES] = {"height", "width"};
@@ -105,51 +103,15 @@ cradle_status cradle_max_pool2d_shape(const cradle_shape *input, const cradle_po
     return check(input, pool, axes, output);
 }
 
-static void mark_ring_rows(struct pool_args *args)
+static cradle_status launch(cradle_device *device, struct pool_problem *problem,
+                            const cradle_tensor *input, const cradle_tensor *output)
 {
-    bool one_sweep = args->plans[ENGINE_GMPOOL].one_sweep;
-    uint32_t height = args->axes[AXIS_Y].kernel, depth = one_sweep ? height : 1;
-    uint32_t slots = one_sweep ? (uint32_t)args->axes[AXIS_X].kernel : height;
-    uint32_t slot_rows = ring_slot_rows(depth);
-    for (uint32_t row = 0; row < RING_ROWS; row++)
-        args->ring_rows |= (row / slot_rows < slots && row % slot_rows < depth) << row;
-}
-
-/* Each core takes blocks that follow one another, so most of its input is in its own shard. */
-static unsigned fill(const void *context, struct launch *launch)
-{
-    const struct pool_job *job = context;
-    struct pool_args args = job->args;
-    uint32_t block = (uint64_t)job->blocks * launch->core / job->cores;
-    args.blocks = (uint64_t)job->blocks * (launch->core + 1) / job->cores - block;
-    args.first.group = block % job->group_count * args.block_groups;
-    block /= job->group_count;
-    for (int axis = AXIS_X; axis >= AXIS_Y; block /= job->counts[axis--])
-        args.first.at[axis] = block % job->counts[axis] * args.block[axis];
-    args.first.image = block;
-    memcpy(launch->args, &args, sizeof args);
-    memcpy(launch->cbs, job->cbs, sizeof job->cbs);
-    return sizeof args / sizeof *launch->args;
-}
-
-static cradle_status launch(cradle_device *device, struct pool_job *job, const cradle_tensor *input,
-                            const cradle_tensor *output)
-{
-    struct pool_args *args = &job->args;
-    const struct op *op;
-    TRY(session_op(device, "max_pool2d", &op));
-    device->stats = (cradle_stats){0};
-    if (!input->stored.pages)
-        return CRADLE_OK;
-    job->images = input->shape.rank == 4 ? input->shape.size[0] : 1;
-    job->l1_end = tensor_l1_floor(device);
-    args->input = input->stored;
-    args->outputs[0] = output->stored;
-    args->groups = input->stored.columns / FACE_SIDE;
-    args->output_end = output->rows * (input->stored.layout == LAYOUT_TILED ? 1 : args->groups);
-    TRY(pool_plan(job));
-    mark_ring_rows(args);
-    return launch_run(device, &op->program, 0, job->cores, fill, job);
+    problem->input = input->stored;
+    problem->outputs[VALUES] = output->stored;
+    problem->images = input->shape.rank == 4 ? input->shape.size[0] : 1;
+    problem->groups = input->stored.columns / FACE_SIDE;
+    problem->l1_end = tensor_l1_floor(device);
+    return pool_launch(device, problem);
 }
 
 cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *input,
@@ -158,30 +120,30 @@ cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *inpu
 {
     cradle_config config;
     cradle_shape shape;
-    struct pool_job job = {0};
+    struct pool_problem problem = {0};
     *output = NULL;
     if (indices)
         *indices = NULL;
     TRY(config_check(given, &config));
-    TRY(check(&input->shape, pool, job.args.axes, &shape));
+    TRY(check(&input->shape, pool, problem.axes, &shape));
     const struct tensor *stored = &input->stored;
     if (input->device != device)
         return fail(CRADLE_ERROR_ARGUMENT, "the input is on another device");
     if (stored->format == FORMAT_INT32)
         return fail(CRADLE_ERROR_ARGUMENT, "indices are no input for max_pool2d");
-    job.most_cores = config.cores                  ? config.cores
+    problem.most_cores = config.cores                  ? config.cores
                      : stored->memory == MEMORY_L1 ? stored->banks
                                                    : CRADLE_MAX_CORES;
 
     /* The outputs are sharded over at least the input's cores, so that they fit where it does. */
-    int shards = job.most_cores > stored->banks ? (int)job.most_cores : stored->banks;
+    int shards = problem.most_cores > stored->banks ? (int)problem.most_cores : stored->banks;
     TRY(tensor_create(device, &shape, config_out_format(&config, stored->format), stored->layout,
                       stored->memory, shards, 0, output));
     if (!indices)
-        return tensor_keep_if(launch(device, &job, input, *output), output);
+        return tensor_keep_if(launch(device, &problem, input, *output), output);
     TRY(tensor_keep_if(tensor_create(device, &shape, FORMAT_INT32, stored->layout, stored->memory,
                                      shards, 0, indices),
                        output));
-    job.args.outputs[1] = (*indices)->stored;
-    return tensor_keep_if(tensor_keep_if(launch(device, &job, input, *output), indices), output);
+    problem.outputs[INDICES] = (*indices)->stored;
+    return tensor_keep_if(tensor_keep_if(launch(device, &problem, input, *output), indices), output);
 }

@@ -3,20 +3,58 @@
 #define CRADLE_LIB_POOL_H
 
 #include "ckernels/maxpool/args.h"
-#include "firmware/launch.h"
 #include "host/lib/error.h"
 
-/* One way to run a problem. The caller fills in the first part, and the tensors and axes of `args`.
- */
-struct pool_job {
-    uint32_t images;
-    uint32_t most_cores;
-    uint32_t l1_end; /* of the room for buffers */
+enum { AXIS_Y, AXIS_X, AXES };
+enum { VALUES, INDICES };
 
-    struct pool_args args;                      /* but for each core's blocks */
+/* What the unpacker's counters and strides reach, in rows. */
+enum { RING_MAX_ROWS = 8192, RING_MAX_PITCH = 2047, CHUNK_MAX_PITCH = 4095 };
+
+/* Of a block that is untiled at once. */
+enum { TILED_MAX_GROUPS = 2 * HALF_TILES };
+
+struct pool_axis {
+    int32_t size, outputs;
+    int32_t kernel, stride, padding, dilation;
+};
+
+struct pool_problem {
+    struct tensor input, outputs[2]; /* the second has no pages unless indices are wanted */
+    struct pool_axis axes[AXES];
+    uint32_t images, groups; /* of 16 channels */
+    uint32_t most_cores;
+    uint32_t l1_end;      /* of the room for buffers and scripts */
+    uint32_t script_room; /* the least that buffers must leave */
+};
+
+/* How a box of pixels lies in L1, in rows: a pixel's channels are side by side. */
+struct pool_pitch {
+    uint32_t pixel, line;
+    bool joined; /* its lines are whole and lie end to end, as in the tensor */
+};
+
+/* How one path works through a block. An address is 0 where its step is left out. */
+struct pool_layout {
+    int32_t strip[AXES]; /* the most input that comes at once; on the bf16 path, a block's all */
+    bool one_sweep;      /* a window fits a ring, and padding repeats the edge lines */
+    struct pool_pitch in, halfway, out;
+    uint32_t in_pages[2], out_pages[2];
+    uint32_t indices_offset; /* in a page of output */
+    uint32_t decoded;        /* the input, if it does not come as it is pooled */
+    uint32_t partial[2];     /* values and indices, pooled along one axis */
+    uint32_t result[2];      /* if they do not leave as they are pooled */
+    uint32_t watch, end;
+};
+
+struct pool_plan {
+    const struct pool_problem *problem;
+    int32_t block[AXES];                        /* outputs */
+    uint32_t groups;                            /* in a block */
     uint32_t counts[AXES], group_count, blocks; /* of blocks: along each axis, and in all */
     uint32_t cores;
-    struct launch_cb cbs[POOL_CB_VERDICT + 1];
+    enum pool_path first_path;
+    struct pool_layout layouts[PATHS];
 };
 
 static inline uint64_t pool_divide_up(uint64_t value, uint64_t divisor)
@@ -24,40 +62,72 @@ static inline uint64_t pool_divide_up(uint64_t value, uint64_t divisor)
     return (value + divisor - 1) / divisor;
 }
 
-static inline uint64_t pool_smaller(uint64_t a, uint64_t b)
+static inline int64_t pool_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static inline bool pool_has_indices(const struct pool_args *args)
+static inline int64_t pool_max(int64_t a, int64_t b)
 {
-    return args->outputs[1].pages;
+    return a > b ? a : b;
 }
 
-/* The pixels along an axis from the first tap of `outputs` windows to the last, padding included.
- */
-static inline uint64_t pool_span(const struct pool_axis *axis, uint64_t outputs)
+static inline int pool_output_count(const struct pool_problem *problem)
 {
-    return (outputs - 1) * axis->stride + (uint64_t)(axis->kernel - 1) * axis->dilation + 1;
+    return problem->outputs[INDICES].pages ? 2 : 1;
 }
 
-/* The same for a block, as its input lies in L1. */
-uint32_t pool_input_size(const struct pool_args *args, const struct pool_plan *plan, int axis);
+static inline bool pool_is_tiled(const struct pool_problem *problem)
+{
+    return problem->input.layout == LAYOUT_TILED;
+}
 
-/* What the NoC moves for a box of `size` pixels: how many runs, and at most how many pages or rows
- * in each, as the tensor is paged or not. */
+/* Whether a tensor travels in whole pages, because the NoC cannot pick its rows out cheaply. */
+static inline bool pool_is_paged(const struct tensor *tensor)
+{
+    return tensor->layout == LAYOUT_TILED || tensor->format == FORMAT_BFP8_B;
+}
+
+static inline enum tensor_format pool_path_format(enum pool_path path)
+{
+    return path == PATH_BF16 ? FORMAT_BF16 : FORMAT_FP32;
+}
+
+/* The pixels along an axis from the first tap of `outputs` windows to the last, padding included. */
+static inline int64_t pool_span(const struct pool_axis *axis, int64_t outputs)
+{
+    return (outputs - 1) * axis->stride + (int64_t)(axis->kernel - 1) * axis->dilation + 1;
+}
+
+/* The unpacker writes several rows only from an even row of SrcA on. */
+static inline uint32_t pool_slot_rows(uint32_t tap_rows)
+{
+    return tap_rows == 1 ? 1 : tap_rows + tap_rows % 2;
+}
+
+/* ---- pool_layout.c */
+
+/* The most input that a block has along an axis. */
+int32_t pool_input_size(const struct pool_plan *plan, const struct pool_layout *layout, int axis);
+
+/* What the NoC moves for a box of `size` pixels: its unbroken runs, and at most how many bytes. */
 struct pool_traffic {
-    uint64_t runs, units, bytes;
+    uint64_t runs, bytes;
 };
 
-struct pool_traffic pool_traffic(const struct pool_args *args, const struct tensor *tensor,
+struct pool_traffic pool_traffic(const struct pool_plan *plan, const struct tensor *tensor,
                                  const struct pool_pitch *pitch, const int32_t *size);
 
-/* Completes an engine's plan and buffers from its strip and `one_sweep`. False if they do not fit.
- */
-bool pool_lay_out(struct pool_job *job, enum pool_engine engine);
+/* Completes a path's layout from its strip and `one_sweep`. False if it does not fit. */
+bool pool_lay_out(struct pool_plan *plan, enum pool_path path);
 
-/* Completes `job` with the blocks that should be fastest. */
-cradle_status pool_plan(struct pool_job *job);
+/* ---- pool_plan.c */
+
+/* Finds the blocks that should be fastest. */
+cradle_status pool_plan(const struct pool_problem *problem, struct pool_plan *plan);
+
+/* ---- pool_launch.c */
+
+cradle_status pool_launch(cradle_device *device, struct pool_problem *problem);
 
 #endif

@@ -1,41 +1,31 @@
 /*
- * A block goes through stages, each from L1 to Dst and back to L1. This is what they share: the
+ * Each command takes rows from L1 to Dst and back to L1. This is what the commands share: the
  * unpacker's and the packers' settings, and the halves of Dst. Every function runs on all three
  * threads and keeps that thread's part, as the LLK's do.
  */
-#ifndef CRADLE_MAXPOOL_STAGE_H
-#define CRADLE_MAXPOOL_STAGE_H
+#ifndef CRADLE_MAXPOOL_UNITS_H
+#define CRADLE_MAXPOOL_UNITS_H
 
-#include "ckernels/maxpool/blocks.h"
+#include "ckernels/maxpool/script.h"
 #include "llk/compute.h"
 
-enum stage { NO_STAGE, DECODING, FIRST_PASS, SECOND_PASS, ENCODING_VALUES, ENCODING_INDICES };
+/* A half of Dst in tiles: on the bf16 path it has room for a sweep's results. */
+enum { BF16_HALF_TILES = 6, HALF_ROWS = HALF_TILES * TILE_ROWS };
 
-enum { HALF_TILES = 4, HALF_ROWS = HALF_TILES * TILE_ROWS };
-enum { SEMAPHORE_PACKED = SEMAPHORE_REUSABLE + 1 };
-
-/* The step of the unpacker's output Z counter and of the packers' Y. Their Z steps by one row. */
+/* The step of the unpacker's output Z counter, and of the packers' Y counter. */
 enum { STEP_ROWS = 16 };
 
-static enum stage current_stage;
-
-/* Whether the units must be set up for `stage`, because another came between. */
-INLINE bool stage_enter(enum stage stage)
+/* fp16 is only carried, and then widened by the SFPU. */
+INLINE enum data_format data_format_of(uint32_t format)
 {
-    bool changed = current_stage != stage;
-    current_stage = stage;
-    return changed;
+    if (format == FORMAT_BFP8_B)
+        return DATA_BFP8;
+    return format == FORMAT_FP32 || format == FORMAT_INT32 ? DATA_FP32 : DATA_BF16;
 }
 
-/* What was packed before this may be unpacked after it. */
-INLINE void stage_barrier(void)
+INLINE uint32_t divide_up(uint32_t value, uint32_t divisor)
 {
-    if (COMPILE_FOR_PACK)
-        semaphore_post(SEMAPHORE_PACKED);
-    if (COMPILE_FOR_UNPACK) {
-        semaphore_wait(SEMAPHORE_PACKED, BLOCK_UNPACKERS, UNTIL_NOT_ZERO);
-        semaphore_get(SEMAPHORE_PACKED);
-    }
+    return (value + divisor - 1) / divisor;
 }
 
 INLINE uint32_t data_row_bytes(enum data_format format)
@@ -60,14 +50,6 @@ INLINE void replay_record(uint32_t index, uint32_t count)
 
 /* ---- The unpacker */
 
-struct unpacking {
-    enum data_format format; /* fp32 goes straight to Dst, and the others to SrcA */
-    uint32_t rows;           /* that one UNPACR moves ... */
-    uint32_t row_pitch;      /* ... and how far apart they lie, or 0 if end to end */
-    uint32_t in_pitch;       /* the step of the input's Y and Z counters */
-    uint32_t out_pitch;      /* the step of the output's Y counter */
-};
-
 #define UNPACK_ROWS(...) TENSIX(UNPACR, __VA_ARGS__.multi_context_mode = 1, .last = 1)
 
 INLINE void unpack_length(uint32_t rows)
@@ -91,20 +73,22 @@ INLINE void unpack_rewind(void)
     TENSIX(SETADCXY, .unpacker0 = 1, .y1 = 1, .y0 = 1);
 }
 
-INLINE void unpack_set_up(struct unpacking how)
+/* fp32 goes straight to Dst, and the other formats to SrcA. */
+INLINE void unpack_set_up(const struct pool_setup *setup)
 {
-    uint32_t row_bytes = data_row_bytes(how.format);
-    unpack_set_format(how.format, how.row_pitch * row_bytes);
+    enum data_format format = data_format_of(setup->from_format);
+    uint32_t row_bytes = data_row_bytes(format);
+    unpack_set_format(format, setup->row_pitch * row_bytes);
     config_write(CFG_UNPACK0_ADD_DEST_ADDR_CNTR,
-                 CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, how.format != DATA_FP32));
+                 CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, format != DATA_FP32));
     config_write(CFG_CONTEXT_TILE_X_DIM,
-                 CFG_BITS(CFG_CONTEXT_TILE_X_DIM, how.in_pitch * FACE_SIDE));
+                 CFG_BITS(CFG_CONTEXT_TILE_X_DIM, setup->in_pitch * FACE_SIDE));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,
-                 CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, how.out_pitch * row_bytes));
+                 CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, setup->out_pitch * row_bytes));
     config_write(CFG_UNPACK0_OUT_ZSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_ZSTRIDE, STEP_ROWS * row_bytes));
     unpack_rewind();
     TENSIX(SETADCZW, .unpacker0 = 1, .z1 = 1, .z0 = 1);
-    unpack_length(how.rows);
+    unpack_length(setup->rows);
 }
 
 /* Hands math what the unpacker has put in Dst. The unpacker's length must be set again. */
@@ -125,7 +109,7 @@ struct packing {
     uint32_t pitch;         /* rows of L1 from one packer's output to the next's */
 };
 
-/* What a PACR does to the counters: Y stays, steps by one, two or three, or returns as Z steps. */
+/* What a PACR does to the counters: Y steps by one, two or three, or returns as Z steps a row. */
 enum pack_step { PACK_Y_1, PACK_Y_2, PACK_Y_3, PACK_NEXT_Z };
 
 INLINE void pack_length(uint32_t rows)
@@ -151,7 +135,7 @@ INLINE void pack_skip(uint32_t rows)
     TENSIX(SETADC, .packers = 1, .xyzw = ADC_Z, .new_value = rows);
 }
 
-INLINE void pack_set_up(struct packing how)
+static __attribute__((noinline)) void pack_set_up(struct packing how)
 {
     uint32_t row_bytes = data_row_bytes(how.from);
     pack_set_formats(how.from, how.to, how.pitch * data_row_bytes(how.to));
@@ -186,31 +170,36 @@ INLINE void packed_push(uint32_t cb)
 /* ---- Halves of Dst */
 
 /* GMPOOL merges with what a row holds, unless the row is marked as undefined. */
-INLINE void dst_forget(uint32_t first, uint32_t rows)
+INLINE void dst_forget(uint32_t first_tile, uint32_t tiles)
 {
-#pragma GCC unroll 16
-    for (uint32_t row = first; row < first + rows; row += FACE_SIDE)
-        TENSIX(ZEROACC, .mode = ZEROACC_16_ROWS, .imm10 = row / FACE_SIDE);
+    enum { TILE_FACES = TILE_ROWS / FACE_SIDE };
+#pragma GCC unroll 24
+    for (uint32_t face = 0; face < tiles * TILE_FACES; face++)
+        TENSIX(ZEROACC, .mode = ZEROACC_16_ROWS, .imm10 = first_tile * TILE_FACES + face);
+}
+
+static void half_forget(void)
+{
+    tensix_stall(BLOCK_FPU, UNTIL_PACKERS_IDLE);
+    if (dst.half)
+        dst_forget(BF16_HALF_TILES, BF16_HALF_TILES);
+    else
+        dst_forget(0, BF16_HALF_TILES);
+    tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE);
 }
 
 INLINE void half_release(void)
 {
-    if (COMPILE_FOR_PACK && dst.format == FORMAT_BF16) {
-        tensix_stall(BLOCK_FPU, UNTIL_PACKERS_IDLE);
-        if (dst.half)
-            dst_forget(HALF_ROWS, HALF_ROWS);
-        else
-            dst_forget(0, HALF_ROWS);
-        tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE);
-    }
+    if (COMPILE_FOR_PACK && dst.format == FORMAT_BF16)
+        half_forget();
     tile_regs_release();
 }
 
-/* Dst holds bf16 for GMPOOL and fp32 for SFPSWAP. */
-INLINE void stages_init(enum tensor_format format)
+INLINE void units_init(enum tensor_format format)
 {
-    dst = (struct dst){.format = format, .out_format = format, .tiles = HALF_TILES};
-    current_stage = NO_STAGE;
+    dst.format = dst.out_format = format;
+    dst.tiles = format == FORMAT_BF16 ? BF16_HALF_TILES : HALF_TILES;
+    dst.half = 0;
     thread_config_write(THREAD_STATE_ID, 0);
     if (COMPILE_FOR_UNPACK)
         unpack_init();
