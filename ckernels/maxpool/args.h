@@ -1,7 +1,8 @@
 /*
  * What the host tells one core of a max_pool2d; docs/pooling.md describes the scheme. The RISCs are
- * too slow to work out a block's geometry between blocks, so the host writes it out as a script: the
- * reader's moves, the compute kernel's commands and the writer's moves. It depends on shapes alone.
+ * too slow to work out a block's geometry between blocks, so the host writes it out as a script:
+ * the reader's moves, the compute kernel's commands and the writer's moves. It depends on shapes
+ * alone.
  *
  * Addresses and steps are in bytes, and pitches in rows. A row is one group of 16 channels of one
  * pixel: a row of SrcA or Dst, and what shares an exponent in bfp8_b.
@@ -50,7 +51,16 @@ struct pool_move {
 
 /* ---- Commands */
 
-enum pool_op { POOL_SYNC, POOL_SWEEP, POOL_PASS, POOL_SETUP, POOL_COPY, POOL_UNTILE, POOL_TILE, POOL_END };
+enum pool_op {
+    POOL_SYNC,
+    POOL_SWEEP,
+    POOL_PASS,
+    POOL_SETUP,
+    POOL_COPY,
+    POOL_UNTILE,
+    POOL_TILE,
+    POOL_END
+};
 
 struct pool_command {
     uint16_t op, bytes;

@@ -174,7 +174,9 @@ INLINE void record_pooling(void)
     for (uint32_t ring = 0; ring < BANKS * QUAD; ring++) {
         bool last = ring % QUAD == QUAD - 1;
         TENSIX(GMPOOL, .flip_srca = last, .whole_face = 1,
-               .addr_mod = !last ? NEXT_RING : ring < QUAD ? FIRST_RING : NEXT_STEP,
+               .addr_mod = !last         ? NEXT_RING
+                           : ring < QUAD ? FIRST_RING
+                                         : NEXT_STEP,
                .dst_row = ring * RING_SLOT_ROWS);
     }
 #pragma GCC unroll 4

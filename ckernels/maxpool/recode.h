@@ -26,7 +26,8 @@ INLINE void load_pages(uint32_t address, uint32_t count)
 /* A face is one UNPACR, of rows that lie a pixel apart. */
 INLINE void load_faces(uint32_t address, uint32_t pixel_pitch, uint32_t count)
 {
-    uint32_t lower = ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y, .new_value = FACE_SIDE * pixel_pitch);
+    uint32_t lower =
+        ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y, .new_value = FACE_SIDE * pixel_pitch);
     bool to_dst = dst.format == FORMAT_FP32;
     unpack_length(FACE_ROWS);
     for (uint32_t page = 0; page < count; page++, address += 2 * pool_row_bytes(dst.format)) {

@@ -298,7 +298,8 @@ static __attribute__((noinline)) void pool_pass(const struct pool_pass *command)
         for (uint32_t lane = 0; lane < pass.lanes; lane += pieces) {
             for (uint32_t group = 0; group < pass.groups; group += rows) {
                 struct chunk chunk = {
-                    .from = output * pass.from_step + lane * pass.lane_step + group * WIDE_ROW_BYTES,
+                    .from =
+                        output * pass.from_step + lane * pass.lane_step + group * WIDE_ROW_BYTES,
                     .to = output * pass.to_step + (lane * pass.groups + group) * WIDE_ROW_BYTES,
                     .index = pass.index + output * pass.index_step,
                     .pieces = min_u32(pieces, pass.lanes - lane),

@@ -132,8 +132,8 @@ cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *inpu
     if (stored->format == FORMAT_INT32)
         return fail(CRADLE_ERROR_ARGUMENT, "indices are no input for max_pool2d");
     problem.most_cores = config.cores                  ? config.cores
-                     : stored->memory == MEMORY_L1 ? stored->banks
-                                                   : CRADLE_MAX_CORES;
+                         : stored->memory == MEMORY_L1 ? stored->banks
+                                                       : CRADLE_MAX_CORES;
 
     /* The outputs are sharded over at least the input's cores, so that they fit where it does. */
     int shards = problem.most_cores > stored->banks ? (int)problem.most_cores : stored->banks;
@@ -145,5 +145,6 @@ cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *inpu
                                      shards, 0, indices),
                        output));
     problem.outputs[INDICES] = (*indices)->stored;
-    return tensor_keep_if(tensor_keep_if(launch(device, &problem, input, *output), indices), output);
+    return tensor_keep_if(tensor_keep_if(launch(device, &problem, input, *output), indices),
+                          output);
 }

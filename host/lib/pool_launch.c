@@ -1,4 +1,5 @@
-/* Writes each core's scripts to its L1 and runs them, in as many launches as their room asks for. */
+/* Writes each core's scripts to its L1 and runs them, in as many launches as their room asks for.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -67,9 +67,10 @@ struct pool_traffic pool_traffic(const struct pool_plan *plan, const struct tens
     uint64_t runs = pitch->joined ? 1 : has_whole_pixels(plan) ? lines : pixels;
     if (!pool_is_paged(tensor))
         return (struct pool_traffic){runs, pixels * plan->groups * pool_row_bytes(tensor->format)};
-    uint64_t pages = pool_is_tiled(plan->problem)
-                         ? pool_divide_up(pixels / runs + TILE_SIDE - 1, TILE_SIDE) * plan->groups / 2
-                         : pool_divide_up(pixels / runs * plan->groups + PAGE_ROWS - 1, PAGE_ROWS);
+    uint64_t pages =
+        pool_is_tiled(plan->problem)
+            ? pool_divide_up(pixels / runs + TILE_SIDE - 1, TILE_SIDE) * plan->groups / 2
+            : pool_divide_up(pixels / runs * plan->groups + PAGE_ROWS - 1, PAGE_ROWS);
     return (struct pool_traffic){runs, runs * pages * format_page_bytes(tensor->format)};
 }
 
@@ -95,15 +96,15 @@ static struct pool_pitch input_pitch(const struct placer *placer)
     const struct pool_problem *problem = placer->problem;
     const struct pool_axis *down = &problem->axes[AXIS_Y], *across = &problem->axes[AXIS_X];
     bool paged = pool_is_paged(&problem->input), whole = has_whole_pixels(placer->plan);
-    bool repeats = placer->layout->one_sweep &&
-                   (down->padding || pool_span(down, down->outputs) > down->size);
+    bool repeats =
+        placer->layout->one_sweep && (down->padding || pool_span(down, down->outputs) > down->size);
     int32_t width = placer->layout->strip[AXIS_X];
     uint32_t pixel = placer->plan->groups;
     if (paged && !whole)
         pixel += page_margin(problem, pixel);
     uint32_t line = width * pixel;
-    bool joined =
-        whole && !repeats && placer->plan->block[AXIS_X] == across->outputs && width == across->size;
+    bool joined = whole && !repeats && placer->plan->block[AXIS_X] == across->outputs &&
+                  width == across->size;
     if (paged && whole && !joined)
         line += page_margin(problem, pixel);
     if (placer->path == PATH_BF16 && !(joined && (paged || line < SHORT_LINE_ROWS))) {

@@ -21,15 +21,20 @@ struct run {
 static struct view input_view(struct script *script, const struct box *box)
 {
     const struct pool_problem *problem = script->plan->problem;
-    return (struct view){&problem->input,  box, problem->axes[AXIS_Y].size, problem->axes[AXIS_X].size,
-                         problem->groups, &script->lists[SCRIPT_READS]};
+    return (struct view){&problem->input,
+                         box,
+                         problem->axes[AXIS_Y].size,
+                         problem->axes[AXIS_X].size,
+                         problem->groups,
+                         &script->lists[SCRIPT_READS]};
 }
 
 static struct view output_view(const struct script *script, const struct box *box, int which)
 {
     const struct pool_problem *problem = script->plan->problem;
-    return (struct view){&problem->outputs[which], box, problem->axes[AXIS_Y].outputs,
-                         problem->axes[AXIS_X].outputs, problem->groups, NULL};
+    return (struct view){
+        &problem->outputs[which], box, problem->axes[AXIS_Y].outputs, problem->axes[AXIS_X].outputs,
+        problem->groups,          NULL};
 }
 
 static bool is_tiled(const struct view *view)
@@ -104,8 +109,8 @@ static void move(const struct view *view, uint32_t page, uint32_t offset, uint32
         struct tensor_place place = tensor_locate(view->tensor, page);
         uint32_t part =
             pool_min(bytes, (int64_t)place.run * format_page_bytes(view->tensor->format) - offset);
-        add_move(view->moves, (struct pool_move){place.bank, place.address + offset, local, part,
-                                                 .count = 1});
+        add_move(view->moves,
+                 (struct pool_move){place.bank, place.address + offset, local, part, .count = 1});
         page += place.run;
         offset = 0;
         local += part;
@@ -193,12 +198,13 @@ static struct stretch take_stretch(const struct script *script, const struct vie
     uint32_t pitch = is_tiled(view) ? box.pitch.pixel : 1;
     uint32_t count = is_tiled(view) || from || run->count < side ? pool_min(run->count, side - from)
                                                                  : run->count / side * side;
-    struct stretch stretch = {
-        .page = run->first / side,
-        .pages = pool_divide_up(count, side),
-        .from = from,
-        .to = from + count,
-        .rows = box.address + (run->row - from * pitch) * pool_row_bytes(pool_path_format(script->path))};
+    struct stretch stretch = {.page = run->first / side,
+                              .pages = pool_divide_up(count, side),
+                              .from = from,
+                              .to = from + count,
+                              .rows =
+                                  box.address + (run->row - from * pitch) *
+                                                    pool_row_bytes(pool_path_format(script->path))};
     if (is_tiled(view)) {
         stretch.page = (stretch.page * view->groups + view->box->group) / 2;
         stretch.pages = view->box->groups / 2;
@@ -347,7 +353,8 @@ void script_store(struct script *script, const struct box *block, uint32_t page)
             continue;
         if (result.address)
             set_up_recoding(script, is_tiled(&view) ? POOL_TILE : POOL_COPY,
-                            pool_path_format(script->path), view.tensor->format, result.pitch.pixel);
+                            pool_path_format(script->path), view.tensor->format,
+                            result.pitch.pixel);
         if (pool_is_paged(view.tensor)) {
             store_pages(script, &view, result, copy.address);
             continue;

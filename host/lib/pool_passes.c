@@ -111,17 +111,17 @@ void script_passes(struct script *script, const struct box *block, const struct 
     script_sync(script, SYNC_POP_INPUT);
     script_barrier(script);
     bool line_begun = strip->at[AXIS_X] != input->at[AXIS_X];
-    add_passes(script,
-               &(struct passes){.which = AXIS_Y,
-                                .block = block,
-                                .strip = strip,
-                                .from = {layout->partial[VALUES], layout->partial[INDICES]},
-                                .to = {to[VALUES].address, to[INDICES].address},
-                                .from_pitch = layout->halfway.line,
-                                .to_pitch = to[VALUES].pitch.line,
-                                .lanes = block->size[AXIS_X],
-                                .lane_pitch = layout->halfway.pixel,
-                                .first_strip = strip->at[AXIS_Y] == input->at[AXIS_Y] && !line_begun,
-                                .line_begun = line_begun});
+    add_passes(script, &(struct passes){.which = AXIS_Y,
+                                        .block = block,
+                                        .strip = strip,
+                                        .from = {layout->partial[VALUES], layout->partial[INDICES]},
+                                        .to = {to[VALUES].address, to[INDICES].address},
+                                        .from_pitch = layout->halfway.line,
+                                        .to_pitch = to[VALUES].pitch.line,
+                                        .lanes = block->size[AXIS_X],
+                                        .lane_pitch = layout->halfway.pixel,
+                                        .first_strip =
+                                            strip->at[AXIS_Y] == input->at[AXIS_Y] && !line_begun,
+                                        .line_begun = line_begun});
     script_barrier(script);
 }

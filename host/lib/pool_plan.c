@@ -78,8 +78,9 @@ static double sweep_cycles(const struct pool_axis *axis, uint32_t steps, uint32_
 static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
 {
     const struct pool_axis *down = &plan->problem->axes[AXIS_Y];
-    double cycles = sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X],
-                                 plan->block[AXIS_Y], plan->groups, layout->one_sweep ? down->kernel : 1);
+    double cycles =
+        sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X], plan->block[AXIS_Y],
+                     plan->groups, layout->one_sweep ? down->kernel : 1);
     if (layout->one_sweep)
         return cycles;
     return cycles + 2 * STAGE_CYCLES +
@@ -221,7 +222,8 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
     }
 }
 
-/* Sizes that split `total` about evenly, from at most `most` down to `unit`, in multiples of that. */
+/* Sizes that split `total` about evenly, from at most `most` down to `unit`, in multiples of that.
+ */
 static int list_sizes(uint32_t total, uint32_t most, uint32_t unit, int32_t *sizes)
 {
     int count = 0;
@@ -243,7 +245,8 @@ cradle_status pool_plan(const struct pool_problem *problem, struct pool_plan *pl
     int32_t heights[MOST_SIZES], widths[MOST_SIZES], groups[MOST_SIZES];
     int height_count = list_sizes(problem->axes[AXIS_Y].outputs, MOST_SIDE, 1, heights);
     int width_count = list_sizes(problem->axes[AXIS_X].outputs, MOST_SIDE, 1, widths);
-    int group_count = list_sizes(problem->groups, tiled ? TILED_MAX_GROUPS : MOST_SIDE, QUAD, groups);
+    int group_count =
+        list_sizes(problem->groups, tiled ? TILED_MAX_GROUPS : MOST_SIDE, QUAD, groups);
     for (uint32_t fewer = QUAD / 2; fewer > tiled; fewer /= 2)
         if (fewer < problem->groups)
             groups[group_count++] = fewer;

@@ -120,18 +120,18 @@ static struct sweeps sweeps_along(const struct script *script, int which, const 
     const struct pool_axis *axis = &script->plan->problem->axes[which];
     struct walk walks[AXES] = {{block->size[AXIS_Y], from.pitch.line, to.pitch.line},
                                {block->size[AXIS_X], from.pitch.pixel, to.pitch.pixel}};
-    return (struct sweeps){
-        .from = from.address,
-        .to = to.address,
-        .steps = walks[which],
-        .lanes = walks[!which],
-        .width = block->groups,
-        .axis = axis,
-        .inside = axis->kernel + first_tap(axis, block->at[which]) - input->at[which],
-        .taps = input->size[which],
-        .tap_rows = 1,
-        .tap_row_pitch = walks[which].from_pitch,
-        .watched = true};
+    return (struct sweeps){.from = from.address,
+                           .to = to.address,
+                           .steps = walks[which],
+                           .lanes = walks[!which],
+                           .width = block->groups,
+                           .axis = axis,
+                           .inside =
+                               axis->kernel + first_tap(axis, block->at[which]) - input->at[which],
+                           .taps = input->size[which],
+                           .tap_rows = 1,
+                           .tap_row_pitch = walks[which].from_pitch,
+                           .watched = true};
 }
 
 /* A window that fits a ring takes one sweep, whose taps are columns. Any other takes two. */
