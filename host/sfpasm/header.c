@@ -6,6 +6,8 @@
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/output.h"
 
+enum { INDENT = 4 };
+
 static const char *const FORMATS[SFPU_DTYPES] = {[SFPU_BF16] = "FORMAT_BF16",
                                                  [SFPU_FP16] = "FORMAT_FP16",
                                                  [SFPU_FP32] = "FORMAT_FP32",
@@ -13,7 +15,7 @@ static const char *const FORMATS[SFPU_DTYPES] = {[SFPU_BF16] = "FORMAT_BF16",
 
 static void write_line(FILE *file, const struct line *line, int *indent)
 {
-    *indent -= 4 * (line->kind == LINE_END);
+    *indent -= INDENT * (line->kind == LINE_END);
     fprintf(file, "%*s", *indent, "");
     switch (line->kind) {
     case LINE_WORD:
@@ -25,13 +27,9 @@ static void write_line(FILE *file, const struct line *line, int *indent)
                 line->word, line->column, line->shift, disasm(line->word).text);
         break;
     case LINE_REPEAT:
-        fprintf(file, "for (uint32_t left = %u;;) {\n", line->word);
-        *indent += 4;
-        break;
-    case LINE_LEAVE:
-        /* Hiding the count keeps the compiler from unrolling or peeling the loop. */
-        fprintf(file, "__asm__ volatile(\"\" : \"+r\"(left));\n%*sif (--left == 0)\n%*sbreak;\n",
-                *indent, "", *indent + 4, "");
+        /* Hiding the count keeps the compiler from unrolling the loop. */
+        fprintf(file, "for (uint32_t left = %u; left; left--) {\n", line->word);
+        fprintf(file, "%*s__asm__ volatile(\"\" : \"+r\"(left));\n", *indent += INDENT, "");
         break;
     case LINE_END:
         fputs("}\n", file);
@@ -41,7 +39,7 @@ static void write_line(FILE *file, const struct line *line, int *indent)
 void write_function(FILE *file, const struct routine *routine, const char *heading, ...)
 {
     va_list arguments;
-    int indent = 4;
+    int indent = INDENT;
 
     va_start(arguments, heading);
     vfprintf(file, heading, arguments);

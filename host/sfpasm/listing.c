@@ -32,8 +32,6 @@ static void write_routine(FILE *file, const struct routine *routine, const char 
     for (const struct line *line = routine->lines; line < end; line++) {
         if (line->kind == LINE_REPEAT)
             fprintf(file, "   %u times:\n", line->word);
-        else if (line->kind == LINE_LEAVE)
-            fputs("   but for the last time:\n", file);
         else if (line->kind == LINE_END)
             fputs("   end\n", file);
         else

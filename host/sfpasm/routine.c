@@ -28,29 +28,34 @@ void routine_clear(struct routine *routine)
     *routine = (struct routine){0};
 }
 
+static void add_lines(struct routine *routine, const struct line *lines, int count)
+{
+    for (int i = 0; i < count; i++)
+        routine_add(routine, lines[i]);
+}
+
 /*
- * While the replayed start of a long body runs, the RISC has time for its branch and gets ahead
- * with the rest. The replays of a short body need no loop: they are no more words than a body.
+ * While the replayed end of a long body runs, the RISC has time for its branch, and after the last
+ * for what comes next. The replays of a short body need no loop: they are fewer words than a body.
  */
 void routine_add_loop(struct routine *routine, const struct routine *body, int times)
 {
-    int recorded = body->count < REPLAY_WORDS ? body->count : REPLAY_WORDS;
-    struct line replay = {.word = ISA(REPLAY, .count = recorded), .site = body->lines[0].site};
+    int pushed = body->count > REPLAY_WORDS ? body->count - REPLAY_WORDS : 0;
+    int recorded = body->count - pushed;
+    struct line replay = {.word = ISA(REPLAY, .count = recorded), .site = body->lines[pushed].site};
 
+    add_lines(routine, body->lines, pushed);
     routine_add_word(routine, ISA(REPLAY, .count = recorded, .exec = 1, .load = 1));
-    for (int i = 0; i < recorded; i++)
-        routine_add(routine, body->lines[i]);
-    if (recorded == body->count) {
-        for (int time = 1; time < times; time++)
-            routine_add(routine, replay);
+    add_lines(routine, body->lines + pushed, recorded);
+    if (pushed && times > 1) {
+        routine_add(routine, (struct line){.kind = LINE_REPEAT, .word = times - 1});
+        add_lines(routine, body->lines, pushed);
+        routine_add(routine, replay);
+        routine_add(routine, (struct line){.kind = LINE_END});
         return;
     }
-    routine_add(routine, (struct line){.kind = LINE_REPEAT, .word = times});
-    for (int i = recorded; i < body->count; i++)
-        routine_add(routine, body->lines[i]);
-    routine_add(routine, (struct line){.kind = LINE_LEAVE});
-    routine_add(routine, replay);
-    routine_add(routine, (struct line){.kind = LINE_END});
+    for (int time = 1; time < times; time++)
+        routine_add(routine, replay);
 }
 
 struct routine routine_unroll(const struct routine *routine, const uint32_t *columns)
@@ -65,13 +70,9 @@ struct routine routine_unroll(const struct routine *routine, const uint32_t *col
             loop = i;
             times_left = (int)line.word;
             break;
-        case LINE_LEAVE:
-            times_left--;
-            while (!times_left && routine->lines[i].kind != LINE_END)
-                i++;
-            break;
         case LINE_END:
-            i = loop;
+            if (--times_left)
+                i = loop;
             break;
         case LINE_VARYING:
             line.word += (uint16_t)(columns[line.column] >> line.shift);

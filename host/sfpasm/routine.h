@@ -8,8 +8,7 @@ struct line {
     enum line_kind {
         LINE_WORD,
         LINE_VARYING, /* the word, plus 16 bits of a run-time constant */
-        LINE_REPEAT,  /* what follows, up to LINE_END, `word` times ... */
-        LINE_LEAVE,   /* ... but the last time only up to here */
+        LINE_REPEAT,  /* what follows, up to LINE_END, `word` times */
         LINE_END,
     } kind;
     uint32_t word;
