@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct disasm_line {
-    char text[200];
+    char text[232];
 };
 
 /*

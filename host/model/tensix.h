@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TENSIX_THREADS = 3, TENSIX_TEXT_SIZE = 384 };
+enum { TENSIX_THREADS = 3, TENSIX_TEXT_SIZE = 400 };
 
 #define TENSIX_NEVER UINT64_MAX
 

@@ -12,7 +12,7 @@
 #include "host/model/disasm.h"
 #include "host/model/tensix.h"
 
-enum { SMALL_L1 = 0x4000, MOST_INSTRUCTIONS = 20000 };
+enum { SMALL_L1 = 0x1000, MOST_INSTRUCTIONS = 20000 };
 enum action { PUSH, SET_FIELD, STORE, LOAD, ACTIONS };
 
 struct __attribute__((packed)) step {
@@ -24,6 +24,17 @@ struct __attribute__((packed)) step {
 static const unsigned fields[] = {
 #define FIELD(name, word, shift, width) name,
 #include "firmware/hw/config.def"
+};
+
+static const uint8_t opcodes[] = {
+#define INSTRUCTION(name, opcode, mask, bits, fields) opcode,
+#include "firmware/hw/isa.def"
+};
+
+/* The input's first bytes choose how the units start, since few random settings are valid. */
+struct __attribute__((packed)) start {
+    uint8_t unpacking : 3, packing : 3, to_dst : 1, wide : 1;
+    uint8_t tileize : 1, transpose : 1, banks_valid : 1, tf32 : 1;
 };
 
 static bool store(void *context, uint32_t address, uint32_t value, uint64_t time)
@@ -60,28 +71,53 @@ static enum tensix_status set_field(struct tensix *tensix, struct tensix_request
                         word | CFG_BITS(field, value));
 }
 
-static void set_up(struct tensix *tensix)
+static void configure(struct tensix *tensix, const struct start *start)
 {
-    struct tensix_request request = {0};
+    static const enum data_format unpackings[8][2] = {
+        {DATA_FP32, DATA_TF32}, {DATA_FP32, DATA_BF16},   {DATA_FP32, DATA_FP32},
+        {DATA_BF16, DATA_BF16}, {DATA_INT16, DATA_INT16}, {DATA_BFP8, DATA_BFP8}};
+    static const enum data_format packings[8][2] = {
+        {DATA_BF16, DATA_BF16}, {DATA_BF16, DATA_BFP8}, {DATA_INT16, DATA_INT16},
+        {DATA_BFP8, DATA_FP32}, {DATA_FP32, DATA_BF16}, {DATA_FP32, DATA_BFP8}};
+    const enum data_format *unpacking = unpackings[start->unpacking];
+    const enum data_format *packing = packings[start->packing];
     for (unsigned i = 0; i < 4; i++) {
-        set_field(tensix, &request, CFG_PACKER(CFG_PACKER_UNCOMPRESSED, i), 1);
-        set_field(tensix, &request, CFG_UNPACKER(CFG_CONTEXT_UNCOMPRESSED, i % 2), 1);
-        set_field(tensix, &request, CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, i % 2), DATA_TF32);
+        const uint32_t settings[][2] = {
+            {CFG_UNPACKER(CFG_CONTEXT_UNCOMPRESSED, i % 2), 1},
+            {CFG_UNPACKER(CFG_TILE_IN_FORMAT, i % 2), unpacking[0]},
+            {CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, i % 2), unpacking[1]},
+            {CFG_UNPACKER(CFG_UNPACKER_TILEIZE_MODE, i % 2), start->tileize},
+            {CFG_UNPACKER_TRANSPOSE, start->transpose},
+            {CFG_CONTEXT_TO_DST, start->to_dst},
+            {CFG_CONTEXT_DEST_ADDRESS, UNPACK_FIRST_DATUM},
+            {CFG_SRCA_FORMAT, start->tf32 ? DATA_TF32 : DATA_BF16},
+            {CFG_FP32_ENABLED, start->wide},
+            {CFG_PACK_READ_32B_DATA, start->wide},
+            {CFG_PACK_EDGE_MASK, UINT16_MAX},
+            {CFG_DSTACC_FORMAT, packing[0]},
+            {CFG_PACKER(CFG_PACKER_IN_FORMAT, i), packing[0]},
+            {CFG_PACKER(CFG_PACKER_OUT_FORMAT, i), packing[1]},
+            {CFG_PACKER(CFG_PACKER_UNCOMPRESSED, i), 1},
+        };
+        for (size_t n = 0; n < sizeof settings / sizeof *settings; n++)
+            set_field(tensix, &(struct tensix_request){0}, settings[n][0], settings[n][1]);
     }
-    set_field(tensix, &request, CFG_CONTEXT_DEST_ADDRESS, UNPACK_FIRST_DATUM);
-    set_field(tensix, &request, CFG_PACK_EDGE_MASK, UINT16_MAX);
-    set_field(tensix, &request, CFG_PACK_READ_32B_DATA, 1);
+}
+
+static void start_threads(struct tensix *tensix, const struct start *start)
+{
     const uint32_t words[] = {
         ISA(SETC16, .cfg_index = CFG_WORD(THREAD_SRCA_SET_BASE),
-            .new_value = CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1)),
+            .new_value = CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, !start->to_dst)),
         ISA(SETADCXX, .packers = 1, .unpacker1 = 1, .unpacker0 = 1, .x1_val = 255),
         ISA(SFPLOADI, .vd = 0),
         ISA(SFPLOADI, .vd = 1),
+        ISA(SETDVALID, .flip_srcb = start->banks_valid, .flip_srca = start->banks_valid),
     };
-    size_t pushed;
-    request.risc = RISC_TRISC0;
-    assert(tensix_push(tensix, &request, words, sizeof words / sizeof *words, &pushed) ==
-           TENSIX_OK);
+    for (unsigned risc = RISC_TRISC0; risc <= RISC_TRISC2; risc++) {
+        size_t count = sizeof words / sizeof *words - (risc != RISC_TRISC0), pushed;
+        tensix_push(tensix, &(struct tensix_request){.risc = risc}, words, count, &pushed);
+    }
 }
 
 static uint32_t address_of(const struct step *step)
@@ -101,6 +137,9 @@ static enum tensix_status act(struct tensix *tensix, struct tensix_request *requ
     size_t pushed;
     switch (step->action) {
     case PUSH:
+        if (step->target < sizeof opcodes)
+            value = (uint32_t)opcodes[step->target] << ISA_OPCODE_SHIFT |
+                    isa_unsigned_field(value, 0, ISA_OPCODE_SHIFT);
         assert(strlen(disasm(value).text) < sizeof(struct disasm_line) - 1);
         return tensix_push(tensix, request, &value, 1, &pushed);
     case SET_FIELD:
@@ -118,12 +157,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
+    const struct start *start = (const void *)bytes;
+    if (size <= sizeof *start)
+        return 0;
+    bytes += sizeof *start;
+    size -= sizeof *start;
     struct tensix_core core = {malloc(SMALL_L1), SMALL_L1, NULL, store, load,
                                l1_access,        NULL,     trace};
-    for (size_t i = 0; i < SMALL_L1; i += size ?: SMALL_L1)
+    for (size_t i = 0; i < SMALL_L1; i += size)
         memcpy(core.l1 + i, bytes, size < SMALL_L1 - i ? size : SMALL_L1 - i);
     struct tensix *tensix = tensix_create(&core);
-    set_up(tensix);
+    configure(tensix, start);
+    start_threads(tensix, start);
 
     const uint64_t *issued = tensix_counters(tensix)->issued;
     uint64_t time = 100;
