@@ -23,6 +23,7 @@ extern struct math math;
 void math_init(void);
 void math_select(uint32_t cb);
 void math_await_unpacker(bool reused);
+void math_configure_mop(uint32_t tiles);
 void math_set_up(sfpu_setup *setup);
 
 /* From llk/convert.c. */
@@ -80,6 +81,17 @@ INLINE void math_move_tile(uint32_t first_row)
     for (uint32_t row = 0; row < TILE_ROWS; row += MOVE_ROWS)
         TENSIX(MOVA2D, .src_row = row, .move8_rows = 1, .dst_row = first_row + row);
     TENSIX(SETRWC, .flip_srca = 1);
+}
+
+/*
+ * The same for the number of tiles that math_configure_mop was given, from address 0 on. It takes
+ * a few cycles more but two words of code, which is the better buy beside a kernel that fills the
+ * instruction cache.
+ */
+INLINE void math_move_by_mop(void)
+{
+    TENSIX(MOP, .nested = 1);
+    TENSIX(SETRWC, .dst = 1);
 }
 
 INLINE void math_move_tiles(uint32_t tile, uint32_t count)

@@ -13,8 +13,10 @@
 INLINE void math_tile(enum tensor_format format, uint32_t row, int32_t scalar)
 {
     math_seek_row(row);
-    for (uint32_t input = 0; format != FORMAT_FP32 && input < ARITY; input++)
-        math_move_tile(input * TILE_ROWS);
+    if (format != FORMAT_FP32 && ARITY == 1)
+        math_move_tile(0);
+    if (format != FORMAT_FP32 && ARITY > 1)
+        math_move_by_mop();
 
     if (format == FORMAT_BF16)
         OP_ROWS(bf16, scalar);
@@ -47,6 +49,8 @@ INLINE bool math_loop_for_one_format(uint32_t pages, int32_t scalar)
     if (format != dst.out_format)
         return false;
     copy_tile_init(0);
+    if (ARITY > 1)
+        math_configure_mop(ARITY);
     if (format == FORMAT_BF16)
         math_loop(FORMAT_BF16, pages, scalar);
     else if (format == FORMAT_FP16)
