@@ -1,15 +1,29 @@
 #include "ckernels/sfpu/quotient.h"
 
+#include "host/model/float_bits.h"
+
 /* Subtracting a float's bits from these gives its reciprocal within 5%. */
 static const uint32_t SEED = 0x7ef40000;
 /* 1 / w = (w + c[0])^2 + c[1], near w = 1. */
 static const float NEAR_ONE[] = {-0x1.804a6cp0f, 0x1.7f6b36p-1f};
 
+/* sign / x, for a sign of 1 or -1. */
+static vec signed_reciprocal(vec x, float sign)
+{
+    vec seed = v_isub(sign < 0 ? SEED | FLOAT_SIGN : SEED, x);
+    vec centred = v_mad(x, seed, sign * NEAR_ONE[0]);
+    return v_mul(seed, v_mad(centred, centred, NEAR_ONE[1]));
+}
+
 vec v_rough_reciprocal(vec x)
 {
-    vec seed = v_isub(SEED, x);
-    vec centred = v_mad(x, seed, NEAR_ONE[0]);
-    return v_mul(seed, v_mad(centred, centred, NEAR_ONE[1]));
+    return signed_reciprocal(x, 1);
+}
+
+vec v_minus_reciprocal(vec x)
+{
+    vec rough = signed_reciprocal(x, -1);
+    return v_mad(rough, v_mad(x, rough, 1), rough);
 }
 
 static vec minus_reciprocal(vec tail)

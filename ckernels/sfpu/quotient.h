@@ -7,6 +7,9 @@
 /* 1 / x to 14 bits, and exactly for a power of two, if 2^-125 < |x| < 2^125. Four slots. */
 vec v_rough_reciprocal(vec x);
 
+/* -1 / x within 0.8 ULP of fp32, if 2^-125 < |x| < 2^100. Six slots. */
+vec v_minus_reciprocal(vec x);
+
 /*
  * -top / (1 + tail), for tail >= 0. In fp32 it is corrected by its residual, which underflows if
  * |top| < 2^-100: then 1 + tail must round to a power of two. Nine slots in fp32, else six.

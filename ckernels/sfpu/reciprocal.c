@@ -4,14 +4,11 @@
  */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/newton.h"
-#include "ckernels/sfpu/polynomial.h"
+#include "ckernels/sfpu/quotient.h"
 
 /* 1 / t = GAIN * parabola(t) / 4 for t from 2 to 2.25. It rounds every bf16 well enough. */
 static const float PARABOLA[] = {-0x1.98adc4p1f, 0x1.b13f92p1f};
 static const float GAIN = 0x1.aap-2f;
-
-/* -1 / m for m from -2 to -1, to 9 bits. */
-static const float CUBIC[] = {0x1.6bp1f, 0x1.7a4p1f, 0x1.578p0f, 0x1.cb4p-3f};
 
 /* Zero, for a subnormal x. */
 static vec flushed(vec x)
@@ -27,14 +24,11 @@ static vec to_14_bits(vec x)
     return v_mul(v_mul(seed, correction), GAIN);
 }
 
-/* On the mantissa alone, so that no step underflows: 1 / |m| = y (1 + e + e^2), if e = 1 + m y. */
+/* On the mantissa alone, so that Newton's correction cannot underflow. */
 static vec to_24_bits(vec x)
 {
-    vec m = v_set_mantissa(-1, flushed(x));
-    vec y = v_poly(m, CUBIC);
-    vec e = v_mad(m, y, 1);
-    vec twice = v_set_mantissa(v_isub(FLOAT_INFINITY, flushed(x)), v_mad(y, v_mad(e, e, e), y));
-    return v_mul(twice, 0.5f);
+    vec mantissa = v_minus_reciprocal(v_set_exponent(flushed(x), FLOAT_BIAS));
+    return v_mul(v_set_mantissa(v_isub(FLOAT_INFINITY, flushed(x)), mantissa), 0.5f);
 }
 
 vec sfpu_reciprocal(vec x)

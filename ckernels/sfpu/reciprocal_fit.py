@@ -3,7 +3,7 @@
 import numpy as np
 from newton_fit import parabola, seed
 
-from fit import BF16, FP16, Array, Constants, Intervals, fit_model, minimax
+from fit import BF16, Array, Constants, Intervals, fit_model
 
 
 def to_14_bits(x: Array, c: Array) -> Array:
@@ -22,5 +22,4 @@ def constants() -> Constants:
     return {
         "PARABOLA": c,
         "GAIN": gain,
-        "CUBIC": minimax("-1 / x", -2, -1, range(4), [FP16] * 4),
     }
