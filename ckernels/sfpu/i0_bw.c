@@ -9,7 +9,7 @@
 vec sfpu_i0_bw(vec grad, vec x)
 {
     /* Truncating needs no slot, and a product that is never too small cannot underflow early. */
-    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_i0_bw)) {
+    if (sfpu_is_bf16_op(sfpu_i0_bw)) {
         vec product = v_mul(v_mul(grad, v_i1_for_truncation(x)), 1);
         return v_truncated(v_copysign(v_mul(product, JUST_UNDER_ONE), v_xor(grad, x)));
     }

@@ -16,7 +16,7 @@ vec sfpu_log(vec x)
     vec minus_x = v_mul(x, -1);
     vec pole = v_log_pole(minus_x, INFINITY);
 
-    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_log)) {
+    if (sfpu_is_bf16_op(sfpu_log)) {
         /* Any factor under -2 would do for the pole, and this one has a register already. */
         vec bits = v_mad(pole, FROM_BITS[0], v_log_bits(x, minus_x, FROM_BITS));
         return v_truncated(v_log_from_bits(x, bits, FROM_BITS));

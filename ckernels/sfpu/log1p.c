@@ -21,7 +21,7 @@ vec sfpu_log1p(vec x)
     vec minus_sum = v_sub(-1, x);
     vec pole = v_log_pole(minus_sum, INFINITY);
 
-    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_log1p)) {
+    if (sfpu_is_bf16_op(sfpu_log1p)) {
         vec bits = v_add(v_log_bits(minus_sum, x, FROM_BITS), pole);
         return v_truncated(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x));
     }

@@ -11,7 +11,7 @@ from fit import BF16, FP16, FP32, Constants, Intervals, minimax
 def from_bits() -> list[float]:
     """The result is the lesser of this and x, so where x will do, this has no upper limit."""
     x = BF16.values(-0.999, np.inf)
-    wanted = Intervals.truncation(np.log1p(x), BF16, 0.929)
+    wanted = Intervals.truncating(np.log1p(x), BF16, 0.929)
     x_will_do = np.abs(x - np.log1p(x)) < 0.929 * BF16.ulp(np.log1p(x))
     # Next to 0 it must not be less than x, as that is the only zero of the right sign.
     low = np.where(x_will_do & (np.abs(x) < 2**-20), 2**-20, wanted.low)

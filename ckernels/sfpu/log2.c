@@ -16,7 +16,7 @@ vec sfpu_log2(vec x)
 {
     vec minus_x = v_mul(x, -1);
 
-    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_log2)) {
+    if (sfpu_is_bf16_op(sfpu_log2)) {
         vec bits = v_mad(v_log_bits(x, minus_x, FROM_BITS), WEIGHT, v_log_pole(minus_x, INFINITY));
         return v_truncated(v_log_from_bits(x, bits, FROM_BITS));
     }

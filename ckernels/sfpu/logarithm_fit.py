@@ -44,7 +44,7 @@ def fit_from_bits(x: Array, wanted: Intervals, weight: float = 1) -> list[float]
 
 def fit_bf16_logarithm(base: float, max_ulp: float, weight: float = 1) -> list[float]:
     x = BF16.values(0, np.inf)
-    return fit_from_bits(x, Intervals.truncation(np.log(x) / np.log(base), BF16, max_ulp), weight)
+    return fit_from_bits(x, Intervals.truncating(np.log(x) / np.log(base), BF16, max_ulp), weight)
 
 
 def constants() -> Constants:

@@ -1,6 +1,7 @@
 /* sqrt(x) = x * r, where r is 1 / sqrt(x) from a seed and a quadratic step. */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/newton.h"
+#include "ckernels/sfpu/polynomial.h"
 
 /* These round every bf16 correctly. The step's gain is 1 / V_FREE_0_8373. */
 static const uint32_t SEED_BF16 = 0x5f1c29a7;
@@ -29,7 +30,7 @@ static vec sqrt_of_bf16(vec x)
 
 vec sfpu_sqrt(vec x)
 {
-    if (sfpu_precision() == SFPU_BF16 && sfpu_is_whole_op(sfpu_sqrt)) {
+    if (sfpu_is_bf16_op(sfpu_sqrt)) {
         return sqrt_of_bf16(x);
     }
     return v_select(v_is_negative(x), zero_or_nan(x, 0), v_sqrt(x));

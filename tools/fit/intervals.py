@@ -55,14 +55,6 @@ class Intervals:
     def _with_sign_of(self, x: Array) -> "Intervals":
         return self.map(lambda bound: np.asarray(bound * np.sign(x)))
 
-    @staticmethod
-    def truncation(exact: Array, to: Format, max_ulp: float) -> "Intervals":
-        """The values that truncate in a format to within max_ulp (0.5 to 1) of exact."""
-        size, ulp = np.abs(exact), to.ulp(exact)
-        first = np.ceil(size / ulp - max_ulp) * ulp
-        last = np.floor(size / ulp + max_ulp) * ulp
-        return Intervals(first, last + to.ulp(last)).map(lambda bound: bound * np.sign(exact))
-
     def map(self, monotonic: Model) -> "Intervals":
         """Carries the intervals back through a kernel's last steps, given their inverse."""
         ends = monotonic(self.low), monotonic(self.high)
