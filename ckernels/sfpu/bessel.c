@@ -6,38 +6,53 @@
 static const float TRUNCATED_GAIN = 0x1.fp-1f;
 static const float UNBIASED_GAIN = 0x1.eed718p-1f;
 
-/* The asymptotic form serves from here, for this far. */
-static const float SERIES_END = 0x1.ap1f;
-#define ASYMPTOTE_WIDTH 128.0f
+/* The asymptotic form serves where 32 / sqrt(|x|) is under this. */
+static const float ROOT_AT_SERIES_END = 0x1.1cp4f;
 
-/* exp(x) overflows before the result does, so it is computed this many binades too small. */
-enum { HEADROOM = 64 };
+/* ln(2) in two parts. The high one is short, so that its product with n + PHASE is exact. */
+static const float LN2_HIGH = 0x1.63p-1f;
+static const float LN2_LOW = -0x1.bd0106p-13f;
+static const float LOG2_E = 0x1.715476p0f;
+
+/* 2^-PHASE is nearly the asymptote's factor sqrt(2 / pi), so the tail is small and rounds well. */
+static const float PHASE = 0x1.4p-2f;
+
+/* 2^n alone would overflow before the result does, so the root carries 2^6 of it. */
+enum { BIASED_ZERO = FLOAT_BIAS - 6 };
 
 float bessel_bf16_gain(bool truncated)
 {
     return truncated ? TRUNCATED_GAIN : UNBIASED_GAIN;
 }
 
-/* The rough root r is off by a factor of 1 - e / 2, which goes into the exponential's argument. */
-static vec asymptote(vec x, const float *tail, int count)
+/*
+ * high + low - PHASE ln(2) = n ln(2) + rest. Unlike v_exp_reduce_sum, this needs no clamp: the
+ * conversion saturates, at a power of infinity.
+ */
+static struct exp_parts reduce(vec high, vec low)
 {
-    vec r = v_rough_rsqrt_scaled(x, 1); /* 16 / sqrt(8 x) */
+    const float offset = PHASE - BIASED_ZERO;
+    vec biased = v_to_uint8(v_mad(v_add(high, low), -LOG2_E, offset)); /* of the magnitude */
+    vec n = v_add(v_from_int(biased), offset);
+    vec rest = v_add(v_mad(n, -LN2_HIGH, high), v_mad(n, -LN2_LOW, low));
+    return (struct exp_parts){v_shift(biased, FLOAT_MANTISSA_BITS), rest};
+}
+
+/* The rough root r is off by a factor of 1 - e / 2, which goes into the exponential's argument. */
+static vec asymptote(vec x, vec r, const float *tail, int count)
+{
     vec square = v_mul(r, r);
-    vec e = v_mad(v_mul(x, -1.0f / 32), square, 1);
+    vec e = v_mad(v_mul(x, -1.0f / 1024), square, 1);
     vec w = v_mad(square, e, square);
     vec higher_terms = v_horner(w, tail + 1, count - 2, v_float(tail[count - 1]));
-    vec low = v_mad(higher_terms, w, v_mad(e, 0.5f, tail[0]));
-    struct exp_parts parts = v_exp_reduce_sum(x, low, -HEADROOM);
-    vec scaled = v_mul(v_mad(r, v_expm1_reduced(parts.rest), r), parts.power);
-    return v_mul(scaled, ldexpf(1.0f / 16, HEADROOM));
+    struct exp_parts parts = reduce(x, v_mad(higher_terms, w, v_mad(e, 0.5f, tail[0])));
+    return v_mul(v_mad(r, v_expm1_reduced(parts.rest), r), parts.power);
 }
 
 vec v_bessel_fp32(vec x, vec series, const float *tail, int count)
 {
-    const float scale = 2 / ASYMPTOTE_WIDTH;
     vec size = v_abs(x);
-    vec position = v_mad(size, scale, -1 - SERIES_END * scale);
-    vcond within_one = v_is_negative(v_exponent(position));
-    return v_select(within_one, asymptote(size, tail, count),
-                    v_mul(series, 1 / BESSEL_SERIES_SCALE));
+    vec r = v_rough_rsqrt_scaled(size, 2); /* 32 / sqrt(|x|), but not finite unless x is */
+    return v_select(v_is_negative(v_iadd(r, -float_to_bits(ROOT_AT_SERIES_END))),
+                    asymptote(size, r, tail, count), series);
 }

@@ -21,12 +21,9 @@ float bessel_bf16_gain(bool truncated);
 /* I1(x) with that bias, in bf16 precision. It is never too small, and a zero has no sign. */
 vec v_i1_for_truncation(vec x);
 
-/* In fp32, the power series is computed this much too large, so that it overflows in good time. */
-#define BESSEL_SERIES_SCALE 0x1p100f
-
 /*
- * The fp32 result: for |x| from 3.25 to past overflow, exp(|x| + tail(32 / |x|)) / sqrt(8 |x|),
- * where `tail` is a polynomial. For any other x, the scaled power series.
+ * The fp32 result. From |x| = 3.25 on, it is exp(|x| + tail(1024 / |x|)) / sqrt(6.17 |x|), where
+ * `tail` is a polynomial. Below that, and for infinity and NaN, it is the power series.
  */
 vec v_bessel_fp32(vec x, vec series, const float *tail, int count);
 

@@ -11,8 +11,10 @@ from fit import BF16, Array, Constants, Format, Intervals, fit_model, fit_polyno
 Function = Callable[[Array], Array]
 
 OVERFLOW = 92
-SERIES_END = 3.25
-SERIES_SCALE = 2.0**100
+ROOT_AT_SERIES_END = 17.75
+SERIES_END = (32 / ROOT_AT_SERIES_END) ** 2
+LN2_HIGH = 355 / 512
+PHASE = 5 / 16
 TRUNCATED_GAIN = 31 / 32
 UNBIASED_GAIN = TRUNCATED_GAIN / (1 + 0.3 * 2**-7)
 
@@ -51,23 +53,28 @@ def ladders(function: Function) -> Constants:
 
 
 def series(function: Function, at_zero: float) -> list[float]:
-    """The scaled P for which function(x) = at_zero + x^2 P(x^2)."""
-    x = np.linspace(0.01, SERIES_END, 500)
+    """The P for which function(x) = at_zero + x^2 P(x^2)."""
+    x = np.linspace(0.01, SERIES_END + 0.001, 500)
     wanted = Intervals.around(function(x) - at_zero, 2**-26 * function(x))
-    return [c * SERIES_SCALE for c in fit_polynomial(x * x, range(1, 7), wanted)]
+    return fit_polynomial(x * x, range(6, 0, -1), wanted, [BF16])[::-1]
 
 
 def tail(function: Function) -> list[float]:
-    """The P for which function(x) = exp(x + P(32 / x)) / sqrt(8 x)."""
-    w = np.linspace(4 / OVERFLOW, 4 / SERIES_END, 1000)
+    """The P for which function(x) = exp(x + P(1024 / x)) 2^-PHASE / sqrt(4 x)."""
+    w = np.linspace(4 / OVERFLOW, 4 / (SERIES_END - 0.001), 1000)
     x = 4 / w
-    wanted = Intervals.around(np.log(function(x) * np.exp(-x) * np.sqrt(8 * x)), 2**-25)
-    return [c / 8**i for i, c in enumerate(fit_polynomial(w, range(11), wanted))]
+    exact = np.log(function(x) * np.exp(-x) * 2**PHASE * np.sqrt(4 * x))
+    falling = fit_polynomial(w, range(10, -1, -1), Intervals.around(exact, 2**-25), [BF16] * 2)
+    return [c / 256**i for i, c in enumerate(reversed(falling))]
 
 
 def constants() -> Constants:
     return {
         "TRUNCATED_GAIN": TRUNCATED_GAIN,
         "UNBIASED_GAIN": UNBIASED_GAIN,
-        "SERIES_END": SERIES_END,
+        "ROOT_AT_SERIES_END": ROOT_AT_SERIES_END,
+        "LN2_HIGH": LN2_HIGH,
+        "LN2_LOW": math.log(2) - LN2_HIGH,
+        "LOG2_E": 1 / math.log(2),
+        "PHASE": PHASE,
     }

@@ -10,12 +10,12 @@ static const float QUARTIC_FP16[] = {0x1.dcfc32p0f, 0x1.ceb986p-11f, 0x1.36dafcp
 static const float LADDER_FP16[] = {-0x1.b74478p0f, -0x1.786cfp0f, -0x1.2ed88cp0f, -0x1.a3590cp-1f,
                                     -0x1.9fde2ep-2f};
 
-/* I0(x) = 1 + x^2 SERIES(x^2), scaled. */
-static const float SERIES[] = {0x1.fffffep97f, 0x1.000026p94f, 0x1.c71596p88f,
-                               0x1.c7a6d8p82f, 0x1.1df3bcp76f, 0x1.34a1fap69f};
-static const float TAIL[] = {0x1.eeb9b6p-4f,   0x1.ffca34p-9f,  0x1.0a5d62p-14f,  0x1.1b42f2p-21f,
-                             0x1.7e3432p-23f,  0x1.450be8p-22f, -0x1.3ca788p-23f, 0x1.17a8aap-25f,
-                             -0x1.f34c0ap-29f, 0x1.b7d836p-33f, -0x1.32c266p-38f};
+/* I0(x) = 1 + x^2 SERIES(x^2). */
+static const float SERIES[] = {0x1.fffffep-3f, 0x1.000024p-6f,  0x1.c715fp-12f,
+                               0x1.c7a16p-18f, 0x1.1e1716p-24f, 0x1.34p-31f};
+static const float TAIL[] = {-0x1.2ce46ep-7f,  0x1.ffc762p-14f, 0x1.0b0bbep-24f,  0x1.98cdeep-37f,
+                             0x1.0c9578p-42f,  0x1.2ea5e4p-47f, -0x1.34c026p-53f, 0x1.143fdp-60f,
+                             -0x1.efd6f6p-69f, 0x1.b6p-78f,     -0x1.32p-88f};
 
 vec sfpu_i0(vec x)
 {
@@ -28,7 +28,7 @@ vec sfpu_i0(vec x)
         return v_bessel_fp16(x, QUARTIC_FP16, LADDER_FP16);
     }
     vec square = v_mul(x, x);
-    vec series = v_mad(v_poly(square, SERIES), square, BESSEL_SERIES_SCALE);
+    vec series = v_mad(v_poly(square, SERIES), square, 1);
     return v_bessel_fp32(x, series, TAIL, V_COUNT(TAIL));
 }
 

@@ -10,12 +10,12 @@ static const float QUARTIC_FP16[] = {0x1.b1c65ep0f, 0x1.933628p-11f, 0x1.0a2912p
 static const float LADDER_FP16[] = {-0x1.5c4732p0f, -0x1.fe32cap-1f, -0x1.41bccep-1f,
                                     -0x1.2e8116p-2f, -0x1.16ebfap-4f};
 
-/* I1(x) / x = 1/2 + x^2 SERIES(x^2), scaled. */
-static const float SERIES[] = {0x1p96f,        0x1.55555ep91f, 0x1.c71a24p85f,
-                               0x1.6c4de4p79f, 0x1.7fae6ep72f, 0x1.56c034p65f};
-static const float TAIL[] = {0x1.eeb916p-4f,  -0x1.7ff72ap-7f,  -0x1.82564ap-13f, -0x1.5cd8aep-18f,
-                             0x1.c41e1ep-21f, -0x1.9a65fcp-21f, 0x1.17c5d6p-22f,  -0x1.a9e87cp-25f,
-                             0x1.5e6178p-28f, -0x1.24ee26p-32f, 0x1.89d712p-38f};
+/* I1(x) / x = 1/2 + x^2 SERIES(x^2). */
+static const float SERIES[] = {0x1p-4f,         0x1.555562p-9f, 0x1.c7195cp-15f,
+                               0x1.6c5ae6p-21f, 0x1.7efe8p-28f, 0x1.5ap-35f};
+static const float TAIL[] = {-0x1.2ce8ccp-7f, -0x1.7ff9d2p-12f, -0x1.817c6ep-23f, -0x1.6e65ap-33f,
+                             0x1.f6e134p-41f, -0x1.a4fbcp-46f,  0x1.1a2ba6p-52f,  -0x1.aab382p-60f,
+                             0x1.5df02p-68f,  -0x1.24p-77f,     0x1.88p-88f};
 
 static vec from_ladder(vec x, bool truncated)
 {
@@ -37,7 +37,7 @@ vec sfpu_i1(vec x)
         return v_copysign(v_mul(x, v_bessel_fp16(x, QUARTIC_FP16, LADDER_FP16)), x);
     }
     vec square = v_mul(x, x);
-    vec series = v_mad(v_mul(v_poly(square, SERIES), square), x, v_mul(x, BESSEL_SERIES_SCALE / 2));
+    vec series = v_mad(v_mul(v_poly(square, SERIES), square), x, v_mul(x, 0.5f));
     return v_copysign(v_bessel_fp32(x, series, TAIL, V_COUNT(TAIL)), x);
 }
 
