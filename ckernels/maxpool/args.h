@@ -10,33 +10,37 @@
 #ifndef CRADLE_MAXPOOL_ARGS_H
 #define CRADLE_MAXPOOL_ARGS_H
 
+#include "firmware/hw/isa.h"
+#include "firmware/hw/isa_modes.h"
 #include "firmware/tensor.h"
 
 /* A core that starts in bf16 runs its blocks again in fp32 if it has met a NaN or an infinity. */
 enum pool_path { PATH_BF16, PATH_FP32, PATHS };
 
-/* The buffers only count: the script has the addresses of their two pages. */
-enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_WATCH, POOL_CB_VERDICT, POOL_CBS };
+/* Only these buffers' counters are used: the script has the addresses of their pages. */
+enum { POOL_OUT_PAGES = 2 };
+enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
     HALF_TILES = 4,  /* that are decoded or encoded at a time */
     RING_ROWS = 16,  /* what one GMPOOL reduces */
     QUAD = 4,        /* rings in a bank of SrcA */
-    CHUNK_ROWS = 32, /* what SFPSWAP takes at a time ... */
-    CHUNK_TAPS = 5,  /* ... from this many taps, or with indices from one */
+    CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */
+    CHUNK_TAPS = 3,  /* ... from this many taps, or with indices from one */
 };
 
-/* The page that the watch leaves has, for each ring of a bank, a row of sums and one of maxima. */
-enum { WATCH_RING_ROWS = 16, WATCH_SUM_ROW = 1, WATCH_MAX_ROW = 8 };
+/* The watch leaves two rows of maxima and two of sums. SrcB's weights pass through there first. */
+enum { WATCH_ROWS = 4, WEIGHT_ROWS = 12 };
 
 struct pool_args {
     struct pool_script {
         uint32_t reads, commands, writes;
+        uint32_t in_pages;
     } scripts[PATHS];
     uint32_t first_path;
     uint32_t memory;    /* of the tensors */
-    uint32_t watch;     /* its page */
+    uint32_t watch;     /* the address of its rows */
     uint32_t ring_rows; /* a bit for each row of a ring that the watch is to see */
 };
 
@@ -102,28 +106,40 @@ struct pool_recode {
     uint32_t from, to, pages;
 };
 
-/* Windows slide for `steps`, in pairs of quads: one quad for each bank of SrcA. */
+/*
+ * Windows slide for `steps`, in pairs of quads: one quad for each bank of SrcA. Between blocks the
+ * unpack thread has no time to spare, so its part comes as finished words.
+ */
 struct pool_sweep {
     struct pool_command command;
     uint32_t pairs, rings[2], steps;
-    uint32_t from, pair_pitch, bank_pitch;
-    uint32_t to, pair_step, bank_step, to_step;
+    uint32_t to, pair_step, bank_step;
     uint32_t watch_period; /* in steps, or 0 */
+    uint32_t from, pair_pitch, bank_pitch;
     /* At each step after the first, `fresh` taps replace the oldest. */
     uint32_t fresh, tap_pitch, skip_pitch;
-    uint32_t next_row, last_row; /* of the next tap, and of the one that stands for all after it */
-    uint32_t next_slot, slots, tap_rows;
-    /* What fills the rings for the first step. */
-    uint32_t load_count;
+    uint32_t next_tap, last_tap;  /* SEEK_TAP: the latter stands for all taps after it */
+    uint32_t next_slot, end_slot; /* SEEK_SLOT */
+    uint32_t length;              /* UNPACK_LENGTH of a tap */
+    /* What fills the rings for the first step. These run to the command's end. */
     struct pool_load {
-        uint32_t rows, row, slot;
+        uint32_t length, slot, tap;
     } loads[];
 };
+
+#define SEEK_TAP(row)   (ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y) + (row))
+#define SEEK_SLOT(slot) (ISA(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Y) + (slot))
+#define UNPACK_LENGTH(rows)                                                                        \
+    (ISA(SETADCXX, .unpacker0 = 1) + ((rows)*FACE_SIDE - 1) * ONE(SETADCXX, x1_val))
+
+/* What one more in a field adds to a word. Values known to fit are cheaper added than encoded. */
+#define ONE(name, field) (ISA(name, .field = 1) - ISA(name, ))
 
 /* `outputs` windows along one axis, each for `lanes` x `groups` rows. Pairs are values, indices. */
 struct pool_pass {
     struct pool_command command;
     uint32_t taps, lanes, groups;
+    uint32_t pieces;  /* lanes in a chunk */
     uint32_t raw;     /* the taps are input, not results of a first pass */
     uint32_t resumes; /* the outputs hold a result of earlier taps */
     uint32_t tap_step, lane_step, tap_index_step;

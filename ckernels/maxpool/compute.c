@@ -4,25 +4,28 @@
 
 enum { SEMAPHORE_PACKED = SEMAPHORE_REUSABLE + 1 };
 
+/* Popped by the unpack thread, or pushed by the pack thread. */
+static uint32_t pages;
+
 INLINE void synchronise(uint32_t flags)
 {
-    if (flags & SYNC_POP_INPUT)
-        cb_pop_front(POOL_CB_IN, 1);
-    if (flags & SYNC_PUSH_OUTPUT)
-        packed_push(POOL_CB_OUT);
+    if (COMPILE_FOR_UNPACK && flags & SYNC_POP_INPUT)
+        tensix_store(CB_POPPED(POOL_CB_IN), ++pages & COUNT_MASK, UNTIL_UNPACKER0_IDLE);
+    if (COMPILE_FOR_PACK && flags & SYNC_PUSH_OUTPUT)
+        tensix_store(CB_PUSHED(POOL_CB_OUT), ++pages & COUNT_MASK, UNTIL_PACKERS_IDLE);
     if (COMPILE_FOR_PACK && flags & SYNC_PACKED)
         semaphore_post(SEMAPHORE_PACKED);
     if (COMPILE_FOR_UNPACK && flags & SYNC_UNPACK) {
         semaphore_wait(SEMAPHORE_PACKED, BLOCK_UNPACKERS, UNTIL_NOT_ZERO);
         semaphore_get(SEMAPHORE_PACKED);
     }
-    if (flags & SYNC_WAIT_INPUT)
-        cb_wait_front(POOL_CB_IN, 1);
-    if (flags & SYNC_RESERVE_OUTPUT)
-        cb_reserve_back(POOL_CB_OUT, 1);
+    if (COMPILE_FOR_UNPACK && flags & SYNC_WAIT_INPUT)
+        await_filled(POOL_CB_IN, pages);
+    if (COMPILE_FOR_PACK && flags & SYNC_RESERVE_OUTPUT)
+        await_free(POOL_CB_OUT, pages, POOL_OUT_PAGES);
 }
 
-static __attribute__((noinline)) void set_up(const struct pool_setup *setup)
+APART void set_up(const struct pool_setup *setup)
 {
     dst.source_format = setup->from_format;
     dst.out_format = setup->to_format;
@@ -38,7 +41,8 @@ static __attribute__((noinline)) void set_up(const struct pool_setup *setup)
         pack_set_up_pages();
 }
 
-static __attribute__((noinline)) void run_script(enum pool_path path)
+/* Returns the last set-up. */
+APART const struct pool_setup *run_script(enum pool_path path)
 {
     const struct pool_setup *setup = NULL;
     for (uint32_t next = ARGS->scripts[path].commands;;) {
@@ -54,18 +58,31 @@ static __attribute__((noinline)) void run_script(enum pool_path path)
         else if (head.op == POOL_SETUP)
             set_up(setup = command);
         else if (head.op == POOL_END)
-            return;
+            return setup;
         else
             recode(setup, command);
     }
+}
+
+/* Math has committed a half since it last added to the watch. The fp32 path reuses the writer's
+ * pages. */
+INLINE void judge(const struct pool_setup *last)
+{
+    if (COMPILE_FOR_MATH)
+        TENSIX(SETRWC, .flip_srcb = 1, .srcb = 1);
+    if (!COMPILE_FOR_PACK)
+        return;
+    bool redo = watch_saw_huge(last);
+    while (redo && mmio_read(CB_POPPED(POOL_CB_OUT)) != (pages & COUNT_MASK)) {
+    }
+    mmio_write(VERDICT, redo ? VERDICT_REDO : VERDICT_SOUND);
 }
 
 void kernel_main(void)
 {
     if (ARGS->first_path == PATH_BF16) {
         gmpool_init();
-        run_script(PATH_BF16);
-        gmpool_finish();
+        judge(run_script(PATH_BF16));
         if (verdict_await() == VERDICT_SOUND)
             return;
     }

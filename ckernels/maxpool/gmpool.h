@@ -23,16 +23,18 @@ enum { LOAD_WORDS = QUAD + 1, REPLAY_LOAD = 0, REPLAY_LOAD_AND_FLIP = LOAD_WORDS
 enum { REPLAY_POOL = 0, REPLAY_WATCH = BANKS * QUAD };
 enum { PACK_WORDS = BANKS * QUAD, PACK_ROUTINES = 3 }; /* for one, two and four packers */
 
-enum ring_modifier { SAME_RING, NEXT_RING, FIRST_RING, NEXT_STEP };
+/* Rows of SrcB: GMPOOL's scale, all ones, and GAPOOL's weights, which mark a ring's taps. */
+enum { SCALE_ROW = 0, WEIGHTS_ROW = WEIGHT_ROWS - RESULT_ROWS };
 
-#define SEEK_TAP  ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y)
-#define SEEK_SLOT ISA(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Y)
-#define SEEK_DST  ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET))
+enum ring_modifier { TO_WEIGHTS, NEXT_RING, FIRST_RING, NEXT_STEP };
+
+#define SEEK_DST ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET))
 
 /* The word that plays the last `count` of a routine's `words`. */
 INLINE uint32_t tail_of(uint32_t routine, uint32_t words, uint32_t count)
 {
-    return ISA(REPLAY, .index = routine + words - count, .count = count);
+    return ISA(REPLAY, .index = routine + words) +
+           count * (ONE(REPLAY, count) - ONE(REPLAY, index));
 }
 
 /* ---- The unpack thread */
@@ -62,112 +64,123 @@ INLINE void record_loads(uint32_t index, bool flip)
     TENSIX(SETADCZW, .unpacker0 = 1, .z1 = 1, .z0 = 1);
 }
 
-/* The words that load one tap into a quad's rings. The last tap of a step hands the bank over. */
-struct loader {
-    uint32_t seek, load, load_and_flip;
-};
-
-INLINE struct loader loader_of(uint32_t row, uint32_t rings)
+/* The last tap of a step hands the bank over. */
+INLINE void load_tap(uint32_t rings, uint32_t seek, bool flip)
 {
-    return (struct loader){SEEK_TAP + row, tail_of(REPLAY_LOAD, LOAD_WORDS, rings + 1),
-                           tail_of(REPLAY_LOAD_AND_FLIP, LOAD_WORDS, rings + 1)};
-}
-
-INLINE void load_tap(struct loader loader, uint32_t row, bool flip)
-{
-    tensix_push(loader.seek + row);
+    tensix_push(seek);
     if (flip)
-        tensix_push(loader.load_and_flip);
+        tensix_push(tail_of(REPLAY_LOAD_AND_FLIP, LOAD_WORDS, rings + 1));
     else
-        tensix_push(loader.load);
+        tensix_push(tail_of(REPLAY_LOAD, LOAD_WORDS, rings + 1));
 }
 
-INLINE void load_first_window(const struct pool_load *load, const struct pool_load *last,
-                              struct loader loader)
+INLINE void load_first_window(const struct pool_sweep *sweep, const struct pool_load *last,
+                              uint32_t rings, uint32_t row)
 {
-    for (; load <= last; load++) {
-        struct pool_load taps = *load;
-        unpack_length(taps.rows);
-        tensix_push(SEEK_SLOT + taps.slot);
-        load_tap(loader, taps.row, load == last);
+    for (const struct pool_load *next = sweep->loads;; next++) {
+        struct pool_load load = *next;
+        tensix_push(load.length);
+        tensix_push(load.slot);
+        load_tap(rings, load.tap + row, next == last);
+        if (next == last)
+            return;
     }
 }
 
-/* The next tap's row, and the word that seeks its slot. */
+/* The words that seek the next tap and its slot, and their bounds. */
 struct ring {
-    uint32_t row, slot;
-    uint32_t pitch, last_row, slots_end;
+    uint32_t tap, slot;
+    uint32_t pitch, last_tap, end_slot;
 };
 
-INLINE void load_fresh_taps(struct ring *ring, struct loader loader, uint32_t count, bool seek_slot)
+INLINE void load_fresh_taps(struct ring *ring, uint32_t rings, uint32_t row, uint32_t count,
+                            bool seek_slot)
 {
 #pragma GCC unroll 2
     for (uint32_t left = count; left; left--) {
         if (seek_slot)
             tensix_push(ring->slot);
-        load_tap(loader, min_u32(ring->row, ring->last_row), left == 1);
-        ring->row += ring->pitch;
-        if (UNLIKELY(++ring->slot == ring->slots_end))
-            ring->slot = SEEK_SLOT;
+        load_tap(rings, min_u32(ring->tap, ring->last_tap) + row, left == 1);
+        ring->tap += ring->pitch;
+        if (UNLIKELY(++ring->slot == ring->end_slot))
+            ring->slot = SEEK_SLOT(0);
     }
 }
 
+/* The fields are read where they are first needed: by then the unpacker has work. */
 INLINE void unpack_pairs(const struct pool_sweep *sweep, uint32_t first_rings,
                          uint32_t second_rings, uint32_t fresh)
 {
-    struct loader first = loader_of(0, first_rings);
-    struct loader second = loader_of(sweep->bank_pitch, second_rings);
-    const struct ring start = {sweep->next_row, SEEK_SLOT + sweep->next_slot, sweep->tap_pitch,
-                               sweep->last_row, SEEK_SLOT + sweep->slots};
-    const struct pool_load *last_load = &sweep->loads[sweep->load_count - 1];
-    uint32_t steps = sweep->steps, skip = sweep->skip_pitch, pair_pitch = sweep->pair_pitch;
-    uint32_t tap_rows = sweep->tap_rows;
-    for (uint32_t pairs = sweep->pairs; pairs; pairs--) {
-        load_first_window(sweep->loads, last_load, first);
-        load_first_window(sweep->loads, last_load, second);
-        unpack_length(tap_rows);
-        struct ring ring = start;
-        for (uint32_t left = steps;; ring.row += skip) {
+    const struct pool_load *end = (const void *)((const char *)sweep + sweep->command.bytes);
+    uint32_t row = 0, pairs = sweep->pairs;
+    do {
+        uint32_t second_row = row + sweep->bank_pitch;
+        load_first_window(sweep, end - 1, first_rings, row);
+        load_first_window(sweep, end - 1, second_rings, second_row);
+        compiler_barrier();
+        struct ring ring = {sweep->next_tap, sweep->next_slot, sweep->tap_pitch, sweep->last_tap,
+                            sweep->end_slot};
+        uint32_t left = sweep->steps, skip = sweep->skip_pitch, next_row = row + sweep->pair_pitch;
+        tensix_push(sweep->length);
+        for (;; ring.tap += skip) {
             /* ttsim holds back a RISC whose queue is full only at a word in its code. */
             if (!__builtin_constant_p(first_rings))
                 TENSIX(NOP, );
             if (!--left)
                 break;
             struct ring same = ring;
-            load_fresh_taps(&same, first, fresh, true);
-            load_fresh_taps(&ring, second, fresh, fresh > 1);
+            load_fresh_taps(&same, first_rings, row, fresh, true);
+            load_fresh_taps(&ring, second_rings, second_row, fresh, fresh > 1);
         }
-        first.seek += pair_pitch;
-        second.seek += pair_pitch;
-    }
+        row = next_row;
+    } while (--pairs);
 }
 
 /* The usual cases have loops of their own, with constant words. */
+APART void unpack_ones(const struct pool_sweep *sweep)
+{
+    unpack_pairs(sweep, QUAD, QUAD, 1);
+}
+
+APART void unpack_twos(const struct pool_sweep *sweep)
+{
+    unpack_pairs(sweep, QUAD, QUAD, 2);
+}
+
+APART void unpack_any(const struct pool_sweep *sweep)
+{
+    unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], sweep->fresh);
+}
+
 INLINE void unpack_sweep(const struct pool_sweep *sweep)
 {
-    bool full = sweep->rings[0] + sweep->rings[1] == BANKS * QUAD;
+    uint32_t fresh = sweep->fresh, rings = sweep->rings[0] + sweep->rings[1];
     unpack_from(sweep->from);
-    if (full && sweep->fresh == 1)
-        unpack_pairs(sweep, QUAD, QUAD, 1);
-    else if (full && sweep->fresh == 2)
-        unpack_pairs(sweep, QUAD, QUAD, 2);
+    if (rings == BANKS * QUAD && fresh == 2)
+        unpack_twos(sweep);
+    else if (rings == BANKS * QUAD && fresh == 1)
+        unpack_ones(sweep);
     else
-        unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], sweep->fresh);
+        unpack_any(sweep);
 }
 
 /* ---- The math thread */
 
-INLINE void set_ring_modifier(enum ring_modifier modifier, uint32_t srca, uint32_t dst_rows)
+INLINE void set_ring_modifier(enum ring_modifier modifier, uint32_t sources, uint32_t dst_rows)
 {
-    thread_config_write(THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier), srca);
+    thread_config_write(THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier), sources);
     thread_config_write(CFG_NTH(THREAD_MOD_DEST_INCR, modifier),
                         CFG_BITS(THREAD_MOD_DEST_INCR, dst_rows));
 }
 
+/* The watch's rows lie as a quad's results do. Two of each kind keep the matrix unit from waiting.
+ */
 INLINE void record_pooling(void)
 {
-    set_ring_modifier(NEXT_RING, CFG_BITS(THREAD_MOD_SRCA_INCR, RING_ROWS), 0);
-    set_ring_modifier(FIRST_RING, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1), 0);
+    uint32_t to_scale = CFG_BITS(THREAD_MOD_SRCB_CLEAR, 1);
+    set_ring_modifier(TO_WEIGHTS, CFG_BITS(THREAD_MOD_SRCB_INCR, WEIGHTS_ROW), 0);
+    set_ring_modifier(NEXT_RING, CFG_BITS(THREAD_MOD_SRCA_INCR, RING_ROWS) | to_scale, 0);
+    set_ring_modifier(FIRST_RING, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1) | to_scale, 0);
     set_ring_modifier(NEXT_STEP, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1), RESULT_ROWS);
     replay_record(REPLAY_POOL, REPLAY_WATCH + 2 * QUAD);
 #pragma GCC unroll 8
@@ -181,9 +194,10 @@ INLINE void record_pooling(void)
     }
 #pragma GCC unroll 4
     for (uint32_t ring = 0; ring < QUAD; ring++) {
-        TENSIX(GAPOOL, .whole_face = 1, .addr_mod = SAME_RING, .dst_row = ring * WATCH_RING_ROWS);
-        TENSIX(GMPOOL, .whole_face = 1, .addr_mod = ring == QUAD - 1 ? FIRST_RING : NEXT_RING,
-               .dst_row = ring * WATCH_RING_ROWS + WATCH_MAX_ROW);
+        uint32_t row = ring % 2 * 2 * RING_SLOT_ROWS;
+        TENSIX(GMPOOL, .whole_face = 1, .addr_mod = TO_WEIGHTS, .dst_row = row);
+        TENSIX(GAPOOL, .whole_face = 1, .addr_mod = ring == QUAD - 1 ? FIRST_RING : NEXT_RING,
+               .dst_row = row + RING_SLOT_ROWS);
     }
 }
 
@@ -195,7 +209,7 @@ INLINE void watch_bank(uint32_t watch, uint32_t row)
     tensix_push(SEEK_DST + dst.half);
 }
 
-INLINE void math_sweep(const struct pool_sweep *sweep)
+APART void math_sweep(const struct pool_sweep *sweep)
 {
     uint32_t pool[BANKS], watch[BANKS], steps = sweep->steps, period = sweep->watch_period;
 #pragma GCC unroll 2
@@ -239,39 +253,62 @@ INLINE void record_packing(void)
     }
 }
 
-/* `rings` whose slots end at row `end` of the half. */
-INLINE void pack_rings(uint32_t end, uint32_t rings, uint32_t to, uint32_t to_step, uint32_t steps)
+/* Where each bank's next results go in L1, and how far two and four steps take that. */
+enum { GPR_BANK = GPR_STRIDE + 1, GPR_TWO_STEPS = GPR_BANK + BANKS, GPR_FOUR_STEPS };
+
+/* Has 1 << `routine` packers take as many steps of a bank. `rings` is the word for one packer. */
+INLINE void pack_steps(uint32_t bank, uint32_t rings, uint32_t routine)
 {
-    uint32_t step = 0;
-    pack_from(dst.half + end - rings * RING_SLOT_ROWS);
-#pragma GCC unroll 3
-    for (int routine = PACK_ROUTINES - 1; routine >= 0; routine--) {
-        for (uint32_t count = 1u << routine; step + count <= steps; step += count) {
-            pack_to(to + step * to_step);
-            pack_skip(step * RESULT_ROWS);
-            tensix_push(tail_of(routine * PACK_WORDS, PACK_WORDS, rings));
+    tensix_push(config_from_gpr(CFG_PACKER_L1_DEST_ADDR, GPR_BANK + bank));
+    tensix_push(rings + routine * PACK_WORDS * ONE(REPLAY, index));
+    if (routine) {
+        TENSIX(INCADCZW, .packers = 1, .z0_inc = (1 << routine) - 1);
+        gpr_add(GPR_BANK + bank, routine == 1 ? GPR_TWO_STEPS : GPR_FOUR_STEPS);
+    }
+}
+
+INLINE void pack_bank(uint32_t bank, uint32_t row, uint32_t rings, uint32_t steps)
+{
+    pack_from(dst.half + row);
+    pack_skip(0);
+    for (uint32_t fours = steps / PACKER_COUNT; fours; fours--)
+        pack_steps(bank, rings, 2);
+    if (steps & 2)
+        pack_steps(bank, rings, 1);
+    if (steps & 1)
+        pack_steps(bank, rings, 0);
+}
+
+/* Eight rings whose results lie side by side go as one bank. */
+APART void pack_sweep(const struct pool_sweep *sweep)
+{
+    uint32_t second = sweep->rings[1], bank_step = sweep->bank_step;
+    bool joined =
+        sweep->rings[0] + second == BANKS * QUAD && bank_step == QUAD * data_row_bytes(DATA_BF16);
+    uint32_t first = joined ? BANKS * QUAD : sweep->rings[0];
+    uint32_t first_row = joined ? 0 : BANK_ROWS - first * RING_SLOT_ROWS;
+    for (uint32_t pairs = sweep->pairs, to = sweep->to; pairs; pairs--, to += sweep->pair_step) {
+        gpr_set_address(GPR_BANK, to, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+        gpr_set_address(GPR_BANK + 1, to + bank_step, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+        for (uint32_t left = sweep->steps, steps; left; left -= steps) {
+            steps = min_u32(left, HALF_STEPS);
+            tile_regs_wait();
+            pack_bank(0, first_row, tail_of(0, PACK_WORDS, first), steps);
+            if (!joined)
+                pack_bank(1, BANKS * BANK_ROWS - second * RING_SLOT_ROWS,
+                          tail_of(0, PACK_WORDS, second), steps);
+            half_release();
         }
     }
 }
 
-INLINE void pack_sweep(const struct pool_sweep *sweep)
+APART void pack_set_up_steps(uint32_t pitch)
 {
-    const uint32_t first = sweep->rings[0], second = sweep->rings[1], to_step = sweep->to_step;
-    const uint32_t bank_step = sweep->bank_step, pair_step = sweep->pair_step, all = sweep->steps;
-    bool side_by_side = second == QUAD && bank_step == QUAD * data_row_bytes(DATA_BF16);
-    for (uint32_t pairs = sweep->pairs, start = sweep->to; pairs; pairs--, start += pair_step) {
-        for (uint32_t left = all, to = start, steps; left; left -= steps, to += steps * to_step) {
-            steps = min_u32(left, HALF_STEPS);
-            tile_regs_wait();
-            if (side_by_side) {
-                pack_rings(BANKS * BANK_ROWS, BANKS * QUAD, to, to_step, steps);
-            } else {
-                pack_rings(BANK_ROWS, first, to, to_step, steps);
-                pack_rings(BANKS * BANK_ROWS, second, to + bank_step, to_step, steps);
-            }
-            half_release();
-        }
-    }
+    uint32_t step_units = pitch * data_row_bytes(DATA_BF16) / CFG_L1_UNIT;
+    pack_set_up((struct packing){DATA_BF16, DATA_BF16, 1, RESULT_ROWS, 2 * RESULT_ROWS, pitch,
+                                 RESULT_ROWS});
+    gpr_set(GPR_TWO_STEPS, 2 * step_units);
+    gpr_set(GPR_FOUR_STEPS, 4 * step_units);
 }
 
 /* ---- Sweeps */
@@ -279,8 +316,7 @@ INLINE void pack_sweep(const struct pool_sweep *sweep)
 INLINE void sweep_set_up(const struct pool_setup *setup)
 {
     if (COMPILE_FOR_PACK)
-        pack_set_up((struct packing){DATA_BF16, DATA_BF16, 1, RESULT_ROWS, 2 * RESULT_ROWS,
-                                     setup->pack_pitch});
+        pack_set_up_steps(setup->pack_pitch);
     clear_rings();
 }
 
@@ -296,18 +332,17 @@ INLINE void sweep(const struct pool_sweep *sweep)
 
 /* ---- The start and the end of a core's work */
 
-/* Row 0 is GMPOOL's scale. GAPOOL reads four rows, of which row 1 weighs the taps in a ring. */
 INLINE void write_weights(uint32_t *pairs)
 {
     enum { BF16_ONE = 0x3F80, ROW_PAIRS = FACE_SIDE / 2 };
     for (uint32_t pair = 0, used = ARGS->ring_rows; pair < ROW_PAIRS; pair++, used >>= 2) {
-        pairs[pair] = BF16_ONE << 16 | BF16_ONE;
-        pairs[WATCH_SUM_ROW * ROW_PAIRS + pair] = ((used & 2) << 15 | (used & 1)) * BF16_ONE;
+        pairs[SCALE_ROW * ROW_PAIRS + pair] = BF16_ONE << 16 | BF16_ONE;
+        pairs[WEIGHTS_ROW * ROW_PAIRS + pair] = ((used & 2) << 15 | (used & 1)) * BF16_ONE;
     }
     l1_fence();
 }
 
-/* They pass through the watch's page, and SrcB stays with the matrix unit until the end. */
+/* SrcB stays with the matrix unit until the end. Its other rows only reach unused rows of Dst. */
 INLINE void load_weights(void)
 {
     uint32_t address = ARGS->watch;
@@ -321,7 +356,7 @@ INLINE void load_weights(void)
     thread_config_write(THREAD_SRCA_SET_BASE, CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1));
     TENSIX(SETADCXY, .unpacker1 = 1, .y1 = 1, .y0 = 1);
     TENSIX(SETADCZW, .unpacker1 = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);
-    TENSIX(SETADCXX, .unpacker1 = 1, .x1_val = RESULT_ROWS * FACE_SIDE - 1);
+    TENSIX(SETADCXX, .unpacker1 = 1, .x1_val = WEIGHT_ROWS * FACE_SIDE - 1);
     UNPACK_ROWS(.which_unpacker = 1, .flip_src = 1, );
 }
 
@@ -345,20 +380,30 @@ INLINE void gmpool_init(void)
         record_packing();
 }
 
-/* Sends the watch to the writer. Math has committed a half since it last added to it. */
-INLINE void gmpool_finish(void)
+/* Whether the watch saw 2^65 or more: a bf16 whose exponent has its top two bits set. */
+INLINE bool watch_saw_huge(const struct pool_setup *last)
 {
-    if (COMPILE_FOR_MATH)
-        TENSIX(SETRWC, .flip_srcb = 1, .srcb = 1);
-    if (COMPILE_FOR_PACK) {
-        dst.out_format = FORMAT_BF16;
-        pack_set_up_pages();
-        cb_reserve_back(POOL_CB_WATCH, 1);
-        pack_to(ARGS->watch);
-        pack_from(WATCH_ROW);
-        TENSIX(PACR, .packer_mask = ALL_PACKERS, .last = 1);
-        packed_push(POOL_CB_WATCH);
+    enum { TOP_EXPONENT_BITS = 0x40004000, ROW_PAIRS = FACE_SIDE / 2 };
+    const uint32_t *pairs = (const uint32_t *)ARGS->watch;
+    if (!last || last->op != POOL_SWEEP)
+        pack_set_up_steps(1);
+    pack_to((uint32_t)pairs);
+    pack_from(WATCH_ROW);
+    pack_skip(0);
+    tensix_push(tail_of(0, PACK_WORDS, WATCH_ROWS));
+    tensix_sync();
+    uint32_t both = 0;
+    for (uint32_t row = 0; row < WATCH_ROWS; row++, pairs += ROW_PAIRS) {
+        uint32_t loaded[ROW_PAIRS];
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < ROW_PAIRS; i++)
+            loaded[i] = pairs[i];
+        compiler_barrier(); /* the loads overlap only if none is used in between */
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < ROW_PAIRS; i++)
+            both |= loaded[i] & loaded[i] << 1;
     }
+    return both & TOP_EXPONENT_BITS;
 }
 
 #endif

@@ -6,3 +6,8 @@ $(POOL_PACKAGE)/op.json: ckernels/maxpool/op.json $(call program_files,$(POOL_PA
 	$(Q)cp $< $@
 
 all: $(POOL_PACKAGE)/op.json
+
+SEEDS ?= 3000
+.PHONY: test-pool
+test-pool: all
+	$(TEST_ENV) POOL_SEEDS=$(SEEDS) $(PYTHON) -m pytest -n auto tests/test_pool.py $(PYTEST)

@@ -3,7 +3,7 @@
 #define CRADLE_MAXPOOL_MOVES_H
 
 #include "ckernels/maxpool/script.h"
-#include "firmware/dataflow.h"
+#include "firmware/noc.h"
 
 /* Returns where the next page's are. */
 INLINE const uint32_t *move_page(const uint32_t *list)

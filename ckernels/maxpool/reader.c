@@ -1,13 +1,15 @@
 /* Brings each block's input, halo included, from wherever it lies. */
 #include "ckernels/maxpool/moves.h"
 
+static uint32_t pushed;
+
 static void read_blocks(enum pool_path path)
 {
     for (const uint32_t *list = (const uint32_t *)ARGS->scripts[path].reads; *list != MOVES_END;) {
-        cb_reserve_back(POOL_CB_IN, 1);
+        await_free(POOL_CB_IN, pushed, ARGS->scripts[path].in_pages);
         list = move_page(list);
         noc_async_read_barrier();
-        cb_push_back(POOL_CB_IN, 1);
+        mmio_write(CB_PUSHED(POOL_CB_IN), ++pushed & COUNT_MASK);
     }
 }
 

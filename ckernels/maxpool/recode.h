@@ -26,8 +26,6 @@ INLINE void load_pages(uint32_t address, uint32_t count)
 /* A face is one UNPACR, of rows that lie a pixel apart. */
 INLINE void load_faces(uint32_t address, uint32_t pixel_pitch, uint32_t count)
 {
-    uint32_t lower =
-        ISA(SETADC, .unpacker0 = 1, .xyzw = ADC_Y, .new_value = FACE_SIDE * pixel_pitch);
     bool to_dst = dst.format == FORMAT_FP32;
     unpack_length(FACE_ROWS);
     for (uint32_t page = 0; page < count; page++, address += 2 * pool_row_bytes(dst.format)) {
@@ -36,7 +34,7 @@ INLINE void load_faces(uint32_t address, uint32_t pixel_pitch, uint32_t count)
         unpack_rewind();
         UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
         UNPACK_ROWS(.ch1_z_inc = 1, );
-        tensix_push(lower);
+        tensix_push(SEEK_TAP(FACE_SIDE * pixel_pitch));
         UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
         UNPACK_ROWS(.flip_src = !to_dst, );
     }
@@ -89,7 +87,8 @@ INLINE void pack_set_up_untiling(uint32_t groups)
                                  .rows = 1,
                                  .second = PACKER_PIXELS,
                                  .third = 2 * FACE_ROWS,
-                                 .pitch = PACKER_PIXELS * groups});
+                                 .pitch = PACKER_PIXELS * groups,
+                                 .skip_rows = 1});
     mop_wait();
     mop_write(MOP1_OUTER_COUNT, PACKER_PIXELS);
     mop_write(MOP1_INNER_COUNT, groups / 2);
@@ -109,7 +108,7 @@ INLINE void store_pixels(uint32_t address)
     TENSIX(MOP, .nested = 1);
 }
 
-static void recode(const struct pool_setup *setup, const struct pool_recode *recode)
+APART void recode(const struct pool_setup *setup, const struct pool_recode *recode)
 {
     uint32_t op = recode->command.op, from = recode->from, to = recode->to;
     uint32_t from_step =

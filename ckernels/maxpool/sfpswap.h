@@ -1,6 +1,6 @@
 /*
  * Passes, on the fp32 path: any window, any value, and indices. The host pools across and then
- * down, which finds the same first maximum as torch's scan. Each pass takes a chunk of 32 rows
+ * down, which finds the same first maximum as torch's scan. Each pass takes a chunk of rows
  * from every tap into Dst, and SFPSWAP keeps the larger lane by lane. Taps outside the image are
  * left out.
  */
@@ -11,20 +11,15 @@
 #include "firmware/hw/sfpu.h"
 
 /* A half of Dst, in chunks: the taps, or one tap and its indices, and the best so far. */
-enum { TAP_INDICES_ROW = CHUNK_ROWS, BEST_ROW = 6 * CHUNK_ROWS, BEST_INDICES_ROW = 7 * CHUNK_ROWS };
+enum { TAP_INDICES_ROW = CHUNK_ROWS, BEST_INDICES_ROW = 2 * CHUNK_ROWS, BEST_ROW = 3 * CHUNK_ROWS };
 
 enum { BEST, VALUE, SQUARES, INDEX, BEFORE, TAP_INDEX, INFINITE };
 enum { NEXT_VECTOR = 1, VECTOR_ROWS = 2 };
 enum { BF16_INFINITY = 0x7F80, BF16_MINUS_INFINITY = 0xFF80, BF16_NAN = 0x7FC0 };
 enum { WIDE_ROW_BYTES = FACE_SIDE * sizeof(float) };
 
-/* `pieces` runs of `rows` rows each, a lane apart, `from` and `to` bytes on from the pass's. */
-struct chunk {
-    uint32_t from, to, index, pieces, rows;
-};
-
 /* What the math thread's replay buffer holds, as the arguments that it was recorded for. */
-static uint32_t recorded, recorded_words;
+static uint32_t recorded, routine_word;
 
 /* ---- The math thread. A routine is recorded for one vector, and replayed for the others. */
 
@@ -68,7 +63,7 @@ INLINE void everywhere(void)
 
 INLINE void record(uint32_t words)
 {
-    recorded_words = words;
+    routine_word = ISA(REPLAY, .count = words);
     replay_record(0, words);
 }
 
@@ -79,7 +74,7 @@ INLINE uint32_t carried(uint32_t row)
 }
 
 /* SFPSWAP orders by sign and magnitude, so the first pass makes every NaN a positive one. */
-static void record_values(uint32_t taps, bool carry, bool raw)
+APART void record_values(uint32_t taps, bool carry, bool raw)
 {
     uint32_t others = taps - !carry, words = 2 + 2 * others + (raw ? others + 4 + !others : 0);
     record(words);
@@ -112,7 +107,7 @@ INLINE void set_tap_index(uint32_t index)
  * As in torch, a tap wins if it is larger or a NaN, and zeros are equal: the MAD makes them +0.
  * Its index is TAP_INDEX, plus in the second pass what the first pass found.
  */
-static void record_with_index(bool carry, bool raw)
+APART void record_with_index(bool carry, bool raw)
 {
     uint32_t words = 9 + !raw + (carry ? 8 : 0), value = carry ? VALUE : BEST;
     record(words);
@@ -147,7 +142,7 @@ static void record_with_index(bool carry, bool raw)
 }
 
 /* Dilation can carry a window right over the image, or over a strip. */
-static void record_nothing(void)
+APART void record_nothing(void)
 {
     record(3);
     set_bf16(BEST, BF16_MINUS_INFINITY);
@@ -167,105 +162,121 @@ INLINE void merge(uint32_t taps, bool carry, bool raw, bool indices, uint32_t ro
         else
             record_values(taps, carry, raw);
     }
+    /* Each round does the even columns of four rows, and then the odd ones. */
     math_seek(0);
-    uint32_t word = ISA(REPLAY, .count = recorded_words);
+    uint32_t word = routine_word;
     for (uint32_t left = divide_up(rows, 2 * VECTOR_ROWS); left; left--) {
-        tensix_push(word); /* the even columns of four rows, and then the odd ones */
         tensix_push(word);
+        tensix_push(word);
+        if (UNLIKELY(left == CHUNK_ROWS / 8))
+            TENSIX(NOP, ); /* ttsim holds back a RISC only at a word in its code */
     }
 }
 
 /* ---- The unpack and pack threads */
 
-INLINE void gather(uint32_t address, uint32_t row, uint32_t pieces)
+/* From GPR_ADDRESS on. `pieces` is the MOP word for their number. */
+INLINE void gather(uint32_t row, uint32_t pieces)
 {
-    unpack_from(address);
+    tensix_push(config_from_gpr(CFG_CONTEXT_BASE_ADDRESS, GPR_ADDRESS));
     unpack_to(dst.half + row);
     unpack_rewind();
-    TENSIX(MOP, .count1 = pieces - 1);
+    tensix_push(pieces);
 }
 
-/* A whole chunk goes through all four packers. Of a part, one packer takes powers of two. */
-INLINE void pack_chunk(uint32_t row, uint32_t address, uint32_t rows)
+/* ttsim's packers take only powers of two, up to 16 rows each. */
+APART void pack_chunk(uint32_t row, uint32_t address, uint32_t rows)
 {
+    enum { MOST = CHUNK_ROWS / PACKER_COUNT };
     pack_to(address);
-    if (rows == CHUNK_ROWS) {
-        pack_from(dst.half + row);
-        pack_skip(0);
-        pack_length(CHUNK_ROWS / PACKER_COUNT);
-        TENSIX(PACR, .packer_mask = ALL_PACKERS, .last = 1);
-        return;
-    }
-    for (uint32_t done = 0, part = CHUNK_ROWS / 2; part; part /= 2) {
-        if (rows & part) {
-            pack_from(dst.half + row);
-            pack_skip(done);
-            pack_length(part);
-            done += part;
-            TENSIX(PACR, .packer_mask = 1, .last = done == rows);
-        }
+    pack_from(dst.half + row);
+    for (uint32_t done = 0, part = MOST; done < rows;) {
+        while (done + part > rows)
+            part /= 2;
+        uint32_t packers = rows - done == CHUNK_ROWS ? PACKER_COUNT
+                           : rows - done >= 2 * MOST ? 2
+                                                     : 1;
+        pack_skip(done);
+        pack_length(part);
+        tensix_push(ISA(PACR, .addr_mod = PACK_NEXT_Z, .last = 1) +
+                    ((1u << packers) - 1) * ONE(PACR, packer_mask));
+        done += packers * part;
+        if (done < rows)
+            pack_to(address + done * WIDE_ROW_BYTES);
     }
 }
 
 /* ---- Passes */
 
-INLINE void gather_taps(const struct pool_pass *pass, struct chunk chunk, uint32_t tap,
-                        uint32_t count)
-{
-    uint32_t offset = chunk.from + tap * pass->tap_step;
-    unpack_length(chunk.rows);
-    for (uint32_t i = 0; i < count; i++)
-        gather(pass->from[0] + offset + i * pass->tap_step, i * CHUNK_ROWS, chunk.pieces);
-    if (count && pass->from[1])
-        gather(pass->from[1] + offset, TAP_INDICES_ROW, chunk.pieces);
-}
+/* `pieces` runs of `rows` rows each, a lane apart, `from` and `to` bytes on from the pass's. */
+struct chunk {
+    uint32_t from, to, index, pieces, rows;
+};
 
 /* The result so far counts as the first tap. */
-static void resume_chunk(const struct pool_pass *pass, struct chunk chunk)
+APART void resume_chunk(const struct pool_pass *pass, uint32_t offset, uint32_t rows)
 {
     tile_regs_acquire();
     for (uint32_t which = 0; COMPILE_FOR_UNPACK && which < 2 && pass->to[which]; which++) {
-        unpack_length(chunk.pieces * chunk.rows);
-        gather(pass->to[which] + chunk.to, which * TAP_INDICES_ROW, 1);
+        unpack_length(rows);
+        gpr_set_address(GPR_ADDRESS, pass->to[which] + offset, 0);
+        gather(which * TAP_INDICES_ROW, ISA(MOP, ));
     }
     unpacked_to_dst();
     if (COMPILE_FOR_MATH) {
         set_tap_index(0);
-        merge(1, false, false, pass->to[1], chunk.pieces * chunk.rows);
+        merge(1, false, false, pass->to[1], rows);
     }
     tile_regs_commit();
     tile_regs_wait();
     tile_regs_release();
 }
 
+INLINE void gather_taps(const struct pool_pass *pass, struct chunk chunk, uint32_t tap,
+                        uint32_t count)
+{
+    uint32_t offset = chunk.from + tap * pass->tap_step;
+    uint32_t pieces = ISA(MOP, ) + (chunk.pieces - 1) * ONE(MOP, count1);
+    unpack_length(chunk.rows);
+    gpr_set_address(GPR_ADDRESS, pass->from[0] + offset, 0);
+    for (uint32_t row = 0; row < count * CHUNK_ROWS; row += CHUNK_ROWS) {
+        gather(row, pieces);
+        gpr_add(GPR_ADDRESS, GPR_STRIDE);
+    }
+    if (count && pass->from[1]) {
+        gpr_set_address(GPR_ADDRESS, pass->from[1] + offset, 0);
+        gather(TAP_INDICES_ROW, pieces);
+    }
+}
+
 /* A chunk's result goes from half to half with the window's taps, and the last half is packed. */
 INLINE void pool_chunk(const struct pool_pass *pass, struct chunk chunk)
 {
-    bool indices = pass->to[1];
-    uint32_t rows = chunk.pieces * chunk.rows, tap = 0;
-    if (UNLIKELY(pass->resumes))
-        resume_chunk(pass, chunk);
+    bool indices = pass->to[1], resumes = pass->resumes;
+    uint32_t rows = chunk.pieces * chunk.rows, tap = 0, taps = pass->taps;
+    if (UNLIKELY(resumes))
+        resume_chunk(pass, chunk.to, rows);
     do {
-        uint32_t count = min_u32(pass->taps - tap, indices ? 1 : CHUNK_TAPS);
+        uint32_t count = min_u32(taps - tap, indices ? 1 : CHUNK_TAPS);
         tile_regs_acquire();
         if (COMPILE_FOR_UNPACK)
             gather_taps(pass, chunk, tap, count);
         unpacked_to_dst();
         if (COMPILE_FOR_MATH) {
-            if (indices || !count)
+            if (UNLIKELY(indices || !count))
                 set_tap_index(chunk.index + tap * pass->tap_index_step);
-            merge(count, tap || pass->resumes, pass->raw, indices, rows);
+            merge(count, tap || resumes, pass->raw, indices, rows);
         }
         tap += count;
         tile_regs_commit();
         tile_regs_wait();
-        if (COMPILE_FOR_PACK && tap == pass->taps) {
+        if (COMPILE_FOR_PACK && tap == taps) {
             pack_chunk(BEST_ROW, pass->to[0] + chunk.to, rows);
             if (indices)
                 pack_chunk(BEST_INDICES_ROW, pass->to[1] + chunk.to, rows);
         }
         tile_regs_release();
-    } while (tap < pass->taps);
+    } while (tap < taps);
 }
 
 INLINE void pass_set_up(void)
@@ -286,25 +297,28 @@ INLINE void pass_set_up(void)
     }
     if (COMPILE_FOR_PACK) {
         uint32_t quarter = CHUNK_ROWS / PACKER_COUNT;
-        pack_set_up((struct packing){DATA_FP32, DATA_FP32, quarter, quarter, 2 * quarter, quarter});
+        pack_set_up(
+            (struct packing){DATA_FP32, DATA_FP32, quarter, quarter, 2 * quarter, quarter, 1});
     }
 }
 
-static __attribute__((noinline)) void pool_pass(const struct pool_pass *command)
+APART void pool_pass(const struct pool_pass *pass)
 {
-    const struct pool_pass pass = *command;
-    uint32_t rows = min_u32(pass.groups, CHUNK_ROWS), pieces = CHUNK_ROWS / rows;
-    for (uint32_t output = 0; output < pass.outputs; output++) {
-        for (uint32_t lane = 0; lane < pass.lanes; lane += pieces) {
-            for (uint32_t group = 0; group < pass.groups; group += rows) {
-                struct chunk chunk = {
-                    .from =
-                        output * pass.from_step + lane * pass.lane_step + group * WIDE_ROW_BYTES,
-                    .to = output * pass.to_step + (lane * pass.groups + group) * WIDE_ROW_BYTES,
-                    .index = pass.index + output * pass.index_step,
-                    .pieces = min_u32(pieces, pass.lanes - lane),
-                    .rows = min_u32(rows, pass.groups - group)};
-                pool_chunk(&pass, chunk);
+    uint32_t lanes = pass->lanes, groups = pass->groups, pieces = pass->pieces;
+    if (COMPILE_FOR_UNPACK)
+        gpr_set(GPR_STRIDE, pass->tap_step / CFG_L1_UNIT);
+    for (uint32_t lane = 0; lane < lanes; lane += pieces) {
+        for (uint32_t group = 0; group < groups; group += CHUNK_ROWS) {
+            struct chunk chunk = {.from = lane * pass->lane_step + group * WIDE_ROW_BYTES,
+                                  .to = (lane * groups + group) * WIDE_ROW_BYTES,
+                                  .index = pass->index,
+                                  .pieces = min_u32(pieces, lanes - lane),
+                                  .rows = min_u32(CHUNK_ROWS, groups - group)};
+            for (uint32_t left = pass->outputs; left; left--) {
+                pool_chunk(pass, chunk);
+                chunk.from += pass->from_step;
+                chunk.to += pass->to_step;
+                chunk.index += pass->index_step;
             }
         }
     }

@@ -9,6 +9,9 @@
 #include "ckernels/maxpool/script.h"
 #include "llk/compute.h"
 
+/* Keeps a command's code together, and out of the others' way in the instruction cache. */
+#define APART static __attribute__((noinline))
+
 /* A half of Dst in tiles: on the bf16 path it has room for a sweep's results. */
 enum { BF16_HALF_TILES = 6, HALF_ROWS = HALF_TILES * TILE_ROWS };
 
@@ -38,9 +41,17 @@ INLINE uint32_t l1_units(uint32_t address)
     return address / CFG_L1_UNIT - 1; /* both units skip a header, which our data lacks */
 }
 
-INLINE void replay(uint32_t index, uint32_t count)
+INLINE void gpr_set_address(uint32_t gpr, uint32_t address, uint32_t flags)
 {
-    TENSIX(REPLAY, .index = index, .count = count);
+    uint32_t units = l1_units(address), one = ONE(SETDMAREG, new_value);
+    tensix_push(ISA(SETDMAREG, .result_half_reg = 2 * gpr) + (uint16_t)units * one);
+    tensix_push(ISA(SETDMAREG, .new_value = flags >> 16, .result_half_reg = 2 * gpr + 1) +
+                (units >> 16) * one);
+}
+
+INLINE void gpr_add(uint32_t gpr, uint32_t other)
+{
+    TENSIX(ADDDMAREG, .result_reg = gpr, .right_reg = other, .left_reg = gpr);
 }
 
 INLINE void replay_record(uint32_t index, uint32_t count)
@@ -54,18 +65,18 @@ INLINE void replay_record(uint32_t index, uint32_t count)
 
 INLINE void unpack_length(uint32_t rows)
 {
-    TENSIX(SETADCXX, .unpacker0 = 1, .x1_val = rows * FACE_SIDE - 1);
+    tensix_push(UNPACK_LENGTH(rows));
 }
 
 INLINE void unpack_from(uint32_t address)
 {
-    gpr_set(GPR_ADDRESS, l1_units(address));
+    gpr_set_address(GPR_ADDRESS, address, 0);
     tensix_push(config_from_gpr(CFG_CONTEXT_BASE_ADDRESS, GPR_ADDRESS));
 }
 
 INLINE void unpack_to(uint32_t row)
 {
-    TENSIX(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Z, .new_value = row / STEP_ROWS);
+    tensix_push(ISA(SETADC, .unpacker0 = 1, .channel = 1, .xyzw = ADC_Z) + row / STEP_ROWS);
 }
 
 INLINE void unpack_rewind(void)
@@ -107,35 +118,36 @@ struct packing {
     uint32_t rows;          /* that each packer moves for one PACR */
     uint32_t second, third; /* where packers 1 and 2 read, from packer 0's row; 3 is at the sum */
     uint32_t pitch;         /* rows of L1 from one packer's output to the next's */
+    uint32_t skip_rows;     /* the step of their Z counter */
 };
 
-/* What a PACR does to the counters: Y steps by one, two or three, or returns as Z steps a row. */
+/* What a PACR does to the counters: Y steps by one, two or three, or returns as Z steps. */
 enum pack_step { PACK_Y_1, PACK_Y_2, PACK_Y_3, PACK_NEXT_Z };
 
 INLINE void pack_length(uint32_t rows)
 {
-    TENSIX(SETADCXX, .packers = 1, .x1_val = rows * FACE_SIDE - 1);
+    tensix_push(ISA(SETADCXX, .packers = 1) + (rows * FACE_SIDE - 1) * ONE(SETADCXX, x1_val));
 }
 
 INLINE void pack_to(uint32_t address)
 {
-    gpr_set(GPR_ADDRESS, l1_units(address) | CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+    gpr_set_address(GPR_ADDRESS, address, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
     tensix_push(config_from_gpr(CFG_PACKER_L1_DEST_ADDR, GPR_ADDRESS));
 }
 
 /* `row` is a multiple of STEP_ROWS. */
 INLINE void pack_from(uint32_t row)
 {
-    TENSIX(SETADC, .packers = 1, .xyzw = ADC_Y, .new_value = row / STEP_ROWS);
+    tensix_push(ISA(SETADC, .packers = 1, .xyzw = ADC_Y) + row / STEP_ROWS);
 }
 
-/* Rows on from there. */
-INLINE void pack_skip(uint32_t rows)
+/* Steps of Z on from there. */
+INLINE void pack_skip(uint32_t steps)
 {
-    TENSIX(SETADC, .packers = 1, .xyzw = ADC_Z, .new_value = rows);
+    tensix_push(ISA(SETADC, .packers = 1, .xyzw = ADC_Z) + steps);
 }
 
-static __attribute__((noinline)) void pack_set_up(struct packing how)
+APART void pack_set_up(struct packing how)
 {
     uint32_t row_bytes = data_row_bytes(how.from);
     pack_set_formats(how.from, how.to, how.pitch * data_row_bytes(how.to));
@@ -144,7 +156,7 @@ static __attribute__((noinline)) void pack_set_up(struct packing how)
         config_write(CFG_NTH(CFG_PACK_DEST_OFFSET, packer),
                      packer % 2 * how.second + packer / 2 * how.third);
     config_write(CFG_PACK_IN_YSTRIDE, CFG_BITS(CFG_PACK_IN_YSTRIDE, STEP_ROWS * row_bytes));
-    config_write(CFG_PACK_IN_ZSTRIDE, CFG_BITS(CFG_PACK_IN_ZSTRIDE, row_bytes));
+    config_write(CFG_PACK_IN_ZSTRIDE, CFG_BITS(CFG_PACK_IN_ZSTRIDE, how.skip_rows * row_bytes));
     pack_skip(0);
     pack_length(how.rows);
 }
@@ -158,13 +170,6 @@ INLINE void pack_steps_init(void)
     thread_config_write(CFG_NTH(THREAD_PACK_MOD_YSRC_INCR, PACK_NEXT_Z),
                         CFG_BITS(THREAD_PACK_MOD_YSRC_CR, 1) |
                             CFG_BITS(THREAD_PACK_MOD_ZSRC_INCR, 1));
-}
-
-/* Unlike the LLK's cb_push_back, this takes pages that are not tiles. */
-INLINE void packed_push(uint32_t cb)
-{
-    if (COMPILE_FOR_PACK)
-        tensix_store(CB_PUSHED(cb), cb_advance(cb, CB_PRODUCER, 1), UNTIL_PACKERS_IDLE);
 }
 
 /* ---- Halves of Dst */

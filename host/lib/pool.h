@@ -39,7 +39,9 @@ struct pool_layout {
     int32_t strip[AXES]; /* the most input that comes at once; on the bf16 path, a block's all */
     bool one_sweep;      /* a window fits a ring, and padding repeats the edge lines */
     struct pool_pitch in, halfway, out;
-    uint32_t in_pages[2], out_pages[2];
+    struct pool_pages {
+        uint32_t address, bytes, count;
+    } in_pages, out_pages;
     uint32_t indices_offset; /* in a page of output */
     uint32_t decoded;        /* the input, if it does not come as it is pooled */
     uint32_t partial[2];     /* values and indices, pooled along one axis */
@@ -104,6 +106,23 @@ static inline int64_t pool_span(const struct pool_axis *axis, int64_t outputs)
 static inline uint32_t pool_slot_rows(uint32_t tap_rows)
 {
     return tap_rows == 1 ? 1 : tap_rows + tap_rows % 2;
+}
+
+/* Whether the two banks can each take half of a lane: no window may reach past the image. */
+static inline bool pool_splits_lane(const struct pool_axis *axis, uint32_t steps)
+{
+    return steps % 2 == 0 && !axis->padding && pool_span(axis, axis->outputs) <= axis->size;
+}
+
+/* The lanes that make up a chunk. One MOP gathers them, and ttsim's goes round at most 32 times. */
+static inline uint32_t pool_chunk_pieces(uint32_t groups)
+{
+    return CHUNK_ROWS / pool_min(pool_max(groups, 2), CHUNK_ROWS);
+}
+
+static inline uint32_t pool_page(const struct pool_pages *pages, uint32_t number)
+{
+    return pages->address + number % pages->count * pages->bytes;
 }
 
 /* ---- pool_layout.c */

@@ -81,8 +81,9 @@ static cradle_status send(cradle_device *device, struct run *run, uint32_t core,
             memmove(run->lists + size, list->bytes, list->size);
             size += list->size;
         }
-        run->args[core].scripts[path] = (struct pool_script){
-            addresses[SCRIPT_READS], addresses[SCRIPT_COMMANDS], addresses[SCRIPT_WRITES]};
+        run->args[core].scripts[path] =
+            (struct pool_script){addresses[SCRIPT_READS], addresses[SCRIPT_COMMANDS],
+                                 addresses[SCRIPT_WRITES], scripts[path].layout->in_pages.count};
     }
     cradle_status status = device->backend->write(device->backend, WORKER_NODE_TRANSLATED(core),
                                                   run->scripts, run->lists, size);
@@ -94,7 +95,7 @@ static unsigned fill(const void *context, struct launch *launch)
 {
     const struct run *run = context;
     for (int cb = 0; cb < POOL_CBS; cb++)
-        launch->cbs[cb] = (struct launch_cb){.address = L1_FREE_BASE, .pages = 2};
+        launch->cbs[cb] = (struct launch_cb){.address = L1_FREE_BASE, .pages = 1};
     memcpy(launch->args, &run->args[launch->core], sizeof *run->args);
     return sizeof *run->args / sizeof *launch->args;
 }

@@ -2,7 +2,7 @@
 #include "firmware/launch.h"
 #include "host/lib/pool.h"
 
-enum { BUFFER_ALIGNMENT = 32 };
+enum { BUFFER_ALIGNMENT = 32, MOST_INPUT_PAGES = 8 };
 
 /* Rows this far apart, or a multiple of it, share banks of L1 and unpack at half speed. */
 enum { CONFLICTING_PITCH = 8 };
@@ -26,10 +26,9 @@ static uint32_t take(struct placer *placer, uint64_t bytes)
     return address;
 }
 
-static void take_pages(struct placer *placer, uint32_t *pages, bool two, uint64_t bytes)
+static struct pool_pages take_pages(struct placer *placer, uint32_t count, uint64_t bytes)
 {
-    pages[0] = take(placer, bytes);
-    pages[1] = two ? take(placer, bytes) : pages[0];
+    return (struct pool_pages){take(placer, count * bytes), bytes, count};
 }
 
 /* Whether a line of a block is one run. */
@@ -114,13 +113,11 @@ static struct pool_pitch input_pitch(const struct placer *placer)
     return (struct pool_pitch){pixel, line, joined};
 }
 
-static void lay_out_input(struct placer *placer, bool two_pages)
+static void lay_out_input(struct placer *placer)
 {
     const struct tensor *input = &placer->problem->input;
     struct pool_layout *layout = placer->layout;
     layout->in = input_pitch(placer);
-    take_pages(placer, layout->in_pages, two_pages,
-               bytes_in_page(placer->plan, input, &layout->in, layout->strip));
     bool decodes = pool_is_paged(input) || input->format != pool_path_format(placer->path);
     layout->decoded = decodes ? take_box(placer, &layout->in, layout->strip[AXIS_Y]) : 0;
 }
@@ -145,7 +142,7 @@ static uint64_t lay_out_halfway(struct placer *placer)
     return rows;
 }
 
-static void lay_out_output(struct placer *placer, bool two_pages)
+static void lay_out_output(struct placer *placer, bool several)
 {
     const struct pool_plan *plan = placer->plan;
     const struct pool_problem *problem = placer->problem;
@@ -165,7 +162,18 @@ static void lay_out_output(struct placer *placer, bool two_pages)
         layout->indices_offset = bytes;
         bytes += bytes_in_page(plan, output, &layout->out, plan->block);
     }
-    take_pages(placer, layout->out_pages, two_pages, bytes);
+    layout->out_pages = take_pages(placer, several ? POOL_OUT_PAGES : 1, bytes);
+}
+
+/* Spare room lets the reader run further ahead, which evens out the NoC's bad moments. */
+static void take_input_pages(struct placer *placer, bool several)
+{
+    const struct pool_problem *problem = placer->problem;
+    struct pool_layout *layout = placer->layout;
+    int64_t bytes = bytes_in_page(placer->plan, &problem->input, &layout->in, layout->strip);
+    int64_t spare = (int64_t)problem->l1_end - problem->script_room - (int64_t)placer->end;
+    uint32_t count = pool_min(pool_max(spare / 2 / bytes, 2), MOST_INPUT_PAGES);
+    layout->in_pages = take_pages(placer, several ? count : 1, bytes);
 }
 
 static bool is_in_reach(const struct placer *placer, uint64_t halfway_rows)
@@ -191,11 +199,12 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
     bool several = plan->blocks > plan->cores;
     bool in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
                      layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
-    lay_out_input(&placer, several || in_strips);
+    lay_out_input(&placer);
     uint64_t halfway_rows = lay_out_halfway(&placer);
     lay_out_output(&placer, several);
     if (path == PATH_BF16)
-        layout->watch = take(&placer, format_page_bytes(FORMAT_BF16));
+        layout->watch = take(&placer, WEIGHT_ROWS * placer.row_bytes);
+    take_input_pages(&placer, several || in_strips);
     layout->end = placer.end;
     return placer.end + plan->problem->script_room <= plan->problem->l1_end &&
            is_in_reach(&placer, halfway_rows);

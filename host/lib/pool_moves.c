@@ -272,7 +272,7 @@ static struct placed own_input(const struct script *script, const struct view *v
     bool inside = box->at[AXIS_Y] >= 0 && end <= view->height;
     bool in_reach = own.pitch.line <= RING_MAX_PITCH &&
                     (uint64_t)box->size[AXIS_Y] * own.pitch.line <= RING_MAX_ROWS;
-    bool pays = !script->layout->one_sweep || script->plan->blocks == script->plan->cores;
+    bool pays = !script->layout->one_sweep || script->starting;
     own.address = inside && in_reach && pays ? own.address : 0;
     return own;
 }

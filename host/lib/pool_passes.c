@@ -38,6 +38,7 @@ static struct pool_pass pass_for(const struct script *script, const struct passe
                              .taps = taps,
                              .lanes = passes->lanes,
                              .groups = script->plan->groups,
+                             .pieces = pool_chunk_pieces(script->plan->groups),
                              .raw = which == AXIS_X,
                              .resumes = which == AXIS_Y && (passes->line_begun || first < start),
                              .tap_step = step * passes->from_pitch * ROW_BYTES,

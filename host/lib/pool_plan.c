@@ -9,9 +9,9 @@
 
 enum {
     NOC_BYTES_A_CYCLE = 32,
-    SHARED_NOC_BYTES_A_CYCLE = 12, /* when all cores read from others' shards */
-    DRAM_BYTES_A_CYCLE = 170,      /* for the whole chip */
-    TRANSFER_CYCLES = 45,          /* of the reader or the writer, to start one */
+    DRAM_BYTES_A_CYCLE = 170, /* for the whole chip */
+    TRANSFER_CYCLES = 45,     /* of the reader or the writer, to start one */
+    REMOTE_PENALTY = 4,       /* for reading from other cores, which then share the NoC's links */
     L1_LATENCY = 200,
     DRAM_LATENCY = 500,
     BLOCK_CYCLES = 60,
@@ -37,6 +37,16 @@ static double at_least(double a, double b)
 
 /* ---- The estimate */
 
+/* About how much of a block lies in other cores' shards: it does if its band of lines is tall. */
+static double remote_share(const struct pool_plan *plan, bool writing)
+{
+    const struct pool_problem *problem = plan->problem;
+    const struct pool_axis *down = &problem->axes[AXIS_Y];
+    double band = writing ? plan->block[AXIS_Y] : (double)pool_span(down, plan->block[AXIS_Y]);
+    double shard = (double)problem->images * (writing ? down->outputs : down->size) / plan->cores;
+    return plan->cores == 1 ? 0 : fmin(1, band / shard / 2);
+}
+
 static double transfer_cycles(const struct pool_plan *plan, const struct tensor *tensor,
                               struct pool_traffic traffic, bool writing)
 {
@@ -51,9 +61,8 @@ static double transfer_cycles(const struct pool_plan *plan, const struct tensor 
     double rate = NOC_BYTES_A_CYCLE;
     if (tensor->memory == MEMORY_DRAM)
         rate = fmin(rate, (double)DRAM_BYTES_A_CYCLE / plan->cores);
-    else if (plan->cores > 1 && traffic.bytes * plan->blocks / plan->cores / 2 <
-                                    (uint64_t)tensor->columns * plan->problem->axes[AXIS_X].size)
-        rate = SHARED_NOC_BYTES_A_CYCLE;
+    else
+        rate /= 1 + REMOTE_PENALTY * remote_share(plan, writing);
     return at_least(bytes / rate, transfers * TRANSFER_CYCLES);
 }
 
@@ -68,11 +77,13 @@ static double recode_cycles(enum pool_path path, const struct tensor *tensor,
 static double sweep_cycles(const struct pool_axis *axis, uint32_t steps, uint32_t lanes,
                            uint32_t width, uint32_t tap_rows)
 {
-    uint64_t pairs = pool_divide_up(lanes * pool_divide_up(width, QUAD), 2);
+    double pairs = (double)pool_divide_up(lanes * pool_divide_up(width, QUAD), 2);
+    if (lanes == 1 && width <= QUAD && pool_splits_lane(axis, steps))
+        steps /= 2;
     double tap = 2.0 * (double)(3 + pool_min(width, QUAD) * pool_max(2, 1 + (tap_rows + 1) / 2));
     double first = tap_rows == 1 ? (double)pool_min(axis->kernel, 3) : axis->kernel;
     double step = at_least(tap * (double)pool_min(axis->stride, axis->kernel), BANK_CYCLES);
-    return (double)pairs * (PAIR_CYCLES + first * tap + (steps - 1) * step);
+    return pairs * (PAIR_CYCLES + first * tap + (steps - 1) * step);
 }
 
 static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
@@ -92,7 +103,8 @@ static double pass_cycles(const struct pool_plan *plan, uint32_t lanes, uint32_t
 {
     uint32_t groups = plan->groups, rows = pool_min(groups, CHUNK_ROWS);
     bool indices = pool_output_count(plan->problem) > 1;
-    uint64_t chunks = pool_divide_up(lanes, CHUNK_ROWS / rows) * pool_divide_up(groups, rows);
+    uint64_t chunks =
+        pool_divide_up(lanes, pool_chunk_pieces(groups)) * pool_divide_up(groups, rows);
     double halves = (double)(chunks * (indices ? taps : pool_divide_up(taps, CHUNK_TAPS)));
     double tap = (indices ? INDEX_TAP_CYCLES : VALUE_TAP_CYCLES)[pass];
     return STAGE_CYCLES + outputs * at_least(halves * HALF_CYCLES + tap * taps * lanes * groups,

@@ -126,10 +126,12 @@ void script_add_strip(struct script *script, struct progress *progress)
     struct box block = block_at(script->plan, progress->block), strip;
     struct box input = input_of(script, &block);
     bool last = find_strip(layout, &input, progress->strip++, &strip);
-    uint32_t page = layout->out_pages[progress->blocks % 2];
+    uint32_t page = pool_page(&layout->out_pages, progress->blocks);
 
+    script->starting = progress->blocks < 2;
     script->pending |= SYNC_WAIT_INPUT | SYNC_RESERVE_OUTPUT;
-    struct placed from = script_load(script, &strip, layout->in_pages[progress->strips++ % 2]);
+    struct placed from =
+        script_load(script, &strip, pool_page(&layout->in_pages, progress->strips++));
     struct placed to[2] = {0};
     for (int which = 0; which < pool_output_count(script->plan->problem); which++)
         to[which] = script_result(script, &block, which, page);

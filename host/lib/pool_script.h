@@ -32,6 +32,7 @@ struct script {
     uint32_t core;
     struct list lists[SCRIPT_PARTS];
     struct pool_setup setup; /* the latest */
+    bool starting;           /* the reader has had no time to get ahead */
     uint32_t pending;        /* flags that are due just before the next work */
 };
 

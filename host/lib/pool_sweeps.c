@@ -24,40 +24,43 @@ union command {
     uint8_t room[sizeof(struct pool_sweep) + RING_ROWS * sizeof(struct pool_load)];
 };
 
-/* The first window's taps take the slots from 0 on, and its padding the rest. */
-static void fill_first_window(const struct sweeps *sweeps, struct pool_sweep *sweep)
+static struct pool_load load_of(uint32_t rows, uint32_t row, uint32_t slot)
 {
-    int32_t kernel = sweeps->axis->kernel, inside = sweeps->inside, even = inside & ~1;
+    return (struct pool_load){UNPACK_LENGTH(rows), SEEK_SLOT(slot), SEEK_TAP(row)};
+}
+
+/* The first window's taps take the slots from 0 on, and its padding the rest. Returns the count. */
+static int load_first_window(const struct sweeps *sweeps, struct pool_load *loads)
+{
+    int32_t kernel = sweeps->axis->kernel, inside = sweeps->inside, even = inside & ~1, count = 0;
     if (sweeps->tap_rows == 1 && inside <= sweeps->taps && 2 * inside > kernel) {
         /* One UNPACR can run along the sweep, and any of its taps can stand for the padding. */
         if (inside < kernel)
-            sweep->loads[sweep->load_count++] = (struct pool_load){kernel - even, 0, even};
-        sweep->loads[sweep->load_count++] = (struct pool_load){inside, 0, 0};
-        return;
+            loads[count++] = load_of(kernel - even, 0, even);
+        loads[count++] = load_of(inside, 0, 0);
+        return count;
     }
-    for (int32_t slot = 0; slot < kernel; slot++) {
-        uint32_t tap = slot < inside ? pool_min(slot, sweeps->taps - 1) : 0;
-        sweep->loads[sweep->load_count++] =
-            (struct pool_load){sweeps->tap_rows, tap * sweeps->steps.from_pitch, slot};
+    for (; count < kernel; count++) {
+        uint32_t tap = count < inside ? pool_min(count, sweeps->taps - 1) : 0;
+        loads[count] = load_of(sweeps->tap_rows, tap * sweeps->steps.from_pitch, count);
     }
+    return count;
 }
 
-static void describe_steps(const struct sweeps *sweeps, struct pool_sweep *sweep)
+static struct pool_sweep describe_steps(const struct sweeps *sweeps)
 {
     uint32_t kernel = sweeps->axis->kernel, stride = sweeps->axis->stride;
     uint32_t pitch = sweeps->steps.from_pitch, fresh = pool_min(stride, kernel);
-    *sweep = (struct pool_sweep){.steps = sweeps->steps.count,
-                                 .to_step = sweeps->steps.to_pitch * ROW_BYTES,
-                                 .watch_period = sweeps->watched ? kernel / fresh : 0,
-                                 .fresh = fresh,
-                                 .tap_pitch = pitch,
-                                 .skip_pitch = (stride - fresh) * pitch,
-                                 .next_row = (sweeps->inside + stride - fresh) * pitch,
-                                 .last_row = (sweeps->taps - 1) * pitch,
-                                 .next_slot = sweeps->inside % kernel,
-                                 .slots = kernel,
-                                 .tap_rows = sweeps->tap_rows};
-    fill_first_window(sweeps, sweep);
+    return (struct pool_sweep){.steps = sweeps->steps.count,
+                               .watch_period = sweeps->watched ? kernel / fresh : 0,
+                               .fresh = fresh,
+                               .tap_pitch = pitch,
+                               .skip_pitch = (stride - fresh) * pitch,
+                               .next_tap = SEEK_TAP((sweeps->inside + stride - fresh) * pitch),
+                               .last_tap = SEEK_TAP((sweeps->taps - 1) * pitch),
+                               .next_slot = SEEK_SLOT(sweeps->inside % kernel),
+                               .end_slot = SEEK_SLOT(kernel),
+                               .length = UNPACK_LENGTH(sweeps->tap_rows)};
 }
 
 /* The pairs start at `row` of `lane`. The second quad of each is `bank` on from the first. */
@@ -68,7 +71,7 @@ static void add_pairs(struct script *script, const struct sweeps *sweeps, uint32
     struct pool_sweep *sweep = &command.sweep;
     if (!pairs.count)
         return;
-    describe_steps(sweeps, sweep);
+    *sweep = describe_steps(sweeps);
     sweep->pairs = pairs.count;
     sweep->rings[0] = first_rings;
     sweep->rings[1] = bank.count;
@@ -79,7 +82,22 @@ static void add_pairs(struct script *script, const struct sweeps *sweeps, uint32
     sweep->pair_step = pairs.to_pitch * ROW_BYTES;
     sweep->bank_step = bank.to_pitch * ROW_BYTES;
     script_command(script, POOL_SWEEP, sweep,
-                   sizeof *sweep + sweep->load_count * sizeof *sweep->loads);
+                   sizeof *sweep + load_first_window(sweeps, sweep->loads) * sizeof *sweep->loads);
+}
+
+/* The banks must take turns: they share the last lane's steps or its rings, or both do its one. */
+static void add_odd_lane(struct script *script, struct sweeps sweeps, uint32_t row, uint32_t rings)
+{
+    struct walk *steps = &sweeps.steps, bank = {rings - rings / 2, rings / 2, rings / 2};
+    uint32_t first_rings = pool_max(rings / 2, 1);
+    if (pool_splits_lane(sweeps.axis, steps->count)) {
+        steps->count /= 2;
+        first_rings = rings;
+        bank = (struct walk){rings, steps->count * sweeps.axis->stride * steps->from_pitch,
+                             steps->count * steps->to_pitch};
+    }
+    add_pairs(script, &sweeps, sweeps.lanes.count - 1, row, (struct walk){.count = 1}, bank,
+              first_rings);
 }
 
 /* Eight rows side by side are a pair. Four or fewer that are left pair up with the next lane's. */
@@ -107,10 +125,8 @@ static void add_sweeps(struct script *script, const struct sweeps *sweeps)
         add_pairs(script, sweeps, 0, rest_row,
                   (struct walk){lanes.count / 2, 2 * lanes.from_pitch, 2 * lanes.to_pitch},
                   (struct walk){rest, lanes.from_pitch, lanes.to_pitch}, rest);
-        /* The banks must take turns, so they share an odd lane's rings, or both do its only one. */
-        uint32_t half = rest / 2;
-        add_pairs(script, sweeps, lanes.count - 1, rest_row, (struct walk){lanes.count % 2, 0, 0},
-                  (struct walk){rest - half, half, half}, pool_max(half, 1));
+        if (lanes.count % 2)
+            add_odd_lane(script, *sweeps, rest_row, rest);
     }
 }
 

@@ -1,0 +1,203 @@
+"""max_pool2d against torch. `make test` takes a quick share, and `make test-pool` all of it."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import cradle
+from pooling import Case, check, make_input, network_cases, random_case, reference, rounded
+
+SEEDS = int(os.environ.get("POOL_SEEDS", 0))
+NETWORKS = dict(network_cases())
+SPP9 = NETWORKS["yolov4_spp9"]
+ONE_CORE = {"cores": 1, "memory": "l1"}
+STEM = Case((2, 13, 18, 48), (3, 3), (2, 2), (1, 1), data="negative")
+
+everything = pytest.mark.skipif(not SEEDS, reason="needs make test-pool")
+
+# Each way through the planner and the kernels.
+PATHS = {
+    "one sweep": STEM,
+    "two sweeps": replace(SPP9, shape=(1, 10, 10, 144)),
+    "in place": replace(SPP9, shape=(1, 10, 10, 144), config=ONE_CORE),
+    "other cores' shards": replace(STEM, config={"memory": "l1", "cores": 5}),
+    "sweeps redone": replace(STEM, data="one NaN", config={"cores": 3}),
+    "tiled": replace(STEM, config={"layout": "tiled"}),
+    "tiled bfp8_b": replace(SPP9, config={"dtype": "bfp8_b", "layout": "tiled"}),
+    "row-major bfp8_b": replace(STEM, config={"dtype": "bfp8_b", "layout": "row-major"}),
+    "to bfp8_b": replace(STEM, config={"dtype": "fp32", "out_dtype": "bfp8_b"}),
+    "fp32": replace(STEM, data="special", config={"dtype": "fp32"}),
+    "fp16": replace(STEM, data="special", config={"dtype": "fp16"}),
+    "indices": replace(STEM, indices=True, data="ties"),
+    "indices of NaNs": replace(STEM, indices=True, data="special", config={"layout": "tiled"}),
+    "dilated": Case((1, 20, 9, 6), (3, 2), (1, 2), (1, 0), (4, 3), ceil_mode=True),
+    "global": Case((2, 23, 19, 280), (23, 19), data="negative"),
+    "global in strips": Case((1, 90, 300, 16), (90, 300), indices=True),
+    "a line in pieces": Case((1, 2, 5_000, 1), (2, 5_000), indices=True, data="ties"),
+    "16384 channels": Case((1, 3, 4, 16384), (2, 3), (1, 1), (1, 0)),
+    "ceil mode": Case((1, 54, 54, 256), (3, 3), (2, 2), ceil_mode=True),
+    "no batch": Case((7, 9, 1), (2, 3)),
+}
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_each_path(qemu, name):
+    check(qemu, PATHS[name])
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_real_networks(qemu, name):
+    case = NETWORKS[name]
+    if not SEEDS:
+        case = replace(case, shape=(1, *np.minimum(case.shape[1:], (30, 40, 200))))
+    check(qemu, replace(case, config={"cores": 64 if SEEDS else 3}))
+
+
+@everything
+@pytest.mark.parametrize("name", NETWORKS)
+def test_real_networks_in_l1_and_other_forms(qemu, name):
+    case = NETWORKS[name]
+    memory = "l1" if np.prod(case.shape) < 1 << 24 else "dram"
+    check(qemu, replace(case, data="one NaN", config={"memory": memory, "cores": 64}))
+    check(qemu, replace(case, config={"dtype": "bfp8_b", "layout": "tiled", "memory": memory}))
+    check(qemu, replace(case, indices=True, data="ties", config={"dtype": "fp32"}))
+
+
+def random_cases(part, parts):
+    for seed in range(part, SEEDS or 240, parts):
+        yield random_case(seed, 1_000_000 if SEEDS and seed % 20 == 19 else 40_000)
+
+
+@pytest.mark.parametrize("part", range(max(SEEDS // 100, 2)))
+def test_any_parameters(qemu, part):
+    for case in random_cases(part, max(SEEDS // 100, 2)):
+        check(qemu, case)
+
+
+def assert_same_bits(qemu, ttsim, case):
+    for ours, theirs in zip(check(qemu, case), check(ttsim, case)):
+        assert ours.tobytes() == theirs.tobytes(), case
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_each_path_on_ttsim(qemu, ttsim, name):
+    assert_same_bits(qemu, ttsim, PATHS[name])
+
+
+@pytest.mark.parametrize("part", range(max(SEEDS // 500, 1)))
+def test_any_parameters_on_ttsim(qemu, ttsim, part):
+    for case in random_cases(part, max(SEEDS // 100, 4)):
+        assert_same_bits(qemu, ttsim, case)
+
+
+@pytest.mark.parametrize("case", [Case((1, 5, 7, 20), (3, 3), (2, 2), (1, 1)),
+                                  Case((1, 6, 6, 16), (5, 5), (1, 1), (2, 2))])
+def test_a_negative_nan_wins_wherever_it_is(qemu, case):
+    x = make_input(case)
+    for pixel in np.ndindex(x.shape[:-1]):
+        marked = x.copy()
+        marked[pixel][sum(pixel) * 3 % x.shape[-1]] = np.copysign(np.nan, -1)
+        np.testing.assert_array_equal(qemu.max_pool2d(marked, *case.parameters, cores=1),
+                                      reference(case, marked)[0])
+
+
+def test_a_call_leaves_nothing_for_the_next(qemu):
+    cases = [PATHS[name] for name in ("indices", "indices", "sweeps redone", "one sweep") * 2]
+    seen = {}
+    for case in cases:
+        outcome = [array.tobytes() for array in check(qemu, case)], qemu.stats.cycles
+        assert seen.setdefault(id(case), outcome) == outcome
+
+
+@pytest.mark.parametrize("dtype", ["bf16", "bfp8_b"])
+@pytest.mark.parametrize("layout", ["row-major", "tiled"])
+@pytest.mark.parametrize("memory", ["dram", "l1"])
+def test_the_next_op_takes_the_output_where_it_lies(qemu, dtype, layout, memory):
+    case = replace(STEM, shape=(2, 13, 18, 20), data="normal", config={"dtype": dtype})
+    want = make_input(case)
+    tensor = qemu.upload(want, dtype=dtype, layout=layout, memory=memory, cores=3)
+    for _ in range(2):
+        tensor = qemu.run("floor", qemu.max_pool2d(tensor, *case.parameters))
+        want = rounded(np.floor(rounded(reference(case, want)[0], dtype)), dtype)
+    assert tensor.dtype == dtype
+    np.testing.assert_array_equal(tensor.numpy(), want)
+
+
+@pytest.mark.parametrize("shape, options, cause", [
+    ((1, 8, 8, 3), "--kernel 0", "--kernel"),
+    ((1, 8, 8, 3), "--kernel 2,-1", "--kernel"),
+    ((1, 8, 8, 3), "--kernel 2,2,2", "--kernel"),
+    ((1, 8, 8, 3), "--kernel 2 --stride 0", "--stride"),
+    ((1, 8, 8, 3), "--kernel 2 --padding -1", "--padding"),
+    ((1, 8, 8, 3), "--kernel 2 --dilation 0", "--dilation"),
+    ((1, 8, 8, 3), "--kernel 3 --padding 1,2", "padding must be at most half"),
+    ((1, 8, 8, 3), "--kernel 9,2", "kernel size 9"),
+    ((1, 8, 8, 3), "--kernel 3 --dilation 1,4", "dilation 4"),
+    ((8, 8), "--kernel 2", "4 axes"),
+    ((1, 0, 8, 3), "--kernel 2 --padding 1", "height is 0"),
+    ((1, 8, 8, 0), "--kernel 2", "channel count is 0"),
+    ((1, 8, 8, 3), "--kernel 2147483647 --padding 1073741823", "past the limit"),
+    ((1, 8, 8, 3), "--kernel 2147483647 --dilation 2147483647", "dilation 2147483647"),
+    ((1, 8, 8, 3), "--kernel 2 --stride 4294967297", "stride"),
+])
+def test_a_refusal_names_the_parameter(cli, tmp_path, shape, options, cause):
+    np.save(tmp_path / "x.npy", np.ones(shape, "f4"))
+    done = cli("run", "max_pool2d", "x.npy", "-o", "y.npy", *options.split(), status=2,
+               cwd=tmp_path)
+    assert cause in done.stderr and os.listdir(tmp_path) == ["x.npy"]
+
+
+def test_it_takes_what_torch_takes(qemu):
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(200):
+        size, kernel, stride, padding, dilation = (
+            tuple(random.integers(least, most, 2).tolist())
+            for least, most in [(1, 9), (1, 6), (1, 5), (0, 2), (1, 3)])
+        case = Case((1, *size, 2), kernel, stride, padding, dilation, bool(random.integers(2)))
+        try:
+            reference(case, make_input(case))
+        except RuntimeError:
+            refused += 1
+            with pytest.raises(ValueError, match="padding"):
+                qemu.max_pool2d(make_input(case), *case.parameters)
+        else:
+            check(qemu, case)
+    assert 30 < refused < 170
+
+
+@pytest.mark.parametrize("case", [
+    Case((0, 4, 4, 3), (2, 2)),
+    Case((1, 5, 6, 3), (2, 2), (2**31 - 1, 2**31 - 1), ceil_mode=True),
+    Case((1, 5, 6, 3), (1, 2), (1, 1), dilation=(2**31 - 1, 1)),
+    Case((1, 5, 6, 3), (2**24, 2**24 - 1), (2, 3), (2**23, 2**23 - 1)),
+], ids=["no images", "stride", "dilation", "window"])
+def test_extremes(qemu, case):
+    x = make_input(case)
+    if case.kernel[0] > 1 << 20:  # torch would walk over all of the padding
+        want = np.broadcast_to(x.max((1, 2), keepdims=True), (1, 3, 2, 3))
+    else:
+        want = reference(case, x)[0]
+    np.testing.assert_array_equal(qemu.max_pool2d(x, *case.parameters), want, strict=True)
+
+
+def test_the_command_line_writes_values_and_indices(cli, tmp_path):
+    case = Case((2, 9, 11, 6), (3, 2), (2, 1), (1, 0), (1, 2), True, config={"dtype": "bfp8_b"})
+    x = make_input(case)
+    np.save(tmp_path / "x.npy", x)
+    cli(*"run max_pool2d x.npy -o y.npy --indices i.npy --kernel 3,2 --stride 2,1 --padding 1,0"
+        " --dilation 1,2 --ceil-mode --dtype bfp8_b".split(), cwd=tmp_path)
+    values, indices = reference(case, x)
+    np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), rounded(values, "bfp8_b"))
+    np.testing.assert_array_equal(np.load(tmp_path / "i.npy"), indices, strict=True)
+
+
+def test_a_full_l1_shrinks_the_blocks_or_is_reported():
+    case = replace(STEM, shape=(1, 40, 40, 64), config={"cores": 1})
+    with cradle.Device() as device, pytest.raises(MemoryError):
+        ballast = [device.upload(np.zeros(1100 << 9), **ONE_CORE)]
+        while True:
+            check(device, case)
+            ballast.append(device.upload(np.zeros(8 << 9), **ONE_CORE))
+    assert len(ballast) > 3
