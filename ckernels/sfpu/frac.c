@@ -1,6 +1,18 @@
 /* frac(x) = x - trunc(x), as in torch: +0 for every integer, -0 too, and NaN for an infinity. */
 #include "ckernels/sfpu/integral.h"
 
+/*
+ * -trunc(|x|) is the integer nearest to 1/2 - |x|, once a gain has broken the ties. What the gain
+ * adds to a large x lies below its bits, so masking with x removes that, and restores the sign.
+ */
+static vec frac_bf16(vec x, vec less)
+{
+    vec shifted = v_mad(v_neg_abs(less), 1 + 0x1p-12f, 0.5f - INTEGERS_ONLY);
+    vec whole = v_and(v_add(shifted, INTEGERS_ONLY), x);
+
+    return v_rounded_up(v_select(v_iless(-INTEGERS_ONLY, shifted), v_sub(x, whole), x));
+}
+
 vec sfpu_frac(vec x)
 {
     if (operand_format(sfpu_frac) == SFPU_FP16)
@@ -8,18 +20,18 @@ vec sfpu_frac(vec x)
 
     /*
      * Below 1 the result is x, which a MAD would flush if it is subnormal; but zeros must go
-     * through the MAD. One less in its bits, a zero is a NaN, and half a step more brings 1 back.
+     * through the MAD. One less in its bits, a zero is a NaN.
      */
     vec less = v_iadd(x, -1);
+    if (operand_format(sfpu_frac) == SFPU_BF16)
+        return frac_bf16(x, less);
+
+    /* Half a step more brings 1 back. */
     vec exponent = v_exponent(v_mad(less, 0x1p-24f, less)), bits = fraction_bits(exponent);
     vcond from_one = v_unless(v_is_negative(exponent));
     vcond has_fraction = v_both(from_one, v_unless(v_is_negative(bits)));
-    /* Rounding up makes a bf16 x of `less` again, which saves a copy. */
-    vec below_one = operand_format(sfpu_frac) == SFPU_BF16 ? less : x;
-    vec result = v_select(has_fraction, v_sub(x, without_low_bits(x, bits)),
-                          v_select(from_one, v_mul(x, 0), below_one));
-
-    return sfpu_is_whole_op(sfpu_frac) ? v_rounded_up(result) : result;
+    return v_select(has_fraction, v_sub(x, without_low_bits(x, bits)),
+                    v_select(from_one, v_mul(x, 0), x));
 }
 
 SFPU_OP(frac, .summary = "the fractional part, x - trunc(x)", .reference = "x - trunc(x)",

@@ -60,6 +60,8 @@ static uint64_t node_hash(const struct graph *graph, const struct node *node)
 
 int graph_add(struct graph *graph, struct node node)
 {
+    if ((node.op == V_SELECT || node.op == V_MIN || node.op == V_MAX) && node.in[0] == node.in[1])
+        return node.in[0];
     if (commutes(node.op) && out_of_order(&graph->nodes[node.in[0]], &graph->nodes[node.in[1]])) {
         int first = node.in[0];
         node.in[0] = node.in[1];
@@ -120,4 +122,24 @@ void graph_extract(struct graph *to, const struct graph *from, int result)
     }
     to->count = 0;
     extract_node(&extraction, result);
+}
+
+void graph_replace(struct graph *to, const struct graph *from, int replaced, int stand_in)
+{
+    static struct graph changed;
+    int number[MAX_NODES] = {0};
+
+    changed.count = 0;
+    for (int n = 0; n < from->count; n++) {
+        struct node node = from->nodes[n];
+        for (int i = 0; i < node.count; i++)
+            node.in[i] = number[node.in[i]];
+        if (n != replaced)
+            number[n] = graph_add(&changed, node);
+        else if (stand_in == NONE)
+            number[n] = graph_add(&changed, (struct node){.op = V_CONSTANT, .site = node.site});
+        else
+            number[n] = number[stand_in];
+    }
+    graph_extract(to, &changed, number[graph_result(from)]);
 }

@@ -49,6 +49,9 @@ int graph_add(struct graph *graph, struct node node);
 /* What `result` depends on, numbered from it: the deepest operand first. */
 void graph_extract(struct graph *to, const struct graph *from, int result);
 
+/* The graph in which `stand_in`, an earlier node or NONE for the constant 0, replaces a node. */
+void graph_replace(struct graph *to, const struct graph *from, int replaced, int stand_in);
+
 enum { EVALUATED_LANES = 256 };
 
 /* Operands as SFPLOAD leaves them in a register, and the run-time constants. */

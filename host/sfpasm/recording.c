@@ -112,8 +112,6 @@ vec sfpasm_operation(struct sfpasm_site site, enum vop op, const vec *operands)
         return sfpasm_operation(site, V_MAD, (vec[]){b, v_float(-1), a});
     if (op == V_ISUB && is_constant(b))
         return sfpasm_operation(site, V_IADD, (vec[]){a, v_bits(-recorded(b)->value)});
-    if ((op == V_MIN || op == V_MAX) && a.node == b.node)
-        return a;
     if (op == V_COPYSIGN && is_rounding_mark(recorded(operands[0])->op))
         return sfpasm_operation(site, recorded(operands[0])->op, (vec[]){add(node)});
     return add(node);
@@ -183,7 +181,7 @@ vec sfpasm_select(struct sfpasm_site site, vcond condition, vec if_true, vec if_
         node.in[FIRST_TESTED + i] = operand(site, condition.tests[i].of);
         node.tests[i] = condition.tests[i].test;
     }
-    return node.in[IF_TRUE] == node.in[IF_FALSE] ? (vec){node.in[IF_TRUE]} : add(node);
+    return add(node);
 }
 
 bool sfpasm_guard(struct sfpasm_site site, vec x, float limit)

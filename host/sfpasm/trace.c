@@ -91,18 +91,23 @@ static bool as_good(uint32_t safe, uint32_t cheap, bool fp16)
     return !safe_size && !float_exponent(cheap) && (safe ^ cheap) < FLOAT_SIGN;
 }
 
+static bool meets(const struct graph *graph, const struct expectation *expected)
+{
+    for (int block = 0; block < BLOCKS; block++) {
+        const uint32_t *values = evaluate_block(graph, block);
+        for (int lane = 0; lane < EVALUATED_LANES; lane++)
+            if (!expected->excluded[block][lane] &&
+                !as_good(expected->results[block][lane], values[lane], sfpu_dtype() == SFPU_FP16))
+                return false;
+    }
+    return true;
+}
+
 static bool suffice(struct trace *trace, struct request request, unsigned steps,
                     const struct expectation *expected)
 {
     record(trace, request, steps);
-    for (int block = 0; block < BLOCKS; block++) {
-        const uint32_t *values = evaluate_block(&trace->graph, block);
-        for (int lane = 0; lane < EVALUATED_LANES; lane++)
-            if (!expected->excluded[block][lane] &&
-                !as_good(expected->results[block][lane], values[lane], request.dtype == SFPU_FP16))
-                return false;
-    }
-    return true;
+    return meets(&trace->graph, expected);
 }
 
 static unsigned fewest_steps(struct trace *trace, struct request request,
@@ -130,6 +135,33 @@ static unsigned fewest_steps(struct trace *trace, struct request request,
     return BF16_SAFE;
 }
 
+/* Puts one of the operation's operands, or 0, in its place, if no result changes. */
+static bool bypass(struct graph *graph, int index, const struct expectation *expected)
+{
+    static struct graph shorter;
+    const struct node *node = &graph->nodes[index];
+
+    for (int i = node->count ? NONE : 0; i < node->count; i++) {
+        int stand_in = i == NONE ? NONE : node->in[i];
+        if (stand_in != NONE && graph->nodes[stand_in].op == V_INPUT_SIGN)
+            continue;
+        graph_replace(&shorter, graph, index, stand_in);
+        if (meets(&shorter, expected)) {
+            *graph = shorter;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A function that is called by another guards against operands that it may never get there. */
+static void drop_idle_operations(struct graph *graph, const struct expectation *expected)
+{
+    for (int index = graph_result(graph); index >= 0; index--)
+        if (bypass(graph, index, expected))
+            index = graph->count;
+}
+
 void trace_op(struct trace *trace, struct request request)
 {
     fail_within(request.op, request.dtype);
@@ -141,5 +173,6 @@ void trace_op(struct trace *trace, struct request request)
     struct expectation *expected = allocate(sizeof *expected);
     expect(expected, trace, request.slow);
     record(trace, request, fewest_steps(trace, request, expected));
+    drop_idle_operations(&trace->graph, expected);
     free(expected);
 }
