@@ -12,3 +12,7 @@ TEST_ENV = CRADLE_BUILD='$(abspath $(B))' CRADLE_PREFIX='$(abspath $(B))' TTSIM=
 test-programs: $(UNIT_TESTS)
 test: all test-programs
 	$(TEST_ENV) $(PYTHON) -m pytest -n auto --dist loadgroup $(PYTEST)
+
+.PHONY: baseline
+baseline: all
+	$(Q)$(TEST_ENV) $(PYTHON) tests/test_speed.py
