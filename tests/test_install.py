@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -60,6 +61,23 @@ def test_examples_build_and_run_in_a_copy(prefix, user):
         mish, *parts = [row["slots_per_row"] for row in rows if row["dtype"] == dtype]
         assert mish <= sum(parts), dtype
     assert len((prefix / "share/cradle/examples/mish.c").read_text().splitlines()) < 20
+
+
+def test_the_tutorial_does_what_it_says(prefix, user):
+    """Its files are saved and its commands run, and each prints the lines that are shown."""
+    page = (prefix / "share/doc/cradle/docs/tutorial.md").read_text()
+    blocks = re.findall(r"(?:`([\w.]+)`:\n\n)?^```(c|console)\n(.*?)^```", page, re.M | re.S)
+    assert len(blocks) > 5
+    for name, language, text in blocks:
+        if language == "c":
+            (user / name).write_text(text)
+            continue
+        for step in re.split(r"^\$ ", text, flags=re.M)[1:]:
+            command, *shown = step.splitlines()
+            printed = run("sh", "-c", command, status=int("FAILED" in step)).stdout
+            for line in shown:
+                assert line.removesuffix("...").rstrip() in printed, command
+    assert " softsign.c:8" in (user / "softsign/softsign.lst").read_text()
 
 
 def test_built_in_ops_need_qemu_and_nothing_else(prefix, user):
