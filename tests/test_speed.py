@@ -58,6 +58,13 @@ def test_the_sfpu_is_what_binds(rows, elementwise):
             if row["cycles_per_tile"] > 32 * row["slots_per_row"] + 64] == []
 
 
+def test_from_dram_the_traffic_is_what_binds():
+    copy, i1, i0_bw = (row["cycles"] for row in bench(
+        "--memory", "dram", "--cores", "64", "--dtype", "bf16", "identity", "i1", "i0_bw"))
+    assert i1 <= 1.1 * copy
+    assert i0_bw <= 1.1 * copy * 3 / 2  # it moves three tensors, and a copy two
+
+
 @pytest.mark.parametrize("dtype", ["bf16", "fp32"])
 def test_bessel_and_rounding_kernels_meet_their_targets(elementwise, dtype):
     assert [name for name in BESSEL_AND_ROUNDING if elementwise[name, dtype]["slots_per_row"]

@@ -2,9 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "firmware/hw/noc.h"
 #include "host/cli/bench.h"
 #include "host/eval/kernel.h"
 #include "host/lib/config.h"
+#include "host/model/timing.h"
 
 #define VENDOR_SOURCE                                                                              \
     "Tenstorrent's kernels of tt-llk (April 2026) and tt-metal, compiled with SFPI 6.12 and "      \
@@ -22,12 +24,19 @@ struct row {
     int64_t tiles;
 };
 
-/* The SFPU issues a slot a cycle, and the unpacker and the packers each move 64 bytes. */
+/*
+ * The SFPU issues a slot a cycle, and the unpacker and the packers each move 64 bytes. The cores
+ * share DRAM, at best at the rate that it has for reads alone.
+ */
 static double floor_cycles(const struct row *row)
 {
     enum tensor_format in = format_of(row->config.dtype), out = config_out_format(&row->config, in);
-    double bytes = fmax(row->op->info.inputs * format_page_bytes(in), format_page_bytes(out));
-    return fmax(ROWS_PER_TILE * row->stats.slots_per_row, bytes / L1_BYTES_A_CYCLE);
+    double read = row->op->info.inputs * format_page_bytes(in), written = format_page_bytes(out);
+    double in_core =
+        fmax(ROWS_PER_TILE * row->stats.slots_per_row, fmax(read, written) / L1_BYTES_A_CYCLE);
+    double dram_bytes_a_cycle = DRAM_CHANNELS * DRAM_READ_MB_S / 1e3 / row->stats.cores;
+    return row->config.memory == CRADLE_L1 ? in_core
+                                           : fmax(in_core, (read + written) / dram_bytes_a_cycle);
 }
 
 static void measure(const struct bench *bench, const char *name, struct row *row)
@@ -104,6 +113,6 @@ void bench_elementwise(const struct bench *bench, const char *const *ops, size_t
     }
     if (!bench->rows)
         puts("\nCycles are modelled; nothing here has run on a card. Cycles a tile are one core's, "
-             "launch included.\nThe floor is the SFPU's slots, or the unpacker's or packers' time "
-             "if that is longer.\nVendor: slots a row of " VENDOR_SOURCE ".");
+             "launch included.\nThe floor is the SFPU's slots, or the time of the unpacker, the "
+             "packers or DRAM if longer.\nVendor: slots a row of " VENDOR_SOURCE ".");
 }
