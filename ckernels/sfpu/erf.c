@@ -20,18 +20,18 @@ static const float LIMIT_FP32 = 0x1p2f;
 static const float SPLIT = 0x1.4p0f;
 static const float Q[] = {0x1.06eba6p-3f, -0x1.8126ep-2f,   0x1.ce1e5ep-4f, -0x1.b72d8ep-6f,
                           0x1.4ef6ep-8f,  -0x1.85db3ep-11f, 0x1.054026p-14f};
-static const float G[] = {0x1.73aa3ep-1f,  -0x1.1d0ac8p-2f,  -0x1.a404a8p-6f, 0x1.4f42ecp-6f,
-                          0x1.24619ap-10f, -0x1.78d7b2p-10f, 0x1.6f8b1ap-13f};
+static const float G[] = {0x1.73aa3ep-1f,  -0x1.1d0ac8p-2f,  -0x1.a4048ap-6f, 0x1.4f4224p-6f,
+                          0x1.247caap-10f, -0x1.78eeb4p-10f, 0x1.6fcp-13f};
 
 static const float EIGHTH_POWER_LESS_ONE[] = {0, 0, -1};
 
 /* Its sign is arbitrary. */
-static vec erf_32(vec a)
+static vec erf_32(vec x, vec a)
 {
     vec beyond = v_sub(a, SPLIT);
-    /* The least a are scaled up, or their products with Q would underflow. */
-    vec scaled = v_mul(a, 4);
-    vec near = v_mul(v_mad(scaled, v_poly(v_mul(a, a), Q), scaled), 0.25f);
+    /* The least x are scaled up, or their products with Q would underflow. */
+    vec scaled = v_mul(x, 4);
+    vec near = v_mul(v_mad(scaled, v_poly(v_mul(x, x), Q), scaled), 0.25f);
     return v_select(v_is_negative(beyond), near,
                     v_ladder(v_poly(beyond, G), EIGHTH_POWER_LESS_ONE));
 }
@@ -42,7 +42,7 @@ vec sfpu_erf(vec x)
         return v_truncated(v_copysign(v_monic(v_clamped_abs(x, LIMIT_TRUNCATED), P_TRUNCATED), x));
     }
     vec a = v_clamped_abs(x, by_precision(LIMIT_BF16, LIMIT_FP16, LIMIT_FP32));
-    return v_copysign(by_precision(v_monic(a, P_BF16), v_monic(a, P_FP16), erf_32(a)), x);
+    return v_copysign(by_precision(v_monic(a, P_BF16), v_monic(a, P_FP16), erf_32(x, a)), x);
 }
 
 SFPU_OP(erf, .summary = "error function", .reference = "erf(x)",

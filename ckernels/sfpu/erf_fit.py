@@ -1,7 +1,7 @@
 """The constants of erf.c."""
 
 import numpy as np
-from fit import FP32, Constants, Intervals, fit_polynomial
+from fit import FP16, FP32, Constants, Intervals, fit_polynomial
 from scipy.special import erf, erfc
 from tanh_fit import truncated, unbiased
 
@@ -22,5 +22,6 @@ def constants() -> Constants:
         "Q": fit_polynomial(near, range(1, 15, 2),
                             Intervals.around(erf(near) - near, FP32.ulp(erf(near)))),
         "G": fit_polynomial(far - SPLIT, range(7),
-                            Intervals.around(root, np.minimum(2**-27 / root**7, root / 8))),
+                            Intervals.around(root, np.minimum(2**-27 / root**7, root / 8)),
+                            [FP32] * 6 + [FP16]),
     }

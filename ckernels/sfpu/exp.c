@@ -31,7 +31,13 @@ static vec exp_32(vec x)
 {
     /* 2^128 is no float, so n is added to the exponent. */
     struct exp_parts e = v_exp_reduce(x, -V_EXPONENT_BIAS);
-    return v_exp_or_limit(v_poly(x, SPAN), v_iadd(v_exp_reduced(e.rest), e.power), 0);
+    vec normal = v_iadd(v_exp_reduced(e.rest), e.power);
+
+    /* Beyond the span the result is x * inf, but with 0 in place of -inf. */
+    vec span = v_poly(x, SPAN);
+    vec y = v_select(v_is_negative(v_exponent(span)), normal, v_mul(span, INFINITY));
+    vec finite = v_finite(y);
+    return v_select(v_is_negative(finite), v_mul(finite, 0), y);
 }
 
 vec sfpu_exp(vec x)

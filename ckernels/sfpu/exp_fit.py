@@ -1,8 +1,8 @@
 """The constants of exp.c."""
 
 import numpy as np
-from exponential_fit import LN2, first_float_above, span
-from fit import BF16, FP32, Constants, Intervals, fit_model, ladder, minimax
+from exponential_fit import LN2
+from fit import BF16, FP32, Constants, Intervals, fit_model, horner, ladder, minimax
 
 OCTAVES = 127.499  # how far the clamped argument reaches on either side
 HEADROOM = 1.416  # the value of the polynomials at 0: they must pass 2 at the upper clamp
@@ -18,14 +18,28 @@ def ladder_rounded_up() -> list[float]:
     return [slope, FREE, base]
 
 
+def span() -> list[float]:
+    """A line that is within 1 of 0 exactly at the floats whose exp is normal."""
+    ends = np.array([-126 * LN2, 128 * LN2])
+    step = FP32.ulp(ends)
+    above = np.ceil(ends / step) * step
+    low, high = above - step / 2
+    x = np.concatenate([above - step, above])
+    slope = 2 / (high - low)
+    for nudge in sorted(range(-300, 300), key=abs):
+        c = [float(FP32.round(1 - slope * high + nudge * 2**-30)), float(FP32.round(slope))]
+        if list(np.abs(horner(x, c)) < 1) == [False, True, True, False]:
+            return c
+    raise ValueError("no line has both ends right")
+
+
 def constants() -> Constants:
     gain = float(FP32.round(2.0**128 / (OCTAVES * LN2)))
-    lowest = first_float_above(-126 * LN2)
     return {
         "GAIN": gain,
         "OFFSET": -gain * np.log(HEADROOM),
         "TO_OCTAVES": 1 / (gain * LN2),
         "P": minimax(f"{HEADROOM} * 2^x", -0.5, 0.5, range(4)),
         "LADDER_ROUNDED_UP": ladder_rounded_up(),
-        "SPAN": span(float(lowest - FP32.ulp(lowest)), lowest, first_float_above(128 * LN2)),
+        "SPAN": span(),
     }

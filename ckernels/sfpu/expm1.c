@@ -12,43 +12,51 @@
 static const float GAIN = 0x1.7p121f;
 static const float TO_OCTAVES = 0x1.00ecd8p-121f;
 static const float TO_N = 0x1.fcb63cp-122f;
-static const float P[] = {0x1.62e03ep-1f, 0x1.eaffc2p-3f, 0x1.ca5acep-5f, 0x1.8dd504p-7f};
+static const float P[] = {0x1.62e03ep-1f, 0x1.eaffcp-3f, 0x1.ca5ad6p-5f, 0x1.8dd516p-7f};
 static const float P_BF16[] = {0x1.62e5p-1f, 0x1.ec0cfcp-3f, 0x1.c62e86p-5f, 0x1.38b476p-7f,
-                               0x1.a3d024p-10f};
+                               0x1.a3d022p-10f};
+
+/* This much is put in and taken out again, so that a NaN shows a mantissa that rounding keeps. */
+static const float SHRINK = 0x1.fep-1f;
 
 /*
- * fp32: the rest runs from ln(3/4) to ln(3/2), which bounds what 2^n magnifies. The first two parts
- * of ln(2) are subtracted exactly. expm1(r) = r + r^2 * Q(r).
+ * fp32: the rest runs from ln(3/4) to ln(3/2), which bounds what 2^n magnifies. n stops at -28, as
+ * x does, and at 128, beyond which the rest grows until the result overflows. 2 * expm1(r) = 2r +
+ * r^2 * Q(r).
  */
-static const float OCTAVES[] = {-0x1.5cp-4f, 0x1.715476p0f};
-static const float LN2[] = {0x1.63p-1f, -0x1.bdp-13f, -0x1.06p-29f};
-static const float Q[] = {0x1p-1f,        0x1.55555ap-3f, 0x1.555524p-5f,
-                          0x1.110612p-7f, 0x1.6ce25p-10f, 0x1.b74p-13f};
-static const float SPAN[] = {-0x1.43a19p-1f, 0x1.2d63e6p-6f};
+static const float LOWEST = -0x1.38p4f;
+static const int MIDDLE_N = 0x32;
+static const float GAIN_FP32 = 0x1.3p122f;
+static const float MIDDLE = 0x1.15bae2p5f;
+static const float TO_N_FP32 = 0x1.3703c2p-122f;
+static const float LN2[] = {0x1.63p-1f, -0x1.bd0106p-13f};
+static const float Q[] = {0x1p0f,     0x1.55555ep-2f, 0x1.55553ap-4f,
+                          0x1.11p-6f, 0x1.6ccp-9f,    0x1.bfcp-12f};
 
 static vec expm1_16(vec x)
 {
     vec scaled = v_saturate(x, GAIN, TO_OCTAVES);
     struct nearest n = v_nearest_biased(scaled, TO_N, V_EXPONENT_BIAS);
     vec f = v_mad(scaled, TO_OCTAVES, n.negated);
-    vec excess = v_mul(f, sfpu_is_bf16_op(sfpu_expm1) ? v_poly(f, P_BF16) : v_poly(f, P));
-    vec power = v_shift(n.bits, V_MANTISSA_BITS);
-    return v_mad(power, excess, v_sub(power, 1));
+    vec slope = sfpu_is_bf16_op(sfpu_expm1) ? v_poly(f, P_BF16) : v_poly(f, P);
+    vec power = v_set_exponent(1 / SHRINK, n.bits);
+    return v_mul(v_mad(v_mul(power, f), slope, v_sub(power, v_float(1 / SHRINK))), SHRINK);
 }
 
 static vec expm1_32(vec x)
 {
-    vec shifted = v_add(v_poly(x, OCTAVES), ROUNDING_SHIFT);
-    vec minus_n = v_sub(ROUNDING_SHIFT, shifted);
-    vec rest = v_mad(minus_n, LN2[2], v_mad(minus_n, LN2[1], v_mad(minus_n, LN2[0], x)));
-
-    /* 2^128 is no float, so the result is 2^n * (expm1(rest) + 1 - 2^-n), by its exponent. */
-    vec exponent = v_shift(shifted, V_MANTISSA_BITS);
-    vec four_over_power = v_isub(4.0f, exponent);
-    vec base = v_mad(four_over_power, -0.25f, 1);
-    vec base_error = v_mad(four_over_power, -0.25f, v_sub(1, base));
-    vec excess = v_add(rest, v_mad(v_mul(v_poly(rest, Q), rest), rest, base_error));
-    return v_exp_or_limit(v_poly(x, SPAN), v_iadd(v_add(excess, base), exponent), -1);
+    /* 2^128 is no float, so the result is 2^(n - 1) * (2 * expm1(rest) + 2 - 2^(1 - n)). */
+    int bias = V_EXPONENT_BIAS - 1;
+    vec scaled = v_saturate(v_sub(x, MIDDLE), GAIN_FP32, 1);
+    vec biased_n = v_nearest_biased(scaled, TO_N_FP32, bias + MIDDLE_N).bits;
+    vec minus_n = v_sub(ROUNDING_SHIFT + (float)bias, biased_n);
+    vec rest = v_mad(minus_n, LN2[1], v_mad(minus_n, LN2[0], v_max(x, LOWEST)));
+    vec half_power = v_shift(biased_n, V_MANTISSA_BITS);
+    vec minus_inverse = v_isub(-0x1p127f, half_power);
+    vec base = v_add(minus_inverse, 2);
+    vec base_error = v_add(v_sub(2, base), minus_inverse);
+    vec excess = v_mad(rest, 2, v_mad(v_mul(v_poly(rest, Q), rest), rest, base_error));
+    return v_mul(v_add(excess, base), half_power);
 }
 
 vec sfpu_expm1(vec x)

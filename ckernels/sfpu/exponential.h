@@ -12,17 +12,20 @@ struct exp_parts {
 /* x = n * ln(2) + rest, for |x| < 170. Five slots in fp32, and four otherwise. */
 struct exp_parts v_exp_reduce(vec x, int shift);
 
+/* The same, but the power is 2^(shift - n). */
+struct exp_parts v_exp_reduce_inverse(vec x, int shift);
+
 /*
- * The same for high + low, with no rounding of the sum. Only `low` and the rest are rounded, if
+ * v_exp_reduce for high + low, with no rounding of the sum. Only `low` and the rest are rounded, if
  * high is a multiple of 2^-24 and |low| < 1/2. Seven slots.
  */
 struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift);
 
 /*
- * The same for low - rate * a^2 + high, where 0 <= a < 14 and the rate is 1/2 or 1. The square is
- * not rounded either, if high is a multiple of 2^-17 and the sum is above -128.
+ * The same for middle + low - rate * a^2, where 0 <= a < 14 and the rate is 1/2 or 1. Neither the
+ * square nor the sum with `middle` is rounded to more than the rest's precision. For fp32.
  */
-struct exp_parts v_gaussian_reduce(vec a, float rate, vec high, vec low, int shift);
+struct exp_parts v_gaussian_reduce(vec a, float rate, vec middle, vec low, int shift);
 
 /* exp(rest), well within the precision that is being built: six slots in fp32, else three. */
 vec v_exp_reduced(vec rest);
@@ -30,8 +33,12 @@ vec v_exp_reduced(vec rest);
 /* exp(rest) - 1 with the same relative accuracy: six slots in fp32, else four. */
 vec v_expm1_reduced(vec rest);
 
-/* `value` where |span| < 1, `floor` below that, infinity above it, and NaN for NaN. Five slots. */
-vec v_exp_or_limit(vec span, vec value, float floor);
+struct decay {
+    vec power, mantissa;
+};
+
+/* exp(-a) * 2^shift = power * mantissa, without a slot to negate a. */
+struct decay v_decay(vec a, int shift);
 
 /* ---- For the 16-bit formats ---- */
 
@@ -50,5 +57,11 @@ struct exp2_factors {
  * are exact where t is an integer. A NaN is lost.
  */
 struct exp2_factors v_exp2_factors(vec position, int shift);
+
+/*
+ * -2^t in five slots, to 9 bits. Its mantissa is (c[1] - c[0] * m)^2 + c[2], where m is 1 plus the
+ * fraction of t: that must lie in [1, 2).
+ */
+vec v_minus_exp2_by_parabola(vec position, const float c[3]);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Here a * Phi(-a) underflows. Phi(-a) does so earlier, so it is kept 2^SHIFT times higher. */
 static const float LIMIT = 0x1.a8p3f;
-enum { SHIFT = 8 };
+enum { SHIFT = 8, SHIFT_FP32 = 64 };
 
 /* 16 bits: log2(Phi(-a)) = a * P(a) - 1. */
 static const float P_BF16[] = {-0x1.22ace4p0f, -0x1.f2bb1ep-2f,  -0x1.2b6eap-5f,
@@ -15,13 +15,10 @@ static const float P_BF16[] = {-0x1.22ace4p0f, -0x1.f2bb1ep-2f,  -0x1.2b6eap-5f,
 static const float P_FP16[] = {-0x1.26693ap0f,   -0x1.d8d7e4p-2f, -0x1.a1457cp-5f, 0x1.da1cap-8f,
                                -0x1.5a726cp-11f, 0x1.1ad936p-15f, -0x1.819984p-21f};
 
-/* fp32: Phi(-a) = exp(v * G(v) - v - a^2 / 2) / (2 + a), with v = a / (2 + a). */
-static const float G[] = {-0x1.9def34p-2f, -0x1.79f0ep-2f, 0x1.9444a2p-4f, 0x1.1ddb4ep-5f,
-                          -0x1.2e0072p-4f, 0x1.0bb4ccp-3f, 0x1.25442ep-2f, 0x1.281c5ep-1f,
-                          0x1.2ad108p-1f,  0x1.937748p-3f};
-
-/* Adding this rounds to a multiple of 2^-17. */
-static const float TO_17_BITS = 0x1.8p6f;
+/* fp32: a * Phi(-a) = u / 2 * exp(-u * G(-u) - u / 2 - a^2 / 2), with u = a / (1 + a / 4). */
+static const float G[] = {0x1.884522p-5f,  0x1.b948b8p-7f,   -0x1.43393ep-7f,  0x1.209e1ap-14f,
+                          0x1.4fc46cp-12f, -0x1.589eaap-14f, -0x1.9f5506p-16f, 0x1.5585cap-18f,
+                          0x1.18p-19f,     0x1.8p-23f};
 
 static vec gelu_16(vec a, vec ramp)
 {
@@ -32,18 +29,11 @@ static vec gelu_16(vec a, vec ramp)
 
 static vec gelu_32(vec a, vec ramp)
 {
-    /* t is a short 1 / (2 + a), so that sums with it are exact. Its error joins the exponent. */
-    vec t = v_sub(v_add(v_rough_reciprocal(v_add(a, 2)), TO_17_BITS), TO_17_BITS);
-    vec minus_v_high = v_mad(t, 2, -1);
-    vec t_error = v_mad(a, t, minus_v_high);
-    vec minus_v_low = v_mul(v_mul(t, t_error), -2);
-    vec minus_v = v_add(minus_v_high, minus_v_low);
-    vec low = v_mad(minus_v, v_poly(minus_v, G), v_sub(minus_v_low, t_error));
-    struct exp_parts e = v_gaussian_reduce(a, 0.5f, minus_v_high, low, SHIFT);
-
-    vec weight = v_mul(a, 0x1p32f);
-    vec tail = v_mad(weight, t, v_mul(v_mul(weight, t), v_expm1_reduced(e.rest)));
-    return v_mad(v_mul(tail, e.power), ldexpf(-1, -32 - SHIFT), ramp);
+    vec minus_u = v_minus_quotient(a, v_mul(a, 0.25f));
+    vec low = v_mul(minus_u, v_poly(minus_u, G));
+    struct exp_parts e = v_gaussian_reduce(a, 0.5f, v_mul(minus_u, 0.5f), low, SHIFT_FP32);
+    vec scale = v_mul(minus_u, e.power);
+    return v_mad(v_mad(scale, v_expm1_reduced(e.rest), scale), ldexpf(0.5f, -SHIFT_FP32), ramp);
 }
 
 vec sfpu_gelu(vec x)

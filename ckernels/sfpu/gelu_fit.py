@@ -2,7 +2,7 @@
 
 import numpy as np
 from exponential_fit import LN2, bend, exp2_by_factors
-from fit import BF16, Array, Constants, Intervals, fit_model, fit_polynomial, polynomial
+from fit import BF16, FP16, FP32, Array, Constants, Intervals, fit_model, fit_polynomial, polynomial
 from scipy.special import erfcx, log_ndtr, ndtr
 
 LIMIT = 13.25
@@ -26,11 +26,12 @@ def for_bf16(degree: int) -> list[float]:
 
 def constants() -> Constants:
     a = np.linspace(2**-12, LIMIT, 4000)
-    v = a / (2 + a)
-    exponent = np.log(erfcx(a / np.sqrt(2)) / (1 - v)) + v
+    u = a / (1 + a / 4)
+    exponent = np.log(erfcx(a / np.sqrt(2)) * a / u) + u / 2
     return {
         "LIMIT": LIMIT,
         "P_BF16": for_bf16(6),
         "P_FP16": log2_tail(a, 7, np.where(a < 5, 2**-13, 2**-6)),
-        "G": fit_polynomial(-v, range(1, 11), Intervals.around(exponent, 2**-25)),
+        "G": fit_polynomial(-u, range(1, 11), Intervals.around(exponent, 2**-26),
+                            [FP32] * 8 + [FP16] * 2),
     }

@@ -12,17 +12,19 @@ enum { DECAY_SHIFT = 8 };
 /* Here a * exp(-a) underflows. */
 #define DECAY_LIMIT 92.5f
 
-struct decay {
-    vec power;   /* 2^n */
-    vec shifted; /* 2^(n + DECAY_SHIFT) */
-    vec rest;
+struct precise_decay {
+    vec power, excess; /* exp(-a) = power * (1 + excess) */
+    vec shifted;       /* power * 2^DECAY_SHIFT */
+    vec value;
 };
 
-/* exp(-a) = 2^n * exp(rest), for minus_a from -DECAY_LIMIT to 0. */
-static inline struct decay v_decay(vec minus_a)
+/* exp(-a) before its last rounding, for a from 0 to DECAY_LIMIT. */
+static inline struct precise_decay v_precise_decay(vec minus_a)
 {
     struct exp_parts e = v_exp_reduce(minus_a, DECAY_SHIFT);
-    return (struct decay){v_mul(e.power, DECAY_UNSHIFT), e.power, e.rest};
+    vec power = v_mul(e.power, DECAY_UNSHIFT);
+    vec excess = v_expm1_reduced(e.rest);
+    return (struct precise_decay){power, excess, e.power, v_mad(power, excess, power)};
 }
 
 /* (1 + e)^2 - 1 */
@@ -32,12 +34,27 @@ static inline vec v_squared_tail(vec e)
 }
 
 /* factor * sigmoid'(a) = factor * exp(-a) / (1 + exp(-a))^2, for a power of two as the factor. */
-static inline vec v_logistic_slope(vec minus_a, float factor)
+static inline vec v_logistic_slope(vec a, float factor)
 {
-    struct decay e = v_decay(minus_a);
-    vec mantissa = v_exp_reduced(e.rest);
-    vec quotient = v_minus_quotient(mantissa, v_squared_tail(v_mul(mantissa, e.power)));
-    return v_mul(v_mul(quotient, e.shifted), -factor * DECAY_UNSHIFT);
+    struct decay e = v_decay(a, DECAY_SHIFT);
+    vec tail = v_squared_tail(v_mul(v_mul(e.mantissa, e.power), DECAY_UNSHIFT));
+    return v_mul(v_mul(v_minus_quotient(e.mantissa, tail), e.power), -factor * DECAY_UNSHIFT);
+}
+
+/* An op fits these together, to its own inputs. */
+struct logistic_fit {
+    uint32_t seed; /* its product with the sum is so nearly constant that a line corrects it */
+    const float *parabola;
+    float one;
+    vec offset;
+};
+
+/* About 2 / (one + 2^t), to 9 bits in nine slots, given t's position as for v_exp2_factors. */
+static inline vec v_logistic_bf16(vec position, struct logistic_fit fit)
+{
+    vec minus_sum = v_sub(v_minus_exp2_by_parabola(position, fit.parabola), fit.one);
+    vec seed = v_isub(fit.seed, minus_sum);
+    return v_mul(seed, v_mad(minus_sum, seed, fit.offset));
 }
 
 #endif

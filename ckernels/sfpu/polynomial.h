@@ -15,6 +15,16 @@ static inline vec v_horner(vec x, const float *c, int count, vec top)
     return top;
 }
 
+/* height * P(stretch * x), in no more slots than P(x). Powers of two keep it exactly P. */
+static inline vec v_stretched_poly(vec x, const float *c, int count, float stretch, float height)
+{
+    vec sum = v_float(height * c[count - 1] * powf(stretch, (float)count - 1));
+    for (int i = count - 2; i >= 0; i--) {
+        sum = v_mad(sum, x, height * c[i] * powf(stretch, (float)i));
+    }
+    return sum;
+}
+
 /*
  * c[count - 1] * x * (c[0] + c[1] * x + ... + x^(count - 1)), in count + 1 slots. If the last
  * factor is a bf16 under 1/2, it needs no register, and its mantissa shows in a NaN, which then

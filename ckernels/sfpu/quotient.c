@@ -7,6 +7,14 @@ static const uint32_t SEED = 0x7ef40000;
 /* 1 / w = (w + c[0])^2 + c[1], near w = 1. */
 static const float NEAR_ONE[] = {-0x1.804a6cp0f, 0x1.7f6b36p-1f};
 
+/*
+ * This seed's product with x is within 1.6% of -sqrt(FLAT_SCALE), so a line can correct it. That
+ * gives -FLAT_SCALE / x, which suits a denominator that is scaled for free.
+ */
+static const uint32_t FLAT_SEED = 0xff340000;
+static const float FLAT_SCALE = 0x1.054p1f;
+static const float FLAT_OFFSET = 0x1.6dc04ap1f;
+
 /* sign / x, for a sign of 1 or -1. */
 static vec signed_reciprocal(vec x, float sign)
 {
@@ -26,9 +34,12 @@ vec v_minus_reciprocal(vec x)
     return v_mad(rough, v_mad(x, rough, 1), rough);
 }
 
+/* -1 / (1 + tail) to 13 bits, and exactly if the sum rounds to 1. */
 static vec minus_reciprocal(vec tail)
 {
-    return v_rough_reciprocal(v_sub(-1, tail));
+    vec scaled = v_mad(tail, FLAT_SCALE, FLAT_SCALE);
+    vec seed = v_isub(FLAT_SEED, scaled);
+    return v_mul(seed, v_mad(scaled, seed, FLAT_OFFSET));
 }
 
 /* `shortfall` is the numerator plus the rough quotient, which all but cancel unless tail is large.

@@ -1,9 +1,11 @@
 """The constants of quotient.c."""
 
 import numpy as np
-from fit import Array, Constants, Intervals, fit_model, from_bits, mad, to_bits, tune
+from fit import FP32, Array, Constants, Intervals, fit_model, from_bits, mad, to_bits, tune
 
 SEED = 0x7EF40000  # the best that one SFPLOADI loads
+# Of the pairs that load in one slot each, this leaves the least error: 1.4e-4.
+FLAT_SEED, FLAT_SCALE = 0xFF340000, 2.041015625
 
 
 def near_one() -> list[float]:
@@ -21,5 +23,17 @@ def near_one() -> list[float]:
     return tune(miss_at_one, fit_model(product, [-1.5, 0.75], wanted))
 
 
+def flat_offset() -> float:
+    """Makes the reciprocal of 1 exact."""
+    seed = from_bits(FLAT_SEED - to_bits(FLAT_SCALE))
+    w = -FLAT_SCALE * float(seed)
+
+    def miss_at_one(c: list[float]) -> float:
+        return abs(float(mad(seed, mad(FLAT_SCALE, seed, c[0]))) + 1)
+
+    return tune(miss_at_one, [float(FP32.round(w + FLAT_SCALE / w))])[0]
+
+
 def constants() -> Constants:
-    return {"SEED": SEED, "NEAR_ONE": near_one()}
+    return {"SEED": SEED, "NEAR_ONE": near_one(),
+            "FLAT_SEED": FLAT_SEED, "FLAT_SCALE": FLAT_SCALE, "FLAT_OFFSET": flat_offset()}

@@ -1,33 +1,39 @@
 /* sigmoid(x) = 1 / (1 + exp(-x)). In fp32, sigmoid(-|x|) = e / (1 + e) with e = exp(-|x|). */
-#include "ckernels/sfpu/exponential.h"
 #include "ckernels/sfpu/functions.h"
+#include "ckernels/sfpu/logistic.h"
 #include "ckernels/sfpu/polynomial.h"
-#include "ckernels/sfpu/quotient.h"
 #include "ckernels/sfpu/special.h"
 
-/* 16 bits: -x is clamped where the reciprocal underflows. P and the ladder give 2^rest. */
+/* 16 bits: -x is clamped where the reciprocal underflows. P gives 2^rest. */
 static const float GAIN = -0x1.76p121f;
 static const float TO_OCTAVES = 0x1.f99b54p-122f;
 static const float P[] = {0x1p0f, 0x1.63p-1f, 0x1.fp-3f, 0x1.bf8p-5f};
-static const float LADDER_ROUNDED_UP[] = {0x1.f4018p-2f, 0x1.70de8cp-1f, 0x1.ef596cp-2f};
-static const float ONE_ROUNDED_UP = 0x1.00d528p0f;
+
+/* The bf16 op, whose result is truncated. */
+static const float ORIGIN = 0x1.7fd872p8f;
+static const float PARABOLA[] = {0x1.2ad67ep-1f, 0x1.96f944p-6f, 0x1.6142dep-1f};
+static const uint32_t SEED = 0xff280000;
+static const float ONE = 0x1.ccp0f;
+static const float OFFSET = 0x1.57908ap1f;
 
 static const float LIMIT_FP32 = 88;
 
 static vec sigmoid_16(vec x)
 {
-    struct exp_parts e = v_exp2_reduce(v_saturate(x, GAIN, 1), TO_OCTAVES);
+    vec scaled = v_saturate(x, GAIN, 1);
     if (sfpu_is_bf16_op(sfpu_sigmoid)) {
-        vec sum = v_mad(e.power, v_ladder_of(e.rest, LADDER_ROUNDED_UP), ONE_ROUNDED_UP);
-        return v_rounded_up(v_rough_reciprocal(sum));
+        /* A NaN has become infinite. It comes back here, and takes the mantissa of the seed. */
+        struct logistic_fit fit = {SEED, PARABOLA, ONE, v_mad(scaled, 0, OFFSET)};
+        return v_truncated(v_logistic_bf16(v_mad(scaled, TO_OCTAVES, ORIGIN), fit));
     }
+    struct exp_parts e = v_exp2_reduce(scaled, TO_OCTAVES);
     return v_rough_reciprocal(v_mad(e.power, v_poly(e.rest, P), 1));
 }
 
 static vec sigmoid_32(vec x)
 {
-    struct exp_parts parts = v_exp_reduce(v_neg(v_clamped_abs(x, LIMIT_FP32)), 0);
-    vec e = v_mul(parts.power, v_exp_reduced(parts.rest));
+    struct decay decay = v_decay(v_clamped_abs(x, LIMIT_FP32), 0);
+    vec e = v_mul(decay.power, decay.mantissa);
     vec minus_lesser = v_minus_quotient(e, e);
     return v_abs(v_select(v_is_negative(x), minus_lesser, v_add(minus_lesser, 1)));
 }

@@ -4,7 +4,7 @@
 
 vec sfpu_sigmoid_bw(vec grad, vec x)
 {
-    return v_gradient(grad, v_logistic_slope(v_neg(v_clamped_abs(x, DECAY_LIMIT)), 1));
+    return v_gradient(grad, v_logistic_slope(v_clamped_abs(x, DECAY_LIMIT), 1));
 }
 
 SFPU_OP(sigmoid_bw, .summary = "gradient of sigmoid",

@@ -1,30 +1,40 @@
-"""The constants of sigmoid.c."""
+"""The constants of sigmoid.c, and a model of v_logistic_bf16."""
 
 import numpy as np
-from exponential_fit import LN2
-from fit import BF16, FP16, Array, Constants, Intervals, fit_model, ladder, minimax
+from exponential_fit import EXP2_ORIGIN, LN2
+from fit import (BF16, FP16, FP32, Array, Constants, Intervals, fit_model, from_bits, ladder,
+                 minimax, to_bits)
 from scipy.special import expit
 
 GAIN = float(BF16.round(-2.0**128 / 87.6))
+SEED = 0xFF280000  # with it, v_logistic_bf16 has about ONE on top
+ONE = 1.796875
+PARABOLA_START = [0.587, 0.025, 0.687]
+# Where the parabola must start and end, to be a mantissa.
+ENDS = np.array([-1.0, -2.0])
+MANTISSAS = Intervals(np.array([1, 1.98]), np.array([1.01, 2]))
 
 
-def rounded_up() -> list[float]:
-    x = np.append(BF16.values(-87, -2**-12), BF16.values(2**-12, 16))
-    n = np.rint(-x / LN2)
-    wanted = Intervals.rounding_up(expit(x), BF16, 0.857)
-
-    def model(c: Array) -> Array:
-        return np.asarray(1 / (c[3] + 2**n * ladder(-x / LN2 - n, c[:3])))
-
-    return fit_model(model, [0.49, 0.72, 0.49, 1], wanted)
+def logistic(position: Array, seed: int, one: float, c: Array) -> Array:
+    """v_logistic_bf16, where c is the parabola and then the offset."""
+    whole, fraction = np.divmod(FP32.round(position), 1)
+    total = one + 2**(whole - EXP2_ORIGIN) * ladder(-1 - fraction, c[:3])
+    w = total * from_bits(seed - to_bits(-total))
+    return np.asarray(w * (c[3] - w) / total)
 
 
 def constants() -> Constants:
-    *ladder_rounded_up, one = rounded_up()
+    x = np.append(BF16.values(-87, -2**-12), BF16.values(2**-12, 16))
+    origin = EXP2_ORIGIN + np.log2(ONE)
+
+    def model(c: Array) -> Array:
+        return np.append(logistic(origin - x / LN2, SEED, ONE, c), ladder(ENDS, c[:3]))
+
+    wanted = Intervals.truncating(expit(x), BF16, 0.857) + MANTISSAS
+    *parabola, offset = fit_model(model, [*PARABOLA_START, 2 * ONE**0.5], wanted)
     return {
         "GAIN": GAIN,
         "TO_OCTAVES": -1 / (GAIN * LN2),
         "P": [1.0, *minimax("2^x", -0.5, 0.5, [1, 2, 3], [FP16] * 3, fixed="1")],
-        "LADDER_ROUNDED_UP": ladder_rounded_up,
-        "ONE_ROUNDED_UP": one,
+        "ORIGIN": origin, "PARABOLA": parabola, "SEED": SEED, "ONE": ONE, "OFFSET": offset,
     }

@@ -5,23 +5,34 @@
 
 static const float LOG2_E = (float)M_LOG2E;
 
-/* The denominator is 8^-n times its value: it stays finite, and the seed stays normal. */
-enum { N = 4 };
+/* The bf16 op. */
+static const float ORIGIN = 0x1.780e26p8f;
+static const float PARABOLA[] = {0x1.29p-1f, 0x1.bcp-7f, 0x1.5c79dep-1f};
+static const uint32_t SEED = 0xff360000;
+static const float ONE = 0x1.0ap-7f;
+static const float OFFSET = 0x1.71082p1f;
 
+/* The denominators are scaled down by 2^DECAY_SHIFT, to stay finite. */
 static vec silu_16(vec a, vec ramp)
 {
-    struct exp2_factors e = v_exp2_factors(v_mad(a, LOG2_E, EXP2_ORIGIN - 3 * N), 0);
-    vec minus_sum = v_mad(e.line, e.correction, -ldexpf(1, -3 * N));
-    return v_mad(v_mul(a, v_rough_reciprocal(minus_sum)), ldexpf(1, -3 * N), ramp);
+    if (sfpu_is_bf16_op(sfpu_silu)) {
+        struct logistic_fit fit = {SEED, PARABOLA, ONE, v_float(OFFSET)};
+        vec lesser = v_logistic_bf16(v_mad(a, LOG2_E, ORIGIN), fit);
+        return v_mad(v_mul(a, lesser), -DECAY_UNSHIFT, ramp);
+    }
+    struct exp2_factors e = v_exp2_factors(v_mad(a, LOG2_E, EXP2_ORIGIN - DECAY_SHIFT), 0);
+    vec minus_lesser = v_rough_reciprocal(v_mad(e.line, e.correction, -DECAY_UNSHIFT));
+    return v_mad(v_mul(a, minus_lesser), DECAY_UNSHIFT, ramp);
 }
 
+/* With exp(a) = (1 + excess) / p, the quotient is a * p / (1 + excess + p). */
 static vec silu_32(vec a, vec ramp)
 {
-    struct decay e = v_decay(v_neg(a));
-    vec excess = v_expm1_reduced(e.rest);
-    vec top = v_add(a, a); /* so that the least quotients stay normal */
-    vec quotient = v_minus_quotient_of_sum(top, top, excess, v_mad(e.power, excess, e.power));
-    return v_mad(v_mul(quotient, e.shifted), DECAY_UNSHIFT / 2, ramp);
+    const int shift = 64; /* so that the quotient's residual cannot underflow */
+    const float unshift = ldexpf(1, -shift);
+    struct exp_parts e = v_exp_reduce_inverse(a, shift);
+    vec tail = v_mad(e.power, unshift, v_expm1_reduced(e.rest));
+    return v_mad(v_minus_quotient(v_mul(a, e.power), tail), unshift, ramp);
 }
 
 vec sfpu_silu(vec x)

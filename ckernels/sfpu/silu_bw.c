@@ -10,12 +10,11 @@ static const float Q[] = {-0x1.55553ep-4f, 0x1.9990dap-7f, -0x1.b8f726p-10f, 0x1
 
 static vec slope_on_the_left(vec minus_a)
 {
-    struct decay e = v_decay(minus_a);
-    vec excess = v_expm1_reduced(e.rest);
-    vec decay = v_mad(e.power, excess, e.power);
+    struct precise_decay e = v_precise_decay(minus_a);
     /* (1 - a + exp(-a)) * (1 + excess) = head + (head + exp(-a)) * excess */
     vec head = v_add(v_add(minus_a, 1), e.power);
-    vec quotient = v_minus_quotient_of_sum(head, v_add(head, decay), excess, v_squared_tail(decay));
+    vec quotient =
+        v_minus_quotient_of_sum(head, v_add(head, e.value), e.excess, v_squared_tail(e.value));
     return v_mul(v_mul(quotient, e.shifted), -DECAY_UNSHIFT);
 }
 

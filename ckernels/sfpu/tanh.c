@@ -15,14 +15,14 @@ static const float P_BF16[] = {-0x1.ba42eap10f, -0x1.04b3fap6f, 0x1.c529fcp9f, -
 static const float LIMIT = 9.125f;
 
 /* The large n that need a longer ln(2) hardly matter. expm1(2r) / 2 = r + r^2 * Q(r). */
+static const float TO_N = 0x1.714p1f;
 static const float HALF_LN2 = 0x1.62e43p-2f;
 static const float Q_FP16[] = {0x1p0f, 0x1.57p-1f, 0x1.56p-2f};
-static const float Q_FP32[] = {0x1.fffffep-1f, 0x1.5554bp-1f, 0x1.555716p-2f, 0x1.12279ep-3f,
-                               0x1.6b7376p-5f};
+static const float Q_FP32[] = {0x1p0f, 0x1.555488p-1f, 0x1.5554cp-2f, 0x1.124p-3f, 0x1.6d8p-5f};
 
 static vec minus_tanh(vec a)
 {
-    struct nearest n = v_nearest_biased(a, 1 / HALF_LN2, V_EXPONENT_BIAS);
+    struct nearest n = v_nearest_biased(a, TO_N, V_EXPONENT_BIAS);
     vec r = v_mad(n.negated, HALF_LN2, a);
     vec power = v_shift(n.bits, V_MANTISSA_BITS);
     vec q = sfpu_precision() == SFPU_FP16 ? v_poly(r, Q_FP16) : v_poly(r, Q_FP32);

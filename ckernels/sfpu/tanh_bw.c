@@ -5,8 +5,8 @@
 
 vec sfpu_tanh_bw(vec grad, vec x)
 {
-    vec minus_twice = v_mul(v_clamped_abs(x, DECAY_LIMIT / 2), -2);
-    return v_gradient(grad, v_logistic_slope(minus_twice, 4));
+    vec twice = v_mul(v_clamped_abs(x, DECAY_LIMIT / 2), 2);
+    return v_gradient(grad, v_logistic_slope(twice, 4));
 }
 
 SFPU_OP(tanh_bw, .summary = "gradient of tanh", .reference = "g * (1 / (cosh(x) * cosh(x)))");

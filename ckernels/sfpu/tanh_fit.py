@@ -4,7 +4,7 @@ from typing import Callable
 
 import numpy as np
 from exponential_fit import LN2, REST
-from fit import BF16, FP16, Array, Constants, Format, Intervals, fit_polynomial, minimax
+from fit import BF16, FP16, FP32, Array, Constants, Format, Intervals, fit_polynomial, minimax
 
 Function = Callable[[Array], Array]
 
@@ -38,7 +38,8 @@ def constants() -> Constants:
     return {
         "LIMIT_TRUNCATED": 3.25, "P_TRUNCATED": truncated(np.tanh, 3.25, 6, 0.81),
         "LIMIT_BF16": 3.75, "P_BF16": unbiased(np.tanh, 3.75, 7, 1.5 * 2**-10),
+        "TO_N": float(FP16.round(2 / LN2)),
         "HALF_LN2": LN2 / 2,
         "Q_FP16": quotient(2, [FP16] * 3),
-        "Q_FP32": quotient(4, []),
+        "Q_FP32": quotient(4, [FP16, FP32, FP32, FP16, FP16]),
     }
