@@ -20,7 +20,8 @@ BESSEL_AND_ROUNDING = "i0 i1 i0_bw floor ceil trunc frac round".split()
 
 
 def bench(*arguments):
-    return json.loads(subprocess.check_output([BUILD / "bin/cradle", "bench", "--json", *arguments]))
+    command = [BUILD / "bin/cradle", "bench", "--json", *arguments]
+    return json.loads(subprocess.check_output(command))
 
 
 def measure():
