@@ -312,6 +312,12 @@ static void search(struct planner *planner, struct pass *plan, struct schedule *
         refine(planner, plan);
         realise(planner, plan, best);
     }
+    /* An order that was found for two passes may hide the one that needs no cut. */
+    if (best->count == 2 && plan->count <= LONGEST_PASS) {
+        remove_cuts(plan);
+        refine(planner, plan);
+        realise(planner, plan, best);
+    }
 }
 
 void schedule_program(struct schedule *schedule, const struct program *program)
