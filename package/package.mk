@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 
 DEVICE_SOURCES := $(wildcard $(addsuffix /*.h,firmware firmware/hw llk ckernels/sfpu) \
     firmware/hw/*.def ckernels/eltwise/*.[ch] ckernels/sfpu/*.c host/lib/cradle.h \
-    $(addprefix host/sfpasm/,sfpasm.h record.h raw.h operations.def))
+    host/model/float_bits.h $(addprefix host/sfpasm/,sfpasm.h record.h raw.h operations.def))
 
 $(B)/include/cradle/%: %
 	$(copy)

@@ -37,7 +37,7 @@ vec sfpu_i1(vec x)
         return v_copysign(v_mul(x, v_bessel_fp16(x, QUARTIC_FP16, LADDER_FP16)), x);
     }
     vec square = v_mul(x, x);
-    vec series = v_mad(v_mul(v_poly(square, SERIES), square), x, v_mul(x, 0.5f));
+    vec series = v_mad(v_poly(square, SERIES), v_mul(square, x), v_mul(x, 0.5f));
     return v_copysign(v_bessel_fp32(x, series, TAIL, V_COUNT(TAIL)), x);
 }
 

@@ -3,7 +3,6 @@
 #include "ckernels/sfpu/logarithm.h"
 #include "ckernels/sfpu/polynomial.h"
 
-static const float LN2 = 0x1.62e43p-1f;
 /* Never under x near 0, where it is too coarse and x itself will do. */
 static const float FROM_BITS[] = {-0x1.64e3ep6f,   -0x1.00ee14p-29f,  -0x1.54a718p-60f,
                                   -0x1.83ce8p-92f, -0x1.6bdf8cp-125f, -0x1.63ap-24f};
@@ -19,17 +18,17 @@ enum { SCALE_MAGIC = FLOAT_HIDDEN_BIT / 2 };
 vec sfpu_log1p(vec x)
 {
     vec minus_sum = v_sub(-1, x);
-    vec pole = v_log_pole(minus_sum, INFINITY);
 
     if (sfpu_is_bf16_op(sfpu_log1p)) {
-        vec bits = v_add(v_log_bits(minus_sum, x, FROM_BITS), pole);
+        vec bits = v_add(v_log_bits(minus_sum, x, FROM_BITS), v_log_pole(minus_sum, 0));
         return v_truncated(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x));
     }
+    vec pole = v_log_pole(minus_sum, LOG_SUM_FACTOR);
     vec scale = v_set_mantissa(v_isub(SCALE_MAGIC, minus_sum), 0);
-    vec minus_exponent = v_add(v_from_int(scale), -(float)float_to_bits(4));
-    vec f = v_mad(v_mul(x, scale), 0.25f, v_mad(scale, 0.25f, -1));
+    vec minus_exponent = v_add(v_add(v_from_int(scale), pole), -(float)float_to_bits(4));
+    vec f = v_mul(v_mad(x, scale, v_add(scale, -4)), 0.25f);
     vec q = sfpu_precision() == SFPU_FP32 ? v_poly(f, Q_FP32) : v_poly(f, Q_16);
-    return v_copysign(v_mad(minus_exponent, -LN2 / LOG_EXPONENT_UNIT, v_log_series(f, q, pole)), x);
+    return v_copysign(v_log_sum(minus_exponent, f, q), x);
 }
 
 SFPU_OP(log1p, .summary = "log(1 + x)", .reference = "log1p(x)",

@@ -1,7 +1,5 @@
 """The constants of log1p.c."""
 
-import math
-
 import numpy as np
 from logarithm_fit import fit_from_bits
 
@@ -20,7 +18,6 @@ def from_bits() -> list[float]:
 
 def constants() -> Constants:
     return {
-        "LN2": math.log(2),
         "FROM_BITS": from_bits(),
         "Q_16": minimax("log1p(x)", -0.25, 0.5, range(2, 6), [FP16] * 4, fixed="x"),
         "Q_FP32": minimax("log1p(x)", -0.25, 0.5, range(2, 12), [FP16, FP32, FP32, FP32] + [FP16] * 6,

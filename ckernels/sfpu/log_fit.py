@@ -2,16 +2,28 @@
 
 import math
 
-from logarithm_fit import FRACTIONS, fit_bf16_logarithm
+import numpy as np
+from logarithm_fit import fit_bf16_logarithm
 
-from fit import FP16, FP32, Constants, minimax
+from fit import FP16, FP32, Array, Constants, Intervals, fit_model, minimax, polynomial
+
+LEAST = 43 / 64
+
+
+def q_fp32() -> list[float]:
+    f = np.linspace(LEAST - 1, 2 * LEAST - 1, 600)
+
+    def tied(c: Array | list[float]) -> list[float]:
+        return [-1 / 2, *c[3:], c[2], c[1], c[0], c[1], c[0]]
+
+    wanted = Intervals.around(np.log1p(f) - f, FP32.ulp(np.log1p(f)))
+    return tied(fit_model(lambda c: f * f * polynomial(f, tied(c)), np.zeros(6), wanted, [FP16] * 3))
 
 
 def constants() -> Constants:
     return {
-        "LN2": math.log(2),
         "FROM_BITS": fit_bf16_logarithm(math.e, 0.779),
-        "Q_16": minimax("log1p(x)", *FRACTIONS, range(2, 6), [FP16] * 4, fixed="x"),
-        "Q_FP32": minimax("log1p(x)", *FRACTIONS, range(2, 11), [FP16, FP32, FP32, FP32] + [FP16] * 5,
-                          fixed="x"),
+        "LEAST": LEAST,
+        "Q_16": minimax("log1p(x)", LEAST - 1, 2 * LEAST - 1, range(2, 6), [FP16] * 4, fixed="x"),
+        "Q_FP32": q_fp32(),
     }

@@ -2,32 +2,46 @@
 
 #include "ckernels/sfpu/polynomial.h"
 
-/* The least 1 + f: sqrt(1/2), as a bf16. */
-static const float LEAST = 0x1.6ap-1f;
-
 /* The quartic's variable is the mantissa in this binade, so its leading coefficient is tiny. */
 static const uint32_t QUARTIC_BINADE = 0x1e;
 
-/* A float times this is under 4, unless it is infinite or NaN. */
-#define TINY 0x1p-126f
-
-struct log_parts v_log_reduce(vec x)
+/* The sign becomes the exponent: this is 0 for x = 0, subnormal for x < 0, and otherwise tiny. */
+static vec shifted_sign(vec minus_x, float resident)
 {
-    const uint32_t least = float_to_bits(LEAST);
-    vec shifted = v_iadd(x, -(least & FLOAT_MANTISSA));
-    vec bias = v_mad(x, TINY, -(float)(least & FLOAT_INFINITY));
+    enum { EXPONENT_BITS = 8, COUNT_MASK = 31 };
+    /* A shift reads only the sign and five bits of its count, so another constant may serve. */
+    bool serves = resident < 0 && (-float_to_bits(resident) & COUNT_MASK) == EXPONENT_BITS;
+    return v_shift(minus_x, v_bits(serves ? float_to_bits(resident) : (uint32_t)-EXPONENT_BITS));
+}
+
+/* One less than that exponent is 255 or 0. */
+vec v_log_pole(vec minus_x, float resident)
+{
+    return v_add_exponent(shifted_sign(minus_x, resident), -1);
+}
+
+/*
+ * Subtracting x's bits from a constant's leaves -n in the exponent field. Subtracting again, with
+ * that field reset, gives x / 2^n.
+ */
+struct log_parts v_log_reduce(vec x, float least, float resident)
+{
+    enum { FIELD_AT_ONE = 129 };
+    const uint32_t mirror = float_to_bits(least) & FLOAT_MANTISSA;
+    vec minus_x = v_mul(x, -1);
+    vec mirrored = v_isub(mirror, minus_x);
+    /* Under 8, and so lost in the sum, unless log(x) is not finite. */
+    vec special = v_mad(minus_x, shifted_sign(minus_x, resident), v_log_pole(minus_x, resident));
+    vec field = v_add(v_from_int(v_set_mantissa(mirrored, 0)), special);
     return (struct log_parts){
-        .exponent = v_add(v_from_int(v_set_mantissa(shifted, 0)), bias),
-        .fraction = v_add(v_iadd(v_mantissa(shifted), least), -1),
+        .minus_exponent = v_add(field, -FIELD_AT_ONE * LOG_EXPONENT_UNIT),
+        .minus_mantissa = v_isub(mirror, v_set_exponent(mirrored, FIELD_AT_ONE)),
     };
 }
 
-/* The sign becomes the exponent, 0 or 1, and one less than that is 255 or 0. */
-vec v_log_pole(vec minus_x, float infinity)
+vec v_log_sum(vec minus_exponent, vec f, vec q)
 {
-    enum { EXPONENT_BITS = 8 };
-    vec shifted = v_shift(minus_x, -EXPONENT_BITS);
-    return infinity > 0 ? v_add_exponent(shifted, -1) : v_iadd(shifted, float_to_bits(infinity));
+    return v_mad(minus_exponent, LOG_SUM_FACTOR, v_mad(v_mul(f, f), q, f));
 }
 
 vec v_log_bits(vec x, vec opposite, const float *c)

@@ -2,32 +2,31 @@
 #ifndef CRADLE_CKERNELS_SFPU_LOGARITHM_H
 #define CRADLE_CKERNELS_SFPU_LOGARITHM_H
 
-#include "host/model/float_bits.h"
 #include "host/sfpasm/sfpasm.h"
 
 /* Exponents are kept as they lie in a float's bits, which is this many times too large. */
 #define LOG_EXPONENT_UNIT ((float)FLOAT_HIDDEN_BIT)
 
 struct log_parts {
-    vec exponent; /* n * LOG_EXPONENT_UNIT; infinity or NaN if x is */
-    vec fraction; /* f, from -0.293 to 0.414 */
+    vec minus_exponent; /* -n * LOG_EXPONENT_UNIT, or -log(x) where that is not finite */
+    vec minus_mantissa; /* -(1 + f) */
 };
 
-/* x = 2^n (1 + f), for positive x. Eight slots. */
-struct log_parts v_log_reduce(vec x);
+/*
+ * x = 2^n (1 + f), where 1/2 < least < 1 + f <= 2 least, in eleven slots. `resident` is a constant
+ * that the caller keeps in a register, or 0. It never changes the result, but may save a load.
+ */
+struct log_parts v_log_reduce(vec x, float least, float resident);
 
 /*
- * What a logarithm must add to be right outside its domain: `infinity` if x is zero, NaN if it is
- * negative, and otherwise a subnormal, which counts as 0. It takes -x, as a MAD gives it. Two
- * slots.
+ * Infinity if x is zero, NaN if it is negative, and otherwise a subnormal, which counts as 0. It
+ * takes -x, as a MAD gives it. Two slots.
  */
-vec v_log_pole(vec minus_x, float infinity);
+vec v_log_pole(vec minus_x, float resident);
 
-/* log(1 + f) = f + f^2 q, with the pole subtracted if q is negative. */
-static inline vec v_log_series(vec f, vec q, vec pole)
-{
-    return v_mad(v_mad(f, f, pole), q, f);
-}
+/* n log(2) + f + f^2 q, in three slots. Its one constant is -log(2) / LOG_EXPONENT_UNIT. */
+#define LOG_SUM_FACTOR ((float)-0.6931471805599453 / LOG_EXPONENT_UNIT)
+vec v_log_sum(vec minus_exponent, vec f, vec q);
 
 /*
  * For bf16 results, with no reduction: a float's bits, as a number, are linear in its logarithm but

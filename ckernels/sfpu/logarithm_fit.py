@@ -5,8 +5,6 @@ import numpy as np
 from fit import (BF16, FP32, Array, Constants, Format, Intervals, fit_model, horner, mad,
                  polynomial, to_bits)
 
-LEAST = float(BF16.round(0.5**0.5))
-FRACTIONS = LEAST - 1, 2 * LEAST - 1
 QUARTIC_BINADE = 30
 NOISE = 2.0**-19  # of rounding a number the size of the exponent's bias
 SHORT = Format("short", 15, -126, 127)  # its product with the bits of 1 is exact
@@ -48,4 +46,4 @@ def fit_bf16_logarithm(base: float, max_ulp: float, weight: float = 1) -> list[f
 
 
 def constants() -> Constants:
-    return {"LEAST": LEAST, "QUARTIC_BINADE": QUARTIC_BINADE}
+    return {"QUARTIC_BINADE": QUARTIC_BINADE}

@@ -2,7 +2,7 @@
 
 /* With t = x * seed^2, the parabola is 1 / sqrt(t). The seed puts t where that needs no factor. */
 static const uint32_t SEED = 0x5f110eb4;
-static const float PARABOLA[] = {-0x1.206c26p0f, 0x1.035f6ep0f};
+static const float PARABOLA[] = {-0x1.206c24p0f, 0x1.035f6ep0f};
 
 struct root_factors {
     vec seed;

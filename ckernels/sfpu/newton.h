@@ -5,7 +5,6 @@
 #ifndef CRADLE_CKERNELS_SFPU_NEWTON_H
 #define CRADLE_CKERNELS_SFPU_NEWTON_H
 
-#include "host/model/float_bits.h"
 #include "host/sfpasm/sfpasm.h"
 
 /* 1 / sqrt(x) within 4%, times a gain that `magic` sets. Halving the bits halves the logarithm. */

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fit import Array, Constants, Intervals, fit_model
+from fit import Array, Constants, Intervals, fit_model, from_bits, mad, to_bits, tune
 
 # The error of a square root's seed repeats every two binades.
 TWO_BINADES = np.linspace(1, 4, 769)
@@ -30,8 +30,25 @@ def rsqrt(x: Array, c: Array) -> Array:
     return np.asarray(y * parabola(x * y * y, c[1:]))
 
 
+def tuned_to_sqrt(seed_bits: int, start: list[float]) -> list[float]:
+    """v_sqrt's roundings can add up to 7/8 ULP just under x = 4, so pick constants that avoid it."""
+    x = from_bits(np.arange(to_bits(3.5), to_bits(4)))
+    y, exact = from_bits(seed_bits - (to_bits(x) >> 1)), np.sqrt(x.astype(np.float64))
+    rough_root = mad(x, y)
+
+    def worst_ulp(c: list[float]) -> float:
+        centred = mad(rough_root, y, c[0])
+        inverse = mad(y, mad(centred, centred, c[1]))
+        root = mad(x, inverse)
+        e = mad(root, inverse, -1)
+        return float(np.abs(mad(root, mad(mad(e, 3 / 8, -1 / 2), e), root) - exact).max() * 2**23)
+
+    return tune(worst_ulp, start)
+
+
 def constants() -> Constants:
     x = TWO_BINADES
     offset, *c = fit_model(lambda c: rsqrt(x, c) * np.sqrt(x), [-0.36, -1.13, 1.01],
                            Intervals.around(np.ones_like(x), 2**-14))
-    return {"SEED": magic(-1 / 2, offset), "PARABOLA": c}
+    seed_bits = magic(-1 / 2, offset)
+    return {"SEED": seed_bits, "PARABOLA": tuned_to_sqrt(seed_bits, c)}

@@ -1,7 +1,5 @@
 #include "ckernels/sfpu/quotient.h"
 
-#include "host/model/float_bits.h"
-
 /* Subtracting a float's bits from these gives its reciprocal within 5%. */
 static const uint32_t SEED = 0x7ef40000;
 /* 1 / w = (w + c[0])^2 + c[1], near w = 1. */
