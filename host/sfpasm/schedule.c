@@ -337,6 +337,9 @@ void schedule_program(struct schedule *schedule, const struct program *program)
 
     planner->strips = 1;
     search(planner, &plan, schedule);
+    /* With many passes, a second search from where the first ended often finds better. */
+    if (schedule->count > 2)
+        search(planner, &plan, schedule);
     /* The guard's sum would not last from one strip to the next. */
     int worst;
     if (most_live(planner, &plan, &worst) > SCRATCH_TILES &&
