@@ -6,7 +6,7 @@
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/output.h"
 
-enum { INDENT = 4 };
+enum { INDENT = 4, FLAG_CYCLES = 7 };
 
 static const char *const FORMATS[SFPU_DTYPES] = {[SFPU_BF16] = "FORMAT_BF16",
                                                  [SFPU_FP16] = "FORMAT_FP16",
@@ -36,17 +36,57 @@ static void write_line(FILE *file, const struct line *line, int *indent)
     }
 }
 
+static void write_lines(FILE *file, const struct routine *routine, int from, int end)
+{
+    int indent = INDENT;
+
+    for (int i = from; i < end; i++)
+        write_line(file, &routine->lines[i], &indent);
+}
+
 void write_function(FILE *file, const struct routine *routine, const char *heading, ...)
 {
     va_list arguments;
-    int indent = INDENT;
 
     va_start(arguments, heading);
     vfprintf(file, heading, arguments);
     va_end(arguments);
     fputs("\n{\n", file);
-    for (int i = 0; i < routine->count; i++)
-        write_line(file, &routine->lines[i], &indent);
+    write_lines(file, routine, 0, routine->count);
+    fputs("}\n\n", file);
+}
+
+/* How many of the first lines only load constants, as far as a read of the flag can hide them. */
+static int harmless_start(const struct routine *routine)
+{
+    int count = 0;
+
+    for (; count < routine->count && count < FLAG_CYCLES; count++) {
+        const struct line *line = &routine->lines[count];
+        if (line->kind != LINE_WORD ||
+            !(ISA_IS(SFPLOADI, line->word) || ISA_IS(SFPCONFIG, line->word)))
+            break;
+    }
+    return count;
+}
+
+/* The SFPU idles while the flag is read, so the fast path starts meanwhile, and needs no jump. */
+static void write_guarded(FILE *file, const struct kernel *kernel)
+{
+    const char *name = kernel->op->name, *format = dtype_name(kernel->dtype);
+    const struct routine *fast = &kernel->variants[0];
+    int early = harmless_start(fast);
+
+    write_function(file, &kernel->slow, "SFPU_TEXT static void %s_slow_%s(void)", name, format);
+    fprintf(file, "SFPU_TEXT static void %s_rows_%s_0(void)\n{\n", name, format);
+    write_lines(file, &kernel->guard, 0, kernel->guard.count);
+    fputs("    uint32_t flag = sfpu_read_flag();\n", file);
+    write_lines(file, fast, 0, early);
+    fprintf(file,
+            "    if (UNLIKELY(!sfpu_flag_is_set(flag))) {\n"
+            "        %s_slow_%s();\n        return;\n    }\n",
+            name, format);
+    write_lines(file, fast, early, fast->count);
     fputs("}\n\n", file);
 }
 
@@ -112,16 +152,13 @@ static void write_kernel(FILE *file, struct kernel *const *kernels, enum sfpu_dt
     const char *name = op->name, *format = dtype_name(dtype), *table = NULL;
 
     write_function(file, &kernel->init, "static inline void %s_setup_%s(void)", name, format);
-    for (int variant = 0; variant < kernel->variant_count; variant++)
+    if (kernel->guard.count)
+        write_guarded(file, kernel);
+    for (int variant = 0; variant < kernel->variant_count && !kernel->guard.count; variant++)
         write_function(file, &kernel->variants[variant], "SFPU_TEXT static void %s_rows_%s_%d(%s)",
                        name, format, variant,
                        kernel->column_count ? "__attribute__((unused)) const uint32_t *constants"
                                             : "void");
-    if (kernel->guard.count) {
-        write_function(file, &kernel->guard, "SFPU_TEXT static void %s_guard_%s(void)", name,
-                       format);
-        write_function(file, &kernel->slow, "SFPU_TEXT static void %s_slow_%s(void)", name, format);
-    }
     if (takes_integer(op) && kernel->column_count)
         table = write_table(file, kernels, dtype);
 
@@ -129,10 +166,6 @@ static void write_kernel(FILE *file, struct kernel *const *kernels, enum sfpu_dt
             takes_integer(op) ? "int32_t scalar"
             : op->scalar.name ? "__attribute__((unused)) uint32_t scalar"
                               : "void");
-    if (kernel->guard.count)
-        fprintf(file,
-                "    %s_guard_%s();\n    if (!sfpu_flag())\n        %s_slow_%s();\n    else\n    ",
-                name, format, name, format);
     if (takes_integer(op))
         write_choice_by_integer(file, kernel, table);
     else
