@@ -72,7 +72,8 @@ INLINE uint32_t sfpu_read_flag(void)
     return pair;
 }
 
-/* That value's sign. Words that are pushed between the two calls run while the read is under way. */
+/* That value's sign. Words that are pushed between the two calls run while the read is under way.
+ */
 INLINE bool sfpu_flag_is_set(uint32_t pair)
 {
     __asm__ volatile("" : "+r"(pair));
