@@ -20,6 +20,6 @@ def constants() -> Constants:
     return {
         "FROM_BITS": from_bits(),
         "Q_16": minimax("log1p(x)", -0.25, 0.5, range(2, 6), [FP16] * 4, fixed="x"),
-        "Q_FP32": minimax("log1p(x)", -0.25, 0.5, range(2, 12), [FP16, FP32, FP32, FP32] + [FP16] * 6,
-                          fixed="x"),
+        "Q_FP32": minimax("log1p(x)", -0.25, 0.5, range(2, 12),
+                          [FP16, FP32, FP32, FP32] + [FP16] * 6, fixed="x"),
     }

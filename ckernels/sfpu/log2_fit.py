@@ -17,7 +17,8 @@ def p_fp32() -> list[float]:
     g = np.linspace(1 - 2 * LEAST, 1 - LEAST, 2000)
     exact = np.log2(1 - g)
     ulp = FP32.ulp(np.minimum(np.abs(exact), 1 - np.abs(exact)))
-    wanted = Intervals.around(exact, np.where(np.abs(exact) > 0.5, 1.1, 1.5) * ulp - np.abs(g) * 2**-24)
+    room = np.where(np.abs(exact) > 0.5, 1.1, 1.5) * ulp - np.abs(g) * 2**-24
+    wanted = Intervals.around(exact, room)
 
     def fit(count: int, expand: Callable[[Array], list[float]], *storage: Format) -> list[float]:
         c = fit_model(lambda c: g * polynomial(g, expand(c)), np.zeros(count), wanted, storage)

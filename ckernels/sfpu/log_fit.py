@@ -17,7 +17,8 @@ def q_fp32() -> list[float]:
         return [-1 / 2, *c[3:], c[2], c[1], c[0], c[1], c[0]]
 
     wanted = Intervals.around(np.log1p(f) - f, FP32.ulp(np.log1p(f)))
-    return tied(fit_model(lambda c: f * f * polynomial(f, tied(c)), np.zeros(6), wanted, [FP16] * 3))
+    best = fit_model(lambda c: f * f * polynomial(f, tied(c)), np.zeros(6), wanted, [FP16] * 3)
+    return tied(best)
 
 
 def constants() -> Constants:

@@ -31,7 +31,7 @@ def rsqrt(x: Array, c: Array) -> Array:
 
 
 def tuned_to_sqrt(seed_bits: int, start: list[float]) -> list[float]:
-    """v_sqrt's roundings can add up to 7/8 ULP just under x = 4, so pick constants that avoid it."""
+    """v_sqrt's roundings can add up to 7/8 ULP just under x = 4: these constants avoid it."""
     x = from_bits(np.arange(to_bits(3.5), to_bits(4)))
     y, exact = from_bits(seed_bits - (to_bits(x) >> 1)), np.sqrt(x.astype(np.float64))
     rough_root = mad(x, y)

@@ -8,11 +8,11 @@
 #include "ckernels/sfpu/polynomial.h"
 
 /* These round every bf16 correctly. */
-static const uint32_t SEED_16 = 0x5edfd87c;
-static const float P_16[] = {0x1.473a8p2f, -0x1.f5094p1f};
+static const uint32_t SEED_16 = 0x5edfd4e0;
+static const float P_16[] = {0x1.473a7p2f, -0x1.f508f4p1f};
 
 /* These never give too much. */
-static const uint32_t SEED_FP32 = 0x5ede4650;
+static const uint32_t SEED_FP32 = 0x5ede463a;
 static const float P_FP32[] = {0x1.477ca4p2f, -0x1.f649cap1f};
 
 /* Leaves the magnitude of a number under 2, and makes a NaN finite. */

@@ -271,12 +271,13 @@ static int most_live(struct planner *planner, struct pass *plan, int *worst)
 static _Noreturn void out_of_registers(struct planner *planner, struct pass *plan)
 {
     const struct node *nodes = planner->program->graph->nodes;
-    int live[MAX_NODES], worst, most = most_live(planner, plan, &worst);
+    int live[MAX_NODES], worst;
     char *text = NULL;
     size_t size;
     FILE *list = open_memstream(&text, &size);
 
-    live_before(planner, plan, worst, live);
+    most_live(planner, plan, &worst);
+    int most = live_before(planner, plan, worst, live);
     for (const int *value = live; list && value < live + most; value++)
         fprintf(list, "\n%s:%d: note: live: the result of %s", nodes[*value].site.file,
                 nodes[*value].site.line, vop_name(nodes[*value].op));
