@@ -69,6 +69,36 @@ void noc_async_write(uint32_t from, uint64_t to, uint32_t bytes)
     transfer(WRITING, to >> 32, from, (uint32_t)to, bytes);
 }
 
+INLINE void transfer_runs(enum direction direction, uint64_t first, uint32_t local,
+                          struct noc_runs runs)
+{
+    bool reading = direction == READING;
+    uint32_t initiator = niu.base + NIU_INITIATOR(direction), remote = (uint32_t)first;
+    niu.expected[direction] += runs.count;
+    await_value(initiator + NIU_COMMAND, 0);
+    mmio_write(initiator + (reading ? NIU_TARGET_MID : NIU_RETURN_MID), first >> 32);
+    mmio_write(initiator + NIU_LENGTH, runs.bytes);
+    while (runs.count) {
+        mmio_write(initiator + NIU_TARGET_LOW, reading ? remote : local);
+        mmio_write(initiator + NIU_RETURN_LOW, reading ? local : remote);
+        mmio_write(initiator + NIU_COMMAND, NIU_SEND);
+        remote += runs.remote_step;
+        local += runs.local_step;
+        if (--runs.count)
+            await_value(initiator + NIU_COMMAND, 0);
+    }
+}
+
+void noc_async_read_runs(uint64_t from, uint32_t to, const struct noc_runs *runs)
+{
+    transfer_runs(READING, from, to, *runs);
+}
+
+void noc_async_write_runs(uint32_t from, uint64_t to, const struct noc_runs *runs)
+{
+    transfer_runs(WRITING, to, from, *runs);
+}
+
 void noc_async_read_barrier(void)
 {
     await_value(counter(READING), niu.expected[READING]);

@@ -33,6 +33,15 @@ uint64_t get_dram_noc_addr(uint32_t bank, uint32_t address);
 void noc_async_read(uint64_t from, uint32_t to, uint32_t bytes);
 void noc_async_write(uint32_t from, uint64_t to, uint32_t bytes);
 
+/* `count` transfers of one packet at most, a step apart at each end, at a third of the cost each.
+ */
+struct noc_runs {
+    uint32_t bytes, count, remote_step, local_step;
+};
+
+void noc_async_read_runs(uint64_t from, uint32_t to, const struct noc_runs *runs);
+void noc_async_write_runs(uint32_t from, uint64_t to, const struct noc_runs *runs);
+
 /* Return once every read has arrived, or every write has been acknowledged. */
 void noc_async_read_barrier(void);
 void noc_async_write_barrier(void);

@@ -125,6 +125,23 @@ def test_the_next_op_takes_the_output_where_it_lies(qemu, dtype, layout, memory)
     np.testing.assert_array_equal(tensor.numpy(), want)
 
 
+def cycles(device, case, **config):
+    check(device, replace(case, config={**ONE_CORE, **config}))
+    return device.stats.cycles
+
+
+def test_speed_on_one_core(qemu):
+    assert cycles(qemu, SPP9) <= 25_000
+    wide = NETWORKS["yolox_m_spp13"]
+    assert cycles(qemu, wide) < 2 * cycles(qemu, replace(wide, kernel=(5, 5), padding=(2, 2)))
+
+
+@pytest.mark.parametrize("name, most", [("vgg16_pool1", 7_800),
+                                        pytest.param("resnet50_b16", 41_000, marks=everything)])
+def test_speed_on_the_whole_chip(qemu, name, most):
+    assert cycles(qemu, NETWORKS[name], cores=64) <= most
+
+
 @pytest.mark.parametrize("shape, options, cause", [
     ((1, 8, 8, 3), "--kernel 0", "--kernel"),
     ((1, 8, 8, 3), "--kernel 2,-1", "--kernel"),

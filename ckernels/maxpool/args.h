@@ -23,25 +23,29 @@ enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
-    HALF_TILES = 4,  /* that are decoded or encoded at a time */
+    HALF_TILES = 4, /* that are decoded or encoded at a time */
+    HALF_GROUPS = 2 * HALF_TILES,
     RING_ROWS = 16,  /* what one GMPOOL reduces */
     QUAD = 4,        /* rings in a bank of SrcA */
     CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */
     CHUNK_TAPS = 3,  /* ... from this many taps, or with indices from one */
 };
 
-/* The watch leaves two rows of maxima and two of sums. SrcB's weights pass through there first. */
-enum { WATCH_ROWS = 4, WEIGHT_ROWS = 12 };
+/* The watch leaves two rows of maxima and two of sums. */
+enum { WATCH_ROWS = 4 };
+
+/* Rows of SrcB: GMPOOL's scale, all ones; padding; and GAPOOL's weights, which mark a ring's taps.
+ */
+enum { SCALE_ROW = 0, PADDING_ROW = 4, PADDING_ROWS = 4, WEIGHTS_ROW = 8 };
 
 struct pool_args {
     struct pool_script {
         uint32_t reads, commands, writes;
         uint32_t in_pages;
     } scripts[PATHS];
-    uint32_t first_path;
-    uint32_t memory;    /* of the tensors */
-    uint32_t watch;     /* the address of its rows */
-    uint32_t ring_rows; /* a bit for each row of a ring that the watch is to see */
+    uint32_t first_path, watched;
+    uint32_t memory;         /* of the tensors */
+    uint32_t watch, weights; /* the addresses of their rows */
 };
 
 /* ---- Moves. A list has for each page a count and that many moves, and ends with MOVES_END. */
@@ -50,7 +54,7 @@ struct pool_args {
 
 struct pool_move {
     uint32_t bank, remote, local, bytes;
-    uint32_t count, remote_step, local_step;
+    uint32_t count, remote_step, local_step; /* only a packet or less is repeated */
 };
 
 /* ---- Commands */
@@ -94,11 +98,11 @@ struct pool_setup {
     uint32_t row_pitch;              /* ... and how far apart they lie, or 0 if end to end */
     uint32_t in_pitch, out_pitch;    /* from one UNPACR to the next, in L1 and in SrcA or Dst */
     uint32_t pack_pitch;             /* from one pixel or step of the result to the next */
-    uint32_t taps;                   /* in a ring: a change calls for clean rings */
+    uint32_t first_slot, taps;       /* of a ring: a change calls for clean rings */
 };
 
 /*
- * POOL_COPY: pages, from one format to another. POOL_UNTILE: up to HALF_TILES tiles side by side to
+ * POOL_COPY: pages, from one format to another. POOL_UNTILE: tiles side by side to
  * their 32 pixels, each with its channels together. POOL_TILE: the reverse.
  */
 struct pool_recode {
@@ -115,12 +119,13 @@ struct pool_sweep {
     uint32_t pairs, rings[2], steps;
     uint32_t to, pair_step, bank_step;
     uint32_t watch_period; /* in steps, or 0 */
+    uint32_t padded_slots; /* from 0 on, that math fills for the first step */
     uint32_t from, pair_pitch, bank_pitch;
     /* At each step after the first, `fresh` taps replace the oldest. */
     uint32_t fresh, tap_pitch, skip_pitch;
-    uint32_t next_tap, last_tap;  /* SEEK_TAP: the latter stands for all taps after it */
-    uint32_t next_slot, end_slot; /* SEEK_SLOT */
-    uint32_t length;              /* UNPACK_LENGTH of a tap */
+    uint32_t next_tap, last_tap; /* SEEK_TAP: the latter stands for all taps after it */
+    uint32_t next_slot, first_slot, end_slot; /* SEEK_SLOT */
+    uint32_t length;                          /* UNPACK_LENGTH of a tap */
     /* What fills the rings for the first step. These run to the command's end. */
     struct pool_load {
         uint32_t length, slot, tap;

@@ -70,7 +70,7 @@ INLINE void judge(const struct pool_setup *last)
 {
     if (COMPILE_FOR_MATH)
         TENSIX(SETRWC, .flip_srcb = 1, .srcb = 1);
-    if (!COMPILE_FOR_PACK)
+    if (!COMPILE_FOR_PACK || !ARGS->watched)
         return;
     bool redo = watch_saw_huge(last);
     while (redo && mmio_read(CB_POPPED(POOL_CB_OUT)) != (pages & COUNT_MASK)) {
@@ -83,7 +83,7 @@ void kernel_main(void)
     if (ARGS->first_path == PATH_BF16) {
         gmpool_init();
         judge(run_script(PATH_BF16));
-        if (verdict_await() == VERDICT_SOUND)
+        if (!redo_await())
             return;
     }
     sfpswap_init();

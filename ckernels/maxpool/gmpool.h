@@ -20,11 +20,8 @@ enum { WATCH_TILE = DST_HALVES * BF16_HALF_TILES, WATCH_ROW = WATCH_TILE * TILE_
 
 /* Each routine goes through a bank's rings, and its tail serves where there are fewer. */
 enum { LOAD_WORDS = QUAD + 1, REPLAY_LOAD = 0, REPLAY_LOAD_AND_FLIP = LOAD_WORDS };
-enum { REPLAY_POOL = 0, REPLAY_WATCH = BANKS * QUAD };
+enum { REPLAY_POOL = 0, REPLAY_WATCH = BANKS * QUAD, REPLAY_PAD = REPLAY_WATCH + 2 * QUAD };
 enum { PACK_WORDS = BANKS * QUAD, PACK_ROUTINES = 3 }; /* for one, two and four packers */
-
-/* Rows of SrcB: GMPOOL's scale, all ones, and GAPOOL's weights, which mark a ring's taps. */
-enum { SCALE_ROW = 0, WEIGHTS_ROW = WEIGHT_ROWS - RESULT_ROWS };
 
 enum ring_modifier { TO_WEIGHTS, NEXT_RING, FIRST_RING, NEXT_STEP };
 
@@ -90,7 +87,7 @@ INLINE void load_first_window(const struct pool_sweep *sweep, const struct pool_
 /* The words that seek the next tap and its slot, and their bounds. */
 struct ring {
     uint32_t tap, slot;
-    uint32_t pitch, last_tap, end_slot;
+    uint32_t pitch, last_tap, first_slot, end_slot;
 };
 
 INLINE void load_fresh_taps(struct ring *ring, uint32_t rings, uint32_t row, uint32_t count,
@@ -103,7 +100,7 @@ INLINE void load_fresh_taps(struct ring *ring, uint32_t rings, uint32_t row, uin
         load_tap(rings, min_u32(ring->tap, ring->last_tap) + row, left == 1);
         ring->tap += ring->pitch;
         if (UNLIKELY(++ring->slot == ring->end_slot))
-            ring->slot = SEEK_SLOT(0);
+            ring->slot = ring->first_slot;
     }
 }
 
@@ -118,8 +115,8 @@ INLINE void unpack_pairs(const struct pool_sweep *sweep, uint32_t first_rings,
         load_first_window(sweep, end - 1, first_rings, row);
         load_first_window(sweep, end - 1, second_rings, second_row);
         compiler_barrier();
-        struct ring ring = {sweep->next_tap, sweep->next_slot, sweep->tap_pitch, sweep->last_tap,
-                            sweep->end_slot};
+        struct ring ring = {sweep->next_tap, sweep->next_slot,  sweep->tap_pitch,
+                            sweep->last_tap, sweep->first_slot, sweep->end_slot};
         uint32_t left = sweep->steps, skip = sweep->skip_pitch, next_row = row + sweep->pair_pitch;
         tensix_push(sweep->length);
         for (;; ring.tap += skip) {
@@ -182,7 +179,7 @@ INLINE void record_pooling(void)
     set_ring_modifier(NEXT_RING, CFG_BITS(THREAD_MOD_SRCA_INCR, RING_ROWS) | to_scale, 0);
     set_ring_modifier(FIRST_RING, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1) | to_scale, 0);
     set_ring_modifier(NEXT_STEP, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1), RESULT_ROWS);
-    replay_record(REPLAY_POOL, REPLAY_WATCH + 2 * QUAD);
+    replay_record(REPLAY_POOL, REPLAY_PAD + QUAD);
 #pragma GCC unroll 8
     for (uint32_t ring = 0; ring < BANKS * QUAD; ring++) {
         bool last = ring % QUAD == QUAD - 1;
@@ -199,45 +196,81 @@ INLINE void record_pooling(void)
         TENSIX(GAPOOL, .whole_face = 1, .addr_mod = ring == QUAD - 1 ? FIRST_RING : NEXT_RING,
                .dst_row = row + RING_SLOT_ROWS);
     }
+#pragma GCC unroll 4
+    for (uint32_t ring = 0; ring < QUAD; ring++)
+        TENSIX(MOVB2A, .move4_rows = 1, .addr_mod = ring == QUAD - 1 ? FIRST_RING : NEXT_RING,
+               .srcb_row = PADDING_ROW);
 }
 
 /* The watch's rows stay where they are as the counter of Dst moves on by `row`. */
-INLINE void watch_bank(uint32_t watch, uint32_t row)
+INLINE void watch_bank(uint32_t watch, uint32_t half, uint32_t row)
 {
     tensix_push(SEEK_DST + WATCH_ROW - row);
     tensix_push(watch);
-    tensix_push(SEEK_DST + dst.half);
+    tensix_push(SEEK_DST + half);
 }
 
+/* GMPOOL merges with what a row holds, unless it is marked as undefined. Marks go by 16 rows. */
+INLINE void forget_results(uint32_t row)
+{
+    uint32_t word = ISA(ZEROACC, .mode = ZEROACC_16_ROWS) + row / FACE_ROWS;
+#pragma GCC unroll 4
+    for (uint32_t ring = 0; ring < QUAD; ring++)
+        tensix_push(word + ring * RING_SLOT_ROWS / FACE_ROWS);
+}
+
+/* Four rows a cycle: cheaper than the unpacker's loads, but the watch would take fright at it. */
+INLINE void pad_bank(uint32_t slots)
+{
+    tensix_stall(BLOCK_FPU, UNTIL_SRCA_VALID);
+    for (uint32_t slot = 0; slot < slots; slot += PADDING_ROWS) {
+        tensix_push(ISA(SETRWC, .srca = 1) + slot * ONE(SETRWC, srca_val));
+        TENSIX(REPLAY, .index = REPLAY_PAD, .count = QUAD);
+    }
+}
+
+/* Its loops must fit TRISC1's small cache, so it does without the LLK's records of tiles. */
 APART void math_sweep(const struct pool_sweep *sweep)
 {
     uint32_t pool[BANKS], watch[BANKS], steps = sweep->steps, period = sweep->watch_period;
+    uint32_t half = dst.half, pairs = sweep->pairs, padded = sweep->padded_slots;
 #pragma GCC unroll 2
     for (uint32_t bank = 0; bank < BANKS; bank++) {
         pool[bank] = tail_of(REPLAY_POOL + bank * QUAD, QUAD, sweep->rings[bank]);
         watch[bank] = tail_of(REPLAY_WATCH, 2 * QUAD, 2 * sweep->rings[bank]);
     }
-    for (uint32_t pairs = sweep->pairs; pairs; pairs--) {
+    do {
         /* Counts down, as `left` does: the last step is watched too. */
-        uint32_t due = period ? steps : 0;
-        for (uint32_t left = steps; left;) {
-            tile_regs_acquire();
-            math_seek(0);
-            for (uint32_t row = 0; left && row < RING_SLOT_ROWS; row += RESULT_ROWS, left--) {
-                if (UNLIKELY(left == due)) {
-                    due = due > period ? due - period : 1;
-                    watch_bank(watch[0], row);
-                    tensix_push(pool[0]);
-                    watch_bank(watch[1], row);
-                } else {
-                    tensix_push(pool[0]);
-                }
-                tensix_push(pool[1]);
-            }
-            tile_regs_commit();
-            half_release();
-        }
-    }
+        uint32_t left = steps, due = period || padded ? steps : 0;
+        do {
+            math_await_half();
+            math_seek_row(half);
+            uint32_t row = 0;
+            do {
+                forget_results(half + row);
+                forget_results(half + row + BANK_ROWS);
+                do {
+                    if (left != due) {
+                        tensix_push(pool[0]);
+                    } else if (period) {
+                        due = due > period ? due - period : 1;
+                        watch_bank(watch[0], half, row);
+                        tensix_push(pool[0]);
+                        watch_bank(watch[1], half, row);
+                    } else {
+                        pad_bank(padded);
+                        tensix_push(pool[0]);
+                        pad_bank(padded);
+                    }
+                    tensix_push(pool[1]);
+                    row += RESULT_ROWS;
+                } while (--left && row % FACE_ROWS);
+            } while (left && row < RING_SLOT_ROWS);
+            math_hand_over_half();
+            half ^= BANKS * BANK_ROWS;
+        } while (left);
+    } while (--pairs);
+    dst.half = half;
 }
 
 /* ---- The pack thread: each packer takes one step, and of that step a row from ring after ring. */
@@ -297,7 +330,7 @@ APART void pack_sweep(const struct pool_sweep *sweep)
             if (!joined)
                 pack_bank(1, BANKS * BANK_ROWS - second * RING_SLOT_ROWS,
                           tail_of(0, PACK_WORDS, second), steps);
-            half_release();
+            tile_regs_release();
         }
     }
 }
@@ -332,21 +365,10 @@ INLINE void sweep(const struct pool_sweep *sweep)
 
 /* ---- The start and the end of a core's work */
 
-INLINE void write_weights(uint32_t *pairs)
-{
-    enum { BF16_ONE = 0x3F80, ROW_PAIRS = FACE_SIDE / 2 };
-    for (uint32_t pair = 0, used = ARGS->ring_rows; pair < ROW_PAIRS; pair++, used >>= 2) {
-        pairs[SCALE_ROW * ROW_PAIRS + pair] = BF16_ONE << 16 | BF16_ONE;
-        pairs[WEIGHTS_ROW * ROW_PAIRS + pair] = ((used & 2) << 15 | (used & 1)) * BF16_ONE;
-    }
-    l1_fence();
-}
-
 /* SrcB stays with the matrix unit until the end. Its other rows only reach unused rows of Dst. */
 INLINE void load_weights(void)
 {
-    uint32_t address = ARGS->watch;
-    write_weights((uint32_t *)address);
+    uint32_t address = ARGS->weights;
     config_write(CFG_UNPACKER(CFG_TILE_IN_FORMAT, 1),
                  CFG_BITS(CFG_TILE_IN_FORMAT, DATA_BF16) | CFG_BITS(CFG_TILE_UNCOMPRESSED, 1));
     config_write(CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, 1),
@@ -356,7 +378,7 @@ INLINE void load_weights(void)
     thread_config_write(THREAD_SRCA_SET_BASE, CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, 1));
     TENSIX(SETADCXY, .unpacker1 = 1, .y1 = 1, .y0 = 1);
     TENSIX(SETADCZW, .unpacker1 = 1, .w1 = 1, .z1 = 1, .w0 = 1, .z0 = 1);
-    TENSIX(SETADCXX, .unpacker1 = 1, .x1_val = WEIGHT_ROWS * FACE_SIDE - 1);
+    TENSIX(SETADCXX, .unpacker1 = 1, .x1_val = (WEIGHTS_ROW + RESULT_ROWS) * FACE_SIDE - 1);
     UNPACK_ROWS(.which_unpacker = 1, .flip_src = 1, );
 }
 

@@ -16,6 +16,6 @@ static void read_blocks(enum pool_path path)
 void kernel_main(void)
 {
     read_blocks(ARGS->first_path);
-    if (ARGS->first_path == PATH_BF16 && verdict_await() == VERDICT_REDO)
+    if (redo_await())
         read_blocks(PATH_FP32);
 }

@@ -78,30 +78,42 @@ INLINE void store_pages(uint32_t address, uint32_t count)
     }
 }
 
-/* Each packer takes a quarter of the pixels, and of each pixel a row from face after face. */
-INLINE void pack_set_up_untiling(uint32_t groups)
+/*
+ * Each packer takes a quarter of the pixels, and of each pixel a row from face after face. If a
+ * half of Dst holds only a part of a pixel, they start afresh at each.
+ */
+INLINE void pack_set_up_untiling(uint32_t pitch)
 {
     enum data_format format = data_format_of(dst.format);
+    bool parts = pitch > HALF_GROUPS;
     pack_set_up((struct packing){.from = format,
                                  .to = format,
                                  .rows = 1,
                                  .second = PACKER_PIXELS,
                                  .third = 2 * FACE_ROWS,
-                                 .pitch = PACKER_PIXELS * groups,
+                                 .pitch = PACKER_PIXELS * pitch,
                                  .skip_rows = 1});
+    gpr_set(GPR_STRIDE, pitch * data_row_bytes(format) / CFG_L1_UNIT);
     mop_wait();
     mop_write(MOP1_OUTER_COUNT, PACKER_PIXELS);
-    mop_write(MOP1_INNER_COUNT, groups / 2);
-    mop_write(MOP1_START, ISA(NOP, ));
-    mop_write(MOP1_END0, ISA(NOP, ));
+    mop_write(MOP1_INNER_COUNT, pitch / 2);
+    mop_write(MOP1_START, parts ? STREAM_STEP : ISA(NOP, ));
+    mop_write(MOP1_END0,
+              parts ? config_from_gpr(CFG_PACKER_L1_DEST_ADDR, GPR_ADDRESS) : ISA(NOP, ));
+    mop_write(MOP1_END1, ISA(NOP, ));
     mop_write(MOP1_LOOP0, ISA(PACR, .addr_mod = PACK_Y_1, .packer_mask = ALL_PACKERS));
     mop_write(MOP1_LOOP1, ISA(PACR, .addr_mod = PACK_Y_3, .packer_mask = ALL_PACKERS));
-    mop_write(MOP1_LAST_OF_ROUND, ISA(PACR, .addr_mod = PACK_NEXT_Z, .packer_mask = ALL_PACKERS));
+    mop_write(MOP1_LAST_OF_ROUND,
+              ISA(PACR, .addr_mod = PACK_NEXT_Z, .packer_mask = ALL_PACKERS, .last = parts));
     mop_write(MOP1_LAST_OF_ALL, ISA(PACR, .packer_mask = ALL_PACKERS, .last = 1));
 }
 
-INLINE void store_pixels(uint32_t address)
+INLINE void store_pixels(uint32_t address, uint32_t pitch, uint32_t count)
 {
+    if (pitch > HALF_GROUPS) {
+        mop_wait();
+        mop_write(MOP1_INNER_COUNT, count);
+    }
     pack_to(address);
     pack_from(dst.half);
     pack_skip(0);
@@ -111,13 +123,15 @@ INLINE void store_pixels(uint32_t address)
 APART void recode(const struct pool_setup *setup, const struct pool_recode *recode)
 {
     uint32_t op = recode->command.op, from = recode->from, to = recode->to;
-    uint32_t from_step =
-        op == POOL_TILE ? 2 * pool_row_bytes(dst.format) : format_page_bytes(dst.source_format);
+    uint32_t two_rows = 2 * pool_row_bytes(dst.format);
+    uint32_t pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
+    uint32_t from_step = op == POOL_TILE ? two_rows : format_page_bytes(dst.source_format);
+    uint32_t to_step = op == POOL_UNTILE ? two_rows : format_page_bytes(dst.out_format);
     for (uint32_t left = recode->pages, count; left; left -= count) {
         count = min_u32(left, HALF_TILES);
         tile_regs_acquire();
         if (COMPILE_FOR_UNPACK && op == POOL_TILE)
-            load_faces(from, setup->row_pitch, count);
+            load_faces(from, pitch, count);
         else if (COMPILE_FOR_UNPACK)
             load_pages(from, count);
         receive_tiles(count);
@@ -125,12 +139,12 @@ APART void recode(const struct pool_setup *setup, const struct pool_recode *reco
 
         tile_regs_wait();
         if (COMPILE_FOR_PACK && op == POOL_UNTILE)
-            store_pixels(to);
+            store_pixels(to, pitch, count);
         else if (COMPILE_FOR_PACK)
             store_pages(to, count);
-        half_release();
+        tile_regs_release();
         from += count * from_step;
-        to += count * format_page_bytes(dst.out_format);
+        to += count * to_step;
     }
 }
 

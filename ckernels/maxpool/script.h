@@ -26,13 +26,13 @@ enum verdict { VERDICT_PENDING, VERDICT_SOUND, VERDICT_REDO };
 
 #define VERDICT CB_PUSHED(POOL_CB_VERDICT)
 
-INLINE enum verdict verdict_await(void)
+/* Whether the fp32 path is to follow. */
+INLINE bool redo_await(void)
 {
-    uint32_t verdict;
-    do
+    uint32_t verdict = ARGS->watched ? VERDICT_PENDING : VERDICT_SOUND;
+    while (verdict == VERDICT_PENDING)
         verdict = mmio_read(VERDICT);
-    while (verdict == VERDICT_PENDING);
-    return verdict;
+    return verdict == VERDICT_REDO;
 }
 
 #endif

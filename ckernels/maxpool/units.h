@@ -172,33 +172,7 @@ INLINE void pack_steps_init(void)
                             CFG_BITS(THREAD_PACK_MOD_ZSRC_INCR, 1));
 }
 
-/* ---- Halves of Dst */
-
-/* GMPOOL merges with what a row holds, unless the row is marked as undefined. */
-INLINE void dst_forget(uint32_t first_tile, uint32_t tiles)
-{
-    enum { TILE_FACES = TILE_ROWS / FACE_SIDE };
-#pragma GCC unroll 24
-    for (uint32_t face = 0; face < tiles * TILE_FACES; face++)
-        TENSIX(ZEROACC, .mode = ZEROACC_16_ROWS, .imm10 = first_tile * TILE_FACES + face);
-}
-
-static void half_forget(void)
-{
-    tensix_stall(BLOCK_FPU, UNTIL_PACKERS_IDLE);
-    if (dst.half)
-        dst_forget(BF16_HALF_TILES, BF16_HALF_TILES);
-    else
-        dst_forget(0, BF16_HALF_TILES);
-    tensix_stall(BLOCK_SYNC, UNTIL_FPU_IDLE);
-}
-
-INLINE void half_release(void)
-{
-    if (COMPILE_FOR_PACK && dst.format == FORMAT_BF16)
-        half_forget();
-    tile_regs_release();
-}
+/* ---- All three */
 
 INLINE void units_init(enum tensor_format format)
 {

@@ -16,7 +16,7 @@ static void write_blocks(enum pool_path path)
 void kernel_main(void)
 {
     write_blocks(ARGS->first_path);
-    if (ARGS->first_path == PATH_BF16 && verdict_await() == VERDICT_REDO) {
+    if (redo_await()) {
         noc_async_write_barrier();
         write_blocks(PATH_FP32);
     }

@@ -11,8 +11,8 @@ enum { VALUES, INDICES };
 /* What the unpacker's counters and strides reach, in rows. */
 enum { RING_MAX_ROWS = 8192, RING_MAX_PITCH = 2047, CHUNK_MAX_PITCH = 4095 };
 
-/* Of a block that is untiled at once. */
-enum { TILED_MAX_GROUPS = 2 * HALF_TILES };
+/* The same for the pixels of a block that is tiled. */
+enum { TILED_MAX_GROUPS = 256 };
 
 struct pool_axis {
     int32_t size, outputs;
@@ -84,6 +84,12 @@ static inline bool pool_is_tiled(const struct pool_problem *problem)
     return problem->input.layout == LAYOUT_TILED;
 }
 
+/* Whether the bf16 path may have to be redone. bfp8_b has no NaN to lose. */
+static inline bool pool_is_watched(const struct pool_plan *plan)
+{
+    return plan->first_path == PATH_BF16 && plan->problem->input.format != FORMAT_BFP8_B;
+}
+
 /* Whether a tensor travels in whole pages, because the NoC cannot pick its rows out cheaply. */
 static inline bool pool_is_paged(const struct tensor *tensor)
 {
@@ -114,6 +120,11 @@ static inline bool pool_splits_lane(const struct pool_axis *axis, uint32_t steps
     return steps % 2 == 0 && !axis->padding && pool_span(axis, axis->outputs) <= axis->size;
 }
 
+static inline bool pool_rings_reach(uint64_t lines, uint64_t line_pitch)
+{
+    return line_pitch <= RING_MAX_PITCH && lines * line_pitch <= RING_MAX_ROWS;
+}
+
 /* The lanes that make up a chunk. One MOP gathers them, and ttsim's goes round at most 32 times. */
 static inline uint32_t pool_chunk_pieces(uint32_t groups)
 {
@@ -140,6 +151,11 @@ struct pool_traffic pool_traffic(const struct pool_plan *plan, const struct tens
 
 /* Completes a path's layout from its strip and `one_sweep`. False if it does not fit. */
 bool pool_lay_out(struct pool_plan *plan, enum pool_path path);
+
+/* ---- pool_estimate.c */
+
+/* In cycles, for a path that has been laid out. */
+double pool_estimate(const struct pool_plan *plan, enum pool_path path);
 
 /* ---- pool_plan.c */
 

@@ -11,7 +11,10 @@ enum { LEAST_SCRIPT_ROOM = 8 << 10, MOST_SCRIPT_ROOM = 256 << 10 };
 struct run {
     struct pool_plan plan;
     uint32_t scripts, room; /* in L1 */
-    uint8_t *lists;         /* `room` for each part of each path */
+    struct upload {
+        uint16_t weights[WEIGHTS_ROW + 1][FACE_SIDE];
+        uint8_t lists[]; /* `room` for each part of each path */
+    } * upload;
     struct progress progress[CRADLE_MAX_CORES][PATHS];
     struct pool_args args[CRADLE_MAX_CORES];
 };
@@ -26,10 +29,12 @@ static size_t size_of(const struct script *scripts)
 }
 
 /* A block of the bf16 path goes with all its strips on the fp32 path, which may have to redo it. */
-static void add_work(enum pool_path first, struct script *scripts, struct progress *progress)
+static void add_work(const struct pool_plan *plan, struct script *scripts,
+                     struct progress *progress)
 {
+    enum pool_path first = plan->first_path;
     script_add_strip(&scripts[first], &progress[first]);
-    while (progress[PATH_FP32].block < progress[first].block)
+    while (pool_is_watched(plan) && progress[PATH_FP32].block < progress[first].block)
         script_add_strip(&scripts[PATH_FP32], &progress[PATH_FP32]);
 }
 
@@ -43,7 +48,8 @@ static bool compose(struct run *run, uint32_t core, struct script *scripts)
         scripts[path] = (struct script){&run->plan, &run->plan.layouts[path], path, .core = core};
         for (int part = 0; part < SCRIPT_PARTS; part++)
             scripts[path].lists[part] = (struct list){
-                .bytes = run->lists + (path * SCRIPT_PARTS + part) * run->room, .room = run->room};
+                .bytes = run->upload->lists + (path * SCRIPT_PARTS + part) * run->room,
+                .room = run->room};
     }
     /* Try the work on copies first: adding it may change the commands before it. */
     struct progress tried[PATHS];
@@ -53,7 +59,7 @@ static bool compose(struct run *run, uint32_t core, struct script *scripts)
     uint32_t fitting = 0;
     bool fits = true;
     while (fits && tried[first].block < tried[first].end) {
-        add_work(first, trial, tried);
+        add_work(&run->plan, trial, tried);
         fits = size_of(trial) + ENDS <= run->room;
         fitting += fits;
     }
@@ -62,7 +68,7 @@ static bool compose(struct run *run, uint32_t core, struct script *scripts)
         memcpy(scripts, trial, sizeof trial);
     }
     for (uint32_t i = 0; !fits && i < fitting; i++)
-        add_work(first, scripts, progress);
+        add_work(&run->plan, scripts, progress);
     for (int path = 0; path < PATHS; path++)
         script_end(&scripts[path]);
     return fits || fitting;
@@ -78,15 +84,16 @@ static cradle_status send(cradle_device *device, struct run *run, uint32_t core,
         for (int part = 0; part < SCRIPT_PARTS; part++) {
             const struct list *list = &scripts[path].lists[part];
             addresses[part] = run->scripts + size;
-            memmove(run->lists + size, list->bytes, list->size);
+            memmove(run->upload->lists + size, list->bytes, list->size);
             size += list->size;
         }
         run->args[core].scripts[path] =
             (struct pool_script){addresses[SCRIPT_READS], addresses[SCRIPT_COMMANDS],
                                  addresses[SCRIPT_WRITES], scripts[path].layout->in_pages.count};
     }
-    cradle_status status = device->backend->write(device->backend, WORKER_NODE_TRANSLATED(core),
-                                                  run->scripts, run->lists, size);
+    cradle_status status =
+        device->backend->write(device->backend, WORKER_NODE_TRANSLATED(core),
+                               run->args[core].weights, run->upload, sizeof *run->upload + size);
     device->failed = status != CRADLE_OK;
     return status;
 }
@@ -105,7 +112,8 @@ static void deal(struct run *run)
 {
     const struct pool_plan *plan = &run->plan;
     const struct pool_layout *layouts = plan->layouts;
-    run->scripts = pool_max(layouts[plan->first_path].end, layouts[PATH_FP32].end);
+    uint32_t weights = pool_max(layouts[plan->first_path].end, layouts[PATH_FP32].end);
+    run->scripts = weights + sizeof *run->upload;
     run->room = pool_min(plan->problem->l1_end - run->scripts,
                          pool_max(MOST_SCRIPT_ROOM, plan->problem->script_room));
     for (uint64_t core = 0; core < plan->cores; core++) {
@@ -114,9 +122,10 @@ static void deal(struct run *run)
                 (struct progress){.block = plan->blocks * core / plan->cores,
                                   .end = plan->blocks * (core + 1) / plan->cores};
         run->args[core] = (struct pool_args){.first_path = plan->first_path,
+                                             .watched = pool_is_watched(plan),
                                              .memory = plan->problem->input.memory,
                                              .watch = layouts[PATH_BF16].watch,
-                                             .ring_rows = script_ring_rows(plan)};
+                                             .weights = weights};
     }
 }
 
@@ -160,9 +169,13 @@ cradle_status pool_launch(cradle_device *device, struct pool_problem *problem)
          problem->script_room = 2 * run.room) {
         TRY(pool_plan(problem, &run.plan));
         deal(&run);
-        run.lists = malloc((size_t)PATHS * SCRIPT_PARTS * run.room);
-        status = run.lists ? run_blocks(device, op, &run, &cramped) : fail_out_of_memory();
-        free(run.lists);
+        run.upload = malloc(sizeof *run.upload + (size_t)PATHS * SCRIPT_PARTS * run.room);
+        if (!run.upload)
+            return fail_out_of_memory();
+        *run.upload = (struct upload){0};
+        script_weights(&run.plan, run.upload->weights);
+        status = run_blocks(device, op, &run, &cramped);
+        free(run.upload);
     }
     return status;
 }

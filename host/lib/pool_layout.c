@@ -101,6 +101,8 @@ static struct pool_pitch input_pitch(const struct placer *placer)
     uint32_t pixel = placer->plan->groups;
     if (paged && !whole)
         pixel += page_margin(problem, pixel);
+    if (placer->path == PATH_BF16 && pool_is_tiled(problem) && pixel > HALF_GROUPS)
+        pixel = without_conflicts(pixel);
     uint32_t line = width * pixel;
     bool joined = whole && !repeats && placer->plan->block[AXIS_X] == across->outputs &&
                   width == across->size;
@@ -181,7 +183,7 @@ static bool is_in_reach(const struct placer *placer, uint64_t halfway_rows)
     const struct pool_layout *layout = placer->layout;
     uint64_t lines = layout->strip[AXIS_Y];
     if (placer->path == PATH_BF16)
-        return layout->in.line <= RING_MAX_PITCH && lines * layout->in.line <= RING_MAX_ROWS &&
+        return pool_rings_reach(lines, layout->in.line) &&
                layout->halfway.pixel <= RING_MAX_PITCH && halfway_rows <= RING_MAX_ROWS;
     return (lines == 1 || layout->in.line <= CHUNK_MAX_PITCH) &&
            (placer->plan->block[AXIS_X] == 1 || layout->halfway.pixel <= CHUNK_MAX_PITCH);
@@ -203,7 +205,7 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
     uint64_t halfway_rows = lay_out_halfway(&placer);
     lay_out_output(&placer, several);
     if (path == PATH_BF16)
-        layout->watch = take(&placer, WEIGHT_ROWS * placer.row_bytes);
+        layout->watch = take(&placer, WATCH_ROWS * placer.row_bytes);
     take_input_pages(&placer, several || in_strips);
     layout->end = placer.end;
     return placer.end + plan->problem->script_room <= plan->problem->l1_end &&

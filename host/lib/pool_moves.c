@@ -86,11 +86,12 @@ static void add_move(struct list *moves, struct pool_move move)
             last->bytes += move.bytes;
             return;
         }
-        if (last->count == 1 && last->bytes == move.bytes) {
+        bool alike = last->bytes == move.bytes && move.bytes <= NOC_MAX_PACKET_SIZE;
+        if (alike && last->count == 1) {
             last->remote_step = remote;
             last->local_step = local;
         }
-        if (last->bytes == move.bytes && remote == last->count * last->remote_step &&
+        if (alike && remote == last->count * last->remote_step &&
             local == last->count * last->local_step) {
             last->count++;
             return;
@@ -270,8 +271,7 @@ static struct placed own_input(const struct script *script, const struct view *v
     struct placed own = own_box(script, view);
     int64_t end = box->at[AXIS_Y] + box->size[AXIS_Y];
     bool inside = box->at[AXIS_Y] >= 0 && end <= view->height;
-    bool in_reach = own.pitch.line <= RING_MAX_PITCH &&
-                    (uint64_t)box->size[AXIS_Y] * own.pitch.line <= RING_MAX_ROWS;
+    bool in_reach = pool_rings_reach(box->size[AXIS_Y], own.pitch.line);
     bool pays = !script->layout->one_sweep || script->starting;
     own.address = inside && in_reach && pays ? own.address : 0;
     return own;

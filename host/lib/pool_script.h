@@ -81,8 +81,7 @@ void script_sweeps(struct script *script, const struct box *block, const struct 
 void script_passes(struct script *script, const struct box *block, const struct box *input,
                    const struct box *strip, struct placed from, const struct placed *to);
 
-/* For pool_args. */
-uint32_t script_ring_rows(const struct pool_plan *plan);
+void script_weights(const struct pool_plan *plan, uint16_t rows[WEIGHTS_ROW + 1][FACE_SIDE]);
 
 static inline int32_t first_tap(const struct pool_axis *axis, int32_t output)
 {

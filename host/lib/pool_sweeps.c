@@ -29,20 +29,39 @@ static struct pool_load load_of(uint32_t rows, uint32_t row, uint32_t slot)
     return (struct pool_load){UNPACK_LENGTH(rows), SEEK_SLOT(slot), SEEK_TAP(row)};
 }
 
-/* The first window's taps take the slots from 0 on, and its padding the rest. Returns the count. */
-static int load_first_window(const struct sweeps *sweeps, struct pool_load *loads)
+/* Whether math can fill in the padding. It does so up to a multiple of four slots. */
+static bool math_pads(const struct sweeps *sweeps)
 {
-    int32_t kernel = sweeps->axis->kernel, inside = sweeps->inside, even = inside & ~1, count = 0;
-    if (sweeps->tap_rows == 1 && inside <= sweeps->taps && 2 * inside > kernel) {
+    const struct pool_axis *axis = sweeps->axis;
+    return !sweeps->watched && sweeps->tap_rows == 1 && axis->padding % 2 == 0 &&
+           axis->kernel + axis->padding % PADDING_ROWS <= RING_ROWS;
+}
+
+static int32_t first_slot(const struct sweeps *sweeps)
+{
+    return math_pads(sweeps) ? sweeps->axis->padding % PADDING_ROWS : 0;
+}
+
+/* Returns the count. The padding takes the slots before the taps', or those after. */
+static int load_first_window(const struct sweeps *sweeps, struct pool_sweep *sweep)
+{
+    int32_t kernel = sweeps->axis->kernel, inside = sweeps->inside, padding = kernel - inside;
+    int32_t first = first_slot(sweeps), before = padding % 2 ? 0 : padding, count = 0;
+    sweep->next_slot = SEEK_SLOT(first + (before + inside) % kernel);
+    if (sweeps->tap_rows == 1 && inside <= sweeps->taps && inside > padding) {
         /* One UNPACR can run along the sweep, and any of its taps can stand for the padding. */
-        if (inside < kernel)
-            loads[count++] = load_of(kernel - even, 0, even);
-        loads[count++] = load_of(inside, 0, 0);
+        if (padding && padding == sweeps->axis->padding && math_pads(sweeps))
+            sweep->padded_slots = first + padding;
+        else if (padding)
+            sweep->loads[count++] =
+                load_of(padding + (before ? 0 : inside % 2), 0, first + (before ? 0 : inside & ~1));
+        sweep->loads[count++] = load_of(inside, 0, first + before);
         return count;
     }
     for (; count < kernel; count++) {
         uint32_t tap = count < inside ? pool_min(count, sweeps->taps - 1) : 0;
-        loads[count] = load_of(sweeps->tap_rows, tap * sweeps->steps.from_pitch, count);
+        sweep->loads[count] = load_of(sweeps->tap_rows, tap * sweeps->steps.from_pitch,
+                                      first + (before + count) % kernel);
     }
     return count;
 }
@@ -58,8 +77,8 @@ static struct pool_sweep describe_steps(const struct sweeps *sweeps)
                                .skip_pitch = (stride - fresh) * pitch,
                                .next_tap = SEEK_TAP((sweeps->inside + stride - fresh) * pitch),
                                .last_tap = SEEK_TAP((sweeps->taps - 1) * pitch),
-                               .next_slot = SEEK_SLOT(sweeps->inside % kernel),
-                               .end_slot = SEEK_SLOT(kernel),
+                               .first_slot = SEEK_SLOT(first_slot(sweeps)),
+                               .end_slot = SEEK_SLOT(first_slot(sweeps) + kernel),
                                .length = UNPACK_LENGTH(sweeps->tap_rows)};
 }
 
@@ -82,7 +101,7 @@ static void add_pairs(struct script *script, const struct sweeps *sweeps, uint32
     sweep->pair_step = pairs.to_pitch * ROW_BYTES;
     sweep->bank_step = bank.to_pitch * ROW_BYTES;
     script_command(script, POOL_SWEEP, sweep,
-                   sizeof *sweep + load_first_window(sweeps, sweep->loads) * sizeof *sweep->loads);
+                   sizeof *sweep + load_first_window(sweeps, sweep) * sizeof *sweep->loads);
 }
 
 /* The banks must take turns: they share the last lane's steps or its rings, or both do its one. */
@@ -114,6 +133,7 @@ static void add_sweeps(struct script *script, const struct sweeps *sweeps)
                                               .in_pitch = 1,
                                               .out_pitch = pool_slot_rows(sweeps->tap_rows),
                                               .pack_pitch = sweeps->steps.to_pitch,
+                                              .first_slot = first_slot(sweeps),
                                               .taps = sweeps->axis->kernel});
     for (uint32_t lane = 0; lanes.count < along.count && lane < lanes.count; lane++)
         add_pairs(script, sweeps, lane, 0, along, beside, QUAD);
@@ -147,7 +167,7 @@ static struct sweeps sweeps_along(const struct script *script, int which, const 
                            .taps = input->size[which],
                            .tap_rows = 1,
                            .tap_row_pitch = walks[which].from_pitch,
-                           .watched = true};
+                           .watched = pool_is_watched(script->plan)};
 }
 
 /* A window that fits a ring takes one sweep, whose taps are columns. Any other takes two. */
@@ -181,13 +201,18 @@ void script_sweeps(struct script *script, const struct box *block, const struct 
     add_sweeps(script, &across);
 }
 
-uint32_t script_ring_rows(const struct pool_plan *plan)
+void script_weights(const struct pool_plan *plan, uint16_t rows[WEIGHTS_ROW + 1][FACE_SIDE])
 {
+    enum { BF16_ONE = 0x3F80, BF16_LEAST = 0xFFFF };
     const struct pool_axis *axes = plan->problem->axes;
     bool one_sweep = plan->layouts[PATH_BF16].one_sweep;
     uint32_t tap_rows = one_sweep ? axes[AXIS_Y].kernel : 1, slot_rows = pool_slot_rows(tap_rows);
-    uint32_t slots = axes[one_sweep ? AXIS_X : AXIS_Y].kernel, rows = 0;
-    for (uint32_t row = 0; row < RING_ROWS; row++)
-        rows |= (row / slot_rows < slots && row % slot_rows < tap_rows) << row;
-    return rows;
+    uint32_t slots = axes[one_sweep ? AXIS_X : AXIS_Y].kernel;
+    for (uint32_t row = 0; row < RING_ROWS; row++) {
+        rows[SCALE_ROW][row] = BF16_ONE;
+        for (int i = 0; i < PADDING_ROWS; i++)
+            rows[PADDING_ROW + i][row] = BF16_LEAST;
+        rows[WEIGHTS_ROW][row] =
+            row / slot_rows < slots && row % slot_rows < tap_rows ? BF16_ONE : 0;
+    }
 }

@@ -1,0 +1,183 @@
+/* How long a plan takes. This only ranks plans: its figures are fitted to the model's cycles. */
+#include <math.h>
+
+#include "host/lib/pool.h"
+
+enum {
+    NOC_BYTES_A_CYCLE = 32,
+    DRAM_BYTES_A_CYCLE = 170, /* for the whole chip */
+    NOC_BYTES_IN_ALL = 300,   /* a cycle, between cores all over the chip */
+    TRANSFER_CYCLES = 16,     /* of the reader or the writer, to repeat a move ... */
+    MOVE_CYCLES = 60,         /* ... and to start one */
+    L1_LATENCY = 200,
+    DRAM_LATENCY = 500,
+    BLOCK_CYCLES = 100,
+    SWEEP_CYCLES = 100,  /* to start one of these commands ... */
+    RECODE_CYCLES = 150, /* ... and one of these */
+    STAGE_CYCLES = 200,  /* to drain the pipeline and set up the next commands */
+    CORE_CYCLES = 2,     /* so that no core is started for nothing */
+    BANK_CYCLES = 23,    /* for a bank of SrcA to go to math and come back */
+    PAIR_CYCLES = 20,
+    NARROW_CYCLES = 25, /* for the RISC to send a tap to fewer than eight rings */
+    HALF_CYCLES = 30,   /* to hand on a half of Dst in a pass */
+    TILE_CYCLES = 55,   /* to decode or encode 16-bit values */
+};
+
+/* Cycles of the SFPU for a row of one tap, in the first pass and in the second. */
+static const double VALUE_TAP_CYCLES[2] = {2.7, 1.5}, INDEX_TAP_CYCLES[2] = {8, 8.5};
+
+static double at_least(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* About how much of a block lies in other cores' shards: it does if its band of lines is tall. */
+static double remote_share(const struct pool_plan *plan, bool writing)
+{
+    const struct pool_problem *problem = plan->problem;
+    const struct pool_axis *down = &problem->axes[AXIS_Y];
+    double band = writing ? plan->block[AXIS_Y] : (double)pool_span(down, plan->block[AXIS_Y]);
+    double shard = (double)problem->images * (writing ? down->outputs : down->size) / plan->cores;
+    return plan->cores == 1 ? 0 : fmin(1, band / shard / 2);
+}
+
+static double transfer_cycles(const struct pool_plan *plan, const struct tensor *tensor,
+                              struct pool_traffic traffic, const int32_t *size, bool writing)
+{
+    const struct pool_problem *problem = plan->problem;
+    double bytes = (double)traffic.bytes, runs = (double)traffic.runs;
+    double page_bytes = format_page_bytes(tensor->format);
+    double moves = fmin(runs, size[AXIS_Y]), transfers = runs;
+    bool tiled = tensor->layout == LAYOUT_TILED;
+    if (tiled)
+        transfers = 2 * bytes / page_bytes / plan->groups;
+    /* Each chunk of the tensor that a line crosses is in another bank. */
+    double crossed = (double)size[AXIS_Y] * size[AXIS_X] * problem->groups / PAGE_ROWS;
+    moves +=
+        fmin(crossed, tiled || runs > size[AXIS_Y] ? transfers * tensor->chunk_pages : crossed) /
+        tensor->chunk_pages;
+    /* Parts of pages at both ends of a run go face by face, and exponents on their own. */
+    if (writing && pool_is_paged(tensor))
+        moves +=
+            runs * (tiled ? 2 * plan->groups : 1.5) * (tensor->format == FORMAT_BFP8_B ? 2 : 1);
+    double shared = tensor->memory == MEMORY_DRAM ? 1.0 / DRAM_BYTES_A_CYCLE
+                                                  : remote_share(plan, writing) / NOC_BYTES_IN_ALL;
+    return at_least(bytes * at_least(1.0 / NOC_BYTES_A_CYCLE, plan->cores * shared),
+                    transfers * TRANSFER_CYCLES + moves * MOVE_CYCLES);
+}
+
+static double recode_cycles(const struct pool_plan *plan, enum pool_path path,
+                            const struct tensor *tensor, struct pool_traffic traffic)
+{
+    double pages = (double)traffic.bytes / format_page_bytes(tensor->format);
+    double commands = pool_is_tiled(plan->problem) ? 2 * pages / plan->groups
+                      : pool_is_paged(tensor)      ? 2.0 * (double)traffic.runs
+                                                   : 1;
+    return STAGE_CYCLES +
+           at_least(commands * RECODE_CYCLES, pages * TILE_CYCLES * (path == PATH_BF16 ? 1 : 2));
+}
+
+/* Eight rows side by side are a pair of banks, and what is left over pairs up across lanes. */
+static double sweep_cycles(const struct pool_axis *axis, uint32_t steps, uint32_t lanes,
+                           uint32_t width, uint32_t tap_rows)
+{
+    uint32_t whole = width / (2 * QUAD), rest = width % (2 * QUAD);
+    bool odd = rest && rest <= QUAD && lanes % 2;
+    uint32_t pairs = lanes * (whole + (rest > QUAD)) + (rest && rest <= QUAD ? lanes / 2 : 0);
+    uint32_t commands = pool_min(whole, lanes) + (rest > QUAD || (rest && lanes > 1)) + odd;
+    double tap = 2.0 * (double)(3 + pool_min(width, QUAD) * pool_max(2, 1 + (tap_rows + 1) / 2));
+    double first = PAIR_CYCLES + tap * (tap_rows == 1 ? 1 + axis->kernel / 4.0 : axis->kernel);
+    double step = at_least(tap * (double)pool_min(axis->stride, axis->kernel), BANK_CYCLES);
+    if (width < QUAD)
+        step = at_least(step, NARROW_CYCLES * (double)pool_min(axis->stride, axis->kernel));
+    double odd_steps = pool_splits_lane(axis, steps) ? steps / 2.0 : steps;
+    return commands * SWEEP_CYCLES + pairs * (first + (steps - 1) * step) +
+           odd * (first + (odd_steps - 1) * step);
+}
+
+static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
+{
+    const struct pool_axis *down = &plan->problem->axes[AXIS_Y];
+    double cycles =
+        sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X], plan->block[AXIS_Y],
+                     plan->groups, layout->one_sweep ? down->kernel : 1);
+    if (layout->one_sweep)
+        return cycles;
+    uint32_t lanes = layout->in.pixel == layout->halfway.pixel && layout->in.pixel == plan->groups
+                         ? 1
+                         : layout->strip[AXIS_X];
+    return cycles + 2 * STAGE_CYCLES +
+           sweep_cycles(down, plan->block[AXIS_Y], lanes,
+                        layout->strip[AXIS_X] / lanes * plan->groups, 1);
+}
+
+static double pass_cycles(const struct pool_plan *plan, uint32_t lanes, uint32_t outputs,
+                          uint32_t taps, int pass)
+{
+    uint32_t groups = plan->groups, rows = pool_min(groups, CHUNK_ROWS);
+    bool indices = pool_output_count(plan->problem) > 1;
+    uint64_t chunks =
+        pool_divide_up(lanes, pool_chunk_pieces(groups)) * pool_divide_up(groups, rows);
+    double halves = (double)(chunks * (indices ? taps : pool_divide_up(taps, CHUNK_TAPS)));
+    double tap = (indices ? INDEX_TAP_CYCLES : VALUE_TAP_CYCLES)[pass];
+    return STAGE_CYCLES + outputs * at_least(halves * HALF_CYCLES + tap * taps * lanes * groups,
+                                             halves * 5 * HALF_CYCLES);
+}
+
+/* For one strip. */
+static double fp32_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
+{
+    const struct pool_axis *axes = plan->problem->axes;
+    const int32_t *strip = layout->strip, *block = plan->block;
+    return pass_cycles(plan, strip[AXIS_Y], block[AXIS_X],
+                       pool_min(axes[AXIS_X].kernel, strip[AXIS_X]), 0) +
+           pass_cycles(plan, block[AXIS_X], block[AXIS_Y],
+                       pool_min(axes[AXIS_Y].kernel, strip[AXIS_Y]), 1);
+}
+
+/* On one core, what needs no move. */
+static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool writing)
+{
+    const struct pool_problem *problem = plan->problem;
+    const struct pool_layout *layout = &plan->layouts[path];
+    const struct tensor *tensor = writing ? &problem->outputs[VALUES] : &problem->input;
+    if (tensor->memory != MEMORY_L1 || tensor->banks > 1 || problem->most_cores > 1)
+        return false;
+    if (pool_is_paged(tensor))
+        return !writing || layout->out.joined;
+    uint64_t line = (uint64_t)problem->axes[AXIS_X].size * problem->groups;
+    bool read = pool_rings_reach(layout->strip[AXIS_Y], line) &&
+                (!layout->one_sweep || (plan->blocks <= 2 && !problem->axes[AXIS_Y].padding));
+    return path == PATH_BF16 && tensor->format == FORMAT_BF16 && (writing || read);
+}
+
+/* The reader, the compute kernel and the writer overlap, but for a core's first and last blocks. */
+double pool_estimate(const struct pool_plan *plan, enum pool_path path)
+{
+    const struct pool_problem *problem = plan->problem;
+    const struct pool_layout *layout = &plan->layouts[path];
+    bool in_dram = problem->input.memory == MEMORY_DRAM;
+    double strips = 1, read = 0, write = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        strips *= (double)pool_divide_up(pool_input_size(plan, layout, axis), layout->strip[axis]);
+    struct pool_traffic in = pool_traffic(plan, &problem->input, &layout->in, layout->strip);
+    if (!is_in_place(plan, path, false))
+        read = (in_dram ? DRAM_LATENCY : L1_LATENCY) +
+               transfer_cycles(plan, &problem->input, in, layout->strip, false);
+
+    double compute = path == PATH_BF16 ? bf16_cycles(plan, layout) : fp32_cycles(plan, layout);
+    if (layout->decoded)
+        compute += recode_cycles(plan, path, &problem->input, in);
+    compute = strips * compute + BLOCK_CYCLES;
+    for (int which = 0; which < pool_output_count(problem); which++) {
+        const struct tensor *output = &problem->outputs[which];
+        struct pool_traffic out = pool_traffic(plan, output, &layout->out, plan->block);
+        if (!is_in_place(plan, path, true))
+            write += transfer_cycles(plan, output, out, plan->block, true);
+        compute += layout->result[which] ? recode_cycles(plan, path, output, out) : 0;
+    }
+    double rounds = (double)pool_divide_up(plan->blocks, plan->cores);
+    double moves = in_dram ? strips * read + write : at_least(strips * read, write);
+    return read + at_least(compute, (strips - 1) * read) + write +
+           (rounds - 1) * at_least(compute, moves) + plan->cores * CORE_CYCLES;
+}
