@@ -17,23 +17,19 @@ static const float LIMIT_FP16 = 0x1.7p1f;
 static const float P_FP16[] = {-0x1.e34a3cp8f, 0x1.6e64fp-3f, 0x1.346fbp7f,   0x1.f8ff56p4f,
                                -0x1.afcfbap6f, 0x1.bb14bep5f, -0x1.82587ep3f, -0x1.32p-9f};
 static const float LIMIT_FP32 = 0x1p2f;
-static const float SPLIT = 0x1.4p0f;
-static const float Q[] = {0x1.06eba6p-3f, -0x1.8126ep-2f,   0x1.ce1e5ep-4f, -0x1.b72d8ep-6f,
-                          0x1.4ef6ep-8f,  -0x1.85db3ep-11f, 0x1.054026p-14f};
-static const float G[] = {0x1.73aa3ep-1f,  -0x1.1d0ac8p-2f,  -0x1.a4048ap-6f, 0x1.4f4224p-6f,
-                          0x1.247caap-10f, -0x1.78eeb4p-10f, 0x1.6fcp-13f};
+static const float Q[] = {-0x1.be4516p-1f, -0x1.81274p-2f, 0x1.ce2d3ap-4f, -0x1.b7fbfp-6f,
+                          0x1.54146p-8f,   -0x1.a44p-11f,  0x1.4ap-14f};
+static const float G[] = {0x1.427128p-1f, -0x1.a9763ap-2f, 0x1.1f6952p-8f,  0x1.9dbf56p-5f,
+                          -0x1.8ad23p-9f, -0x1.a1fbf4p-8f, 0x1.f5548cp-10f, -0x1.678p-13f};
 
-static const float EIGHTH_POWER_LESS_ONE[] = {0, 0, -1};
+static const float FOURTH_POWER_LESS_ONE[] = {0, -1};
 
 /* Its sign is arbitrary. */
 static vec erf_32(vec x, vec a)
 {
-    vec beyond = v_sub(a, SPLIT);
-    /* The least x are scaled up, or their products with Q would underflow. */
-    vec scaled = v_mul(x, 4);
-    vec near = v_mul(v_mad(scaled, v_poly(v_mul(x, x), Q), scaled), 0.25f);
-    return v_select(v_is_negative(beyond), near,
-                    v_ladder(v_poly(beyond, G), EIGHTH_POWER_LESS_ONE));
+    vec near = v_mad(x, v_poly(v_mul(x, x), Q), v_add(x, x));
+    vec far = v_ladder(v_poly(v_sub(a, 1), G), FOURTH_POWER_LESS_ONE);
+    return v_select(v_is_negative(v_exponent(x)), near, far);
 }
 
 vec sfpu_erf(vec x)

@@ -5,23 +5,23 @@ from fit import FP16, FP32, Constants, Intervals, fit_polynomial
 from scipy.special import erf, erfc
 from tanh_fit import truncated, unbiased
 
-SPLIT = 1.25
+SPLIT = 1
 LIMIT_FP32 = 4.0
 
 
 def constants() -> Constants:
     near = np.linspace(2**-12, SPLIT, 2000)
     far = np.linspace(SPLIT, LIMIT_FP32, 2000)
-    root = erfc(far)**(1 / 8)
+    root = erfc(far)**(1 / 4)
     return {
         "LIMIT_TRUNCATED": 2.125, "P_TRUNCATED": truncated(erf, 2.125, 5, 0.99),
         "LIMIT_BF16": 2.5, "P_BF16": unbiased(erf, 2.5, 6, 1.5 * 2**-10),
         "LIMIT_FP16": 2.875, "P_FP16": unbiased(erf, 2.875, 8, 0.9 * 2**-12),
         "LIMIT_FP32": LIMIT_FP32,
-        "SPLIT": SPLIT,
         "Q": fit_polynomial(near, range(1, 15, 2),
-                            Intervals.around(erf(near) - near, FP32.ulp(erf(near)))),
-        "G": fit_polynomial(far - SPLIT, range(7),
-                            Intervals.around(root, np.minimum(2**-27 / root**7, root / 8)),
-                            [FP32] * 6 + [FP16]),
+                            Intervals.around(erf(near) - 2 * near, FP32.ulp(erf(near))),
+                            [FP32] * 5 + [FP16] * 2),
+        "G": fit_polynomial(far - SPLIT, range(8),
+                            Intervals.around(root, np.minimum(2**-26 / root**3, root / 8)),
+                            [FP32] * 7 + [FP16]),
     }

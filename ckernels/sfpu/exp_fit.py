@@ -2,11 +2,10 @@
 
 import numpy as np
 from exponential_fit import LN2
-from fit import BF16, FP32, Constants, Intervals, fit_model, horner, ladder, minimax
+from fit import BF16, FP32, FREE, Constants, Intervals, fit_model, horner, ladder, minimax
 
 OCTAVES = 127.499  # how far the clamped argument reaches on either side
 HEADROOM = 1.416  # the value of the polynomials at 0: they must pass 2 at the upper clamp
-FREE = 0.8373  # a constant that needs no register
 
 
 def ladder_rounded_up() -> list[float]:

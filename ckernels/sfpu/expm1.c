@@ -7,31 +7,28 @@
 
 /*
  * 16 bits: n falls a little short of x / ln(2), so that it stays within +-127 up to the clamp,
- * where the result overflows. 2^f - 1 = f * P(f).
+ * where the result overflows. 2^f - 1 = 0.8373 * f * P(f).
  */
 static const float GAIN = 0x1.7p121f;
 static const float TO_OCTAVES = 0x1.00ecd8p-121f;
 static const float TO_N = 0x1.fcb63cp-122f;
-static const float P[] = {0x1.62e03ep-1f, 0x1.eaffcp-3f, 0x1.ca5ad6p-5f, 0x1.8dd516p-7f};
-static const float P_BF16[] = {0x1.62e5p-1f, 0x1.ec0cfcp-3f, 0x1.c62e86p-5f, 0x1.38b476p-7f,
-                               0x1.a3d022p-10f};
-
-/* This much is put in and taken out again, so that a NaN shows a mantissa that rounding keeps. */
-static const float SHRINK = 0x1.fep-1f;
+static const float P[] = {0x1.a7d554p-1f, 0x1.2533fp-2f, 0x1.11cp-4f, 0x1.dbp-7f};
+static const float P_BF16[] = {0x1.a7db1cp-1f, 0x1.25d4e6p-2f, 0x1.0f37d4p-4f, 0x1.758p-7f,
+                               0x1.f54p-10f};
 
 /*
- * fp32: the rest runs from ln(3/4) to ln(3/2), which bounds what 2^n magnifies. n stops at -28, as
- * x does, and at 128, beyond which the rest grows until the result overflows. 2 * expm1(r) = 2r +
- * r^2 * Q(r).
+ * fp32: the rest runs from ln(3/4) to ln(3/2), which bounds what 2^n magnifies. n stops at -124, as
+ * x does, and at 128, beyond which the rest grows until the result overflows.
+ * 2 * expm1(r) = 2r + r^2 * Q(r).
  */
-static const float LOWEST = -0x1.38p4f;
-static const int MIDDLE_N = 0x32;
-static const float GAIN_FP32 = 0x1.3p122f;
-static const float MIDDLE = 0x1.15bae2p5f;
-static const float TO_N_FP32 = 0x1.3703c2p-122f;
+static const float LOWEST = -0x1.58p6f;
+static const int MIDDLE_N = 0x2;
+static const float GAIN_FP32 = 0x1.78p121f;
+static const float OFFSET_FP32 = -0x1.0fb2dep122f;
+static const float TO_N_FP32 = 0x1.f6e8fcp-122f;
 static const float LN2[] = {0x1.63p-1f, -0x1.bd0106p-13f};
-static const float Q[] = {0x1p0f,     0x1.55555ep-2f, 0x1.55553ap-4f,
-                          0x1.11p-6f, 0x1.6ccp-9f,    0x1.bfcp-12f};
+static const float Q[] = {0x1.000008p0f, 0x1.5554f6p-2f, 0x1.553fe6p-4f, 0x1.11d6e4p-6f,
+                          0x1.83cd2ep-9f};
 
 static vec expm1_16(vec x)
 {
@@ -39,15 +36,16 @@ static vec expm1_16(vec x)
     struct nearest n = v_nearest_biased(scaled, TO_N, V_EXPONENT_BIAS);
     vec f = v_mad(scaled, TO_OCTAVES, n.negated);
     vec slope = sfpu_is_bf16_op(sfpu_expm1) ? v_poly(f, P_BF16) : v_poly(f, P);
-    vec power = v_set_exponent(1 / SHRINK, n.bits);
-    return v_mul(v_mad(v_mul(power, f), slope, v_sub(power, v_float(1 / SHRINK))), SHRINK);
+    vec power = v_shift(n.bits, V_MANTISSA_BITS);
+    /* The last factor gives a NaN a mantissa that rounding keeps. */
+    return v_mad(v_mul(power, v_mul(f, slope)), V_FREE_0_8373, v_add(power, -1));
 }
 
 static vec expm1_32(vec x)
 {
     /* 2^128 is no float, so the result is 2^(n - 1) * (2 * expm1(rest) + 2 - 2^(1 - n)). */
     int bias = V_EXPONENT_BIAS - 1;
-    vec scaled = v_saturate(v_sub(x, MIDDLE), GAIN_FP32, 1);
+    vec scaled = v_saturate(x, GAIN_FP32, OFFSET_FP32);
     vec biased_n = v_nearest_biased(scaled, TO_N_FP32, bias + MIDDLE_N).bits;
     vec minus_n = v_sub(ROUNDING_SHIFT + (float)bias, biased_n);
     vec rest = v_mad(minus_n, LN2[1], v_mad(minus_n, LN2[0], v_max(x, LOWEST)));

@@ -78,10 +78,10 @@ vec v_exp_reduced(vec rest)
     return exp_poly(rest, 1);
 }
 
-struct decay v_decay(vec a, int shift)
+vec v_decay(vec a, int shift)
 {
     struct exp_parts e = v_exp_reduce_inverse(a, shift);
-    return (struct decay){e.power, exp_poly(e.rest, -1)};
+    return v_mul(e.power, exp_poly(e.rest, -1));
 }
 
 vec v_expm1_reduced(vec rest)

@@ -33,12 +33,8 @@ vec v_exp_reduced(vec rest);
 /* exp(rest) - 1 with the same relative accuracy: six slots in fp32, else four. */
 vec v_expm1_reduced(vec rest);
 
-struct decay {
-    vec power, mantissa;
-};
-
-/* exp(-a) * 2^shift = power * mantissa, without a slot to negate a. */
-struct decay v_decay(vec a, int shift);
+/* exp(-a) * 2^shift, without a slot to negate a. It is 0 at a = (127 + shift) * ln(2): stop there. */
+vec v_decay(vec a, int shift);
 
 /* ---- For the 16-bit formats ---- */
 

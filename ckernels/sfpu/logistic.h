@@ -5,27 +5,11 @@
 #include "ckernels/sfpu/exponential.h"
 #include "ckernels/sfpu/quotient.h"
 
-/* a * exp(-a) is still normal where exp(-a) is not, so the power of two is kept this much higher.
- */
+/* a * exp(-a) is normal further than exp(-a) is, so the power of two is kept this much higher. */
 enum { DECAY_SHIFT = 8 };
 #define DECAY_UNSHIFT (1.0f / (1 << DECAY_SHIFT))
 /* Here a * exp(-a) underflows. */
 #define DECAY_LIMIT 92.5f
-
-struct precise_decay {
-    vec power, excess; /* exp(-a) = power * (1 + excess) */
-    vec shifted;       /* power * 2^DECAY_SHIFT */
-    vec value;
-};
-
-/* exp(-a) before its last rounding, for a from 0 to DECAY_LIMIT. */
-static inline struct precise_decay v_precise_decay(vec minus_a)
-{
-    struct exp_parts e = v_exp_reduce(minus_a, DECAY_SHIFT);
-    vec power = v_mul(e.power, DECAY_UNSHIFT);
-    vec excess = v_expm1_reduced(e.rest);
-    return (struct precise_decay){power, excess, e.power, v_mad(power, excess, power)};
-}
 
 /* (1 + e)^2 - 1 */
 static inline vec v_squared_tail(vec e)
@@ -33,12 +17,11 @@ static inline vec v_squared_tail(vec e)
     return v_mad(e, e, v_add(e, e));
 }
 
-/* factor * sigmoid'(a) = factor * exp(-a) / (1 + exp(-a))^2, for a power of two as the factor. */
-static inline vec v_logistic_slope(vec a, float factor)
+/* -2^shift * sigmoid'(a) = -2^shift * e / (1 + e)^2 with e = exp(-a), up to where that is 0. */
+static inline vec v_minus_logistic_slope(vec a, int shift)
 {
-    struct decay e = v_decay(a, DECAY_SHIFT);
-    vec tail = v_squared_tail(v_mul(v_mul(e.mantissa, e.power), DECAY_UNSHIFT));
-    return v_mul(v_mul(v_minus_quotient(e.mantissa, tail), e.power), -factor * DECAY_UNSHIFT);
+    vec top = v_decay(a, shift);
+    return v_minus_quotient(top, v_squared_tail(shift ? v_mul(top, ldexpf(1, -shift)) : top));
 }
 
 /* An op fits these together, to its own inputs. */

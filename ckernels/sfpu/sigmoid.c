@@ -32,8 +32,7 @@ static vec sigmoid_16(vec x)
 
 static vec sigmoid_32(vec x)
 {
-    struct decay decay = v_decay(v_clamped_abs(x, LIMIT_FP32), 0);
-    vec e = v_mul(decay.power, decay.mantissa);
+    vec e = v_decay(v_clamped_abs(x, LIMIT_FP32), 0);
     vec minus_lesser = v_minus_quotient(e, e);
     return v_abs(v_select(v_is_negative(x), minus_lesser, v_add(minus_lesser, 1)));
 }

@@ -10,12 +10,15 @@ static const float Q[] = {-0x1.55553ep-4f, 0x1.9990dap-7f, -0x1.b8f726p-10f, 0x1
 
 static vec slope_on_the_left(vec minus_a)
 {
-    struct precise_decay e = v_precise_decay(minus_a);
-    /* (1 - a + exp(-a)) * (1 + excess) = head + (head + exp(-a)) * excess */
-    vec head = v_add(v_add(minus_a, 1), e.power);
-    vec quotient =
-        v_minus_quotient_of_sum(head, v_add(head, e.value), e.excess, v_squared_tail(e.value));
-    return v_mul(v_mul(quotient, e.shifted), -DECAY_UNSHIFT);
+    struct exp_parts parts = v_exp_reduce(minus_a, DECAY_SHIFT);
+    vec power = v_mul(parts.power, DECAY_UNSHIFT);
+    vec excess = v_expm1_reduced(parts.rest);
+    vec e = v_mad(power, excess, power);
+
+    /* (1 - a + e) * (1 + excess) = head + (head + e) * excess */
+    vec head = v_add(v_add(minus_a, 1), power);
+    vec quotient = v_minus_quotient_of_sum(head, v_add(head, e), excess, v_squared_tail(e));
+    return v_mul(v_mul(quotient, parts.power), -DECAY_UNSHIFT);
 }
 
 vec sfpu_silu_bw(vec grad, vec x)

@@ -55,13 +55,13 @@ static inline vec v_unsigned_gradient(vec grad, vec slope)
     return by_precision(raised, product, v_select(v_is_zero(product), raised, product));
 }
 
-/* The same with IEEE's sign on a zero result, if the slope is never negative. */
+/* grad * |slope| likewise, with IEEE's sign on a zero result. */
 static inline vec v_gradient(vec grad, vec slope)
 {
     return v_copysign(v_unsigned_gradient(grad, slope), grad);
 }
 
-/* The same for a slope of either sign. */
+/* grad * slope likewise. */
 static inline vec v_signed_gradient(vec grad, vec slope)
 {
     return v_copysign(v_unsigned_gradient(grad, slope), v_xor(grad, slope));

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from .formats import FP32, Array, Format
 
+FREE = 0.8373  # V_FREE_0_8373, a constant that has a register of its own
+
 
 def to_bits(x: ArrayLike) -> Array:
     return np.asarray(x, np.float32).view(np.uint32)
