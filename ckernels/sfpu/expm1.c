@@ -9,12 +9,12 @@
  * 16 bits: n falls a little short of x / ln(2), so that it stays within +-127 up to the clamp,
  * where the result overflows. 2^f - 1 = 0.8373 * f * P(f).
  */
-static const float GAIN = 0x1.7p121f;
-static const float TO_OCTAVES = 0x1.00ecd8p-121f;
-static const float TO_N = 0x1.fcb63cp-122f;
-static const float P[] = {0x1.a7d554p-1f, 0x1.2533fp-2f, 0x1.11cp-4f, 0x1.dbp-7f};
-static const float P_BF16[] = {0x1.a7db1cp-1f, 0x1.25d4e6p-2f, 0x1.0f37d4p-4f, 0x1.758p-7f,
-                               0x1.f54p-10f};
+static const float GAIN = 0x1.71547ap121f;
+static const float TO_OCTAVES = 0x1p-121f;
+static const float TO_N = 0x1.fcp-122f;
+static const float P[] = {0x1.a7d54ap-1f, 0x1.2562p-2f, 0x1.12p-4f, 0x1.bf8p-7f};
+static const float P_BF16[] = {0x1.a7db54p-1f, 0x1.25c5b2p-2f, 0x1.0e926p-4f, 0x1.778p-7f,
+                               0x1.0ep-9f};
 
 /*
  * fp32: the rest runs from ln(3/4) to ln(3/2), which bounds what 2^n magnifies. n stops at -124, as

@@ -4,9 +4,9 @@ import numpy as np
 from exponential_fit import LN2, LN2_HIGH
 from fit import BF16, FP16, FP32, FREE, Array, Constants, Intervals, fit_polynomial, mad
 
-GAIN = float(BF16.round(2.0**128 / 88.9))
-TO_OCTAVES = float(FP32.round(1 / (GAIN * LN2)))
-TO_N = float(FP32.round(0.99 * TO_OCTAVES))
+# Two of these load in one slot. The gain is 2 ULPs high: with less, a near tie rounds wrongly.
+TO_OCTAVES, TO_N = 2.0**-121, 127 * 2.0**-128
+GAIN = float(FP32.round((1 / LN2 + 2 * 2**-23) / TO_OCTAVES))
 
 MIDDLE_N = 2
 GAIN_FP32 = float(BF16.round(2.0**128 / ((128 - MIDDLE_N) * LN2)))
