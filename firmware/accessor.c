@@ -8,7 +8,7 @@ uint64_t get_dram_noc_addr(uint32_t bank, uint32_t address)
         kernel_fail_on("DRAM bank", bank, "there is no such bank");
     /* Each channel has a node to itself. The two columns start a node apart, to share few rows. */
     const uint16_t *group = nodes[DRAM_BANK_GROUP(bank)];
-    uint32_t node = group[bank / DRAM_GROUPS + (NOC_NODE_X(group[0]) != 0)];
+    uint32_t node = group[DRAM_BANK_CHANNEL(bank) + (NOC_NODE_X(group[0]) != 0)];
     return noc_node_addr(NOC_NODE_ON(this_risc == RISC_BRISC, node),
                          DRAM_BANK_BASE(bank) + address);
 }
@@ -19,21 +19,31 @@ uint64_t tensor_noc_addr(const struct tensor *tensor, struct tensor_place place)
                                        : get_dram_noc_addr(place.bank, place.address);
 }
 
+/* From the end of a chunk to the start of the next, without tensor_locate's divisions. */
+INLINE void step(const struct tensor *tensor, struct tensor_place *place, uint32_t page_bytes)
+{
+    if (++place->bank == tensor->banks)
+        place->bank = 0;
+    else
+        place->address -= tensor->chunk_pages * page_bytes;
+    place->run = tensor->chunk_pages;
+}
+
 INLINE void move_pages(bool reading, const struct tensor *tensor, uint32_t page, uint32_t count,
                        uint32_t local)
 {
     if (UNLIKELY(page > tensor->pages || count > tensor->pages - page))
         kernel_fail_on("page", page + count - 1, "it lies past the end of its tensor");
     uint32_t page_bytes = format_page_bytes(tensor->format);
-    while (count) {
-        struct tensor_place place = tensor_locate(tensor, page);
+    for (struct tensor_place place = tensor_locate(tensor, page); count;
+         step(tensor, &place, page_bytes)) {
         uint32_t run = min_u32(place.run, count), bytes = run * page_bytes;
         if (reading)
             noc_async_read(tensor_noc_addr(tensor, place), local, bytes);
         else
             noc_async_write(local, tensor_noc_addr(tensor, place), bytes);
         local += bytes;
-        page += run;
+        place.address += bytes;
         count -= run;
     }
 }
