@@ -9,7 +9,7 @@ enum { ELTWISE_MAX_INPUTS = 2 };
 /* Input i comes through buffer i. Operands are numbered as their buffers. */
 enum { ELTWISE_OUT = ELTWISE_MAX_INPUTS, ELTWISE_OPERANDS };
 
-/* The reader and the writer move this many pages for each wait; it is a multiple of dst_tiles(). */
+/* Each kernel takes this many pages for each wait; it is a multiple of dst_tiles(). */
 enum { ELTWISE_BLOCK = 8 };
 
 struct eltwise_args {

@@ -3,14 +3,14 @@
 #include "ckernels/eltwise/math_loop.h"
 
 /* An op's operands lie side by side in Dst, and its result replaces the first. */
-INLINE void compute(uint32_t count, int32_t scalar)
+INLINE void compute_half(uint32_t first, uint32_t count, int32_t scalar)
 {
     tile_regs_acquire();
     if (ARITY == 1)
-        copy_block(0, 0, 0, count);
+        copy_block(0, first, 0, count);
     for (uint32_t page = 0; page < count; page++) {
         for (uint32_t input = 0; ARITY > 1 && input < ARITY; input++)
-            copy_tile(input, page, ARITY * page + input);
+            copy_tile(input, first + page, ARITY * page + input);
         OP_TILE(ARITY * page, scalar);
     }
     tile_regs_commit();
@@ -34,12 +34,14 @@ void kernel_main(void)
     if (math_loop_for_one_format(args->pages, scalar))
         return;
 #endif
+    uint32_t half = dst_tiles() / ARITY;
     for (uint32_t left = args->pages, count; left; left -= count) {
-        count = min_u32(left, dst_tiles() / ARITY);
+        count = min_u32(left, ELTWISE_BLOCK);
         for (uint32_t input = 0; input < ARITY; input++)
             cb_wait_front(input, count);
         cb_reserve_back(ELTWISE_OUT, count);
-        compute(count, scalar);
+        for (uint32_t first = 0; first < count; first += half)
+            compute_half(first, min_u32(count - first, half), scalar);
         for (uint32_t input = 0; input < ARITY; input++)
             cb_pop_front(input, count);
         cb_push_back(ELTWISE_OUT, count);

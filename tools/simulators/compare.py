@@ -1,6 +1,7 @@
-"""Prints the wall time of a launch under QEMU and on ttsim, with its tensors on a booted device."""
+"""Prints the CPU time of a launch under QEMU and on ttsim, with its tensors on a booted device."""
 import argparse
-import time
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +20,22 @@ class Case(NamedTuple):
 
 CASES = [
     Case("identity", "bf16", "l1", 64), Case("identity", "bf16", "dram", 1),
-    Case("identity", "bf16", "dram", 64), Case("round", "bf16", "dram", 64),
-    Case("i1", "bf16", "dram", 64), Case("i0_bw", "bf16", "dram", 64),
-    Case("exp", "fp32", "dram", 64), Case("max_pool2d", "bf16", "l1", 64),
+    Case("identity", "bf16", "dram", 64), Case("identity", "fp32", "dram", 64),
+    Case("round", "bf16", "dram", 64), Case("floor", "fp16", "dram", 64),
+    Case("i0", "bfp8_b", "dram", 64), Case("i1", "bf16", "dram", 64),
+    Case("i0_bw", "bf16", "dram", 64), Case("exp", "fp32", "dram", 64),
+    Case("i1", "fp32", "l1", 64), Case("max_pool2d", "bf16", "l1", 64),
+    Case("max_pool2d", "fp32", "l1", 64), Case("max_pool2d", "bfp8_b", "dram", 64),
 ]
+
+
+def cpu_seconds(process: int) -> float:
+    """Of all its threads and descendants. Unlike wall time, it means the same on a busy machine."""
+    seconds = 0.0
+    for thread in Path(f"/proc/{process}/task").iterdir():
+        seconds += int((thread / "schedstat").read_text().split()[0]) / 1e9
+        seconds += sum(cpu_seconds(int(pid)) for pid in (thread / "children").read_text().split())
+    return seconds
 
 
 def microseconds_a_tile(device: cradle.Device, case: Case) -> float:
@@ -30,12 +43,12 @@ def microseconds_a_tile(device: cradle.Device, case: Case) -> float:
     x = device.upload(values, dtype=case.dtype, memory=case.memory, cores=case.cores)
     times = []
     for _ in range(ROUNDS):
-        start = time.perf_counter()
+        start = cpu_seconds(os.getpid())
         if case.op == "max_pool2d":
             device.max_pool2d(x, 3, 2, 1, cores=case.cores)
         else:
             device.run(case.op, *[x] * (2 if case.op.endswith("_bw") else 1), cores=case.cores)
-        times.append(time.perf_counter() - start)
+        times.append(cpu_seconds(os.getpid()) - start)
     return min(times) / TILES * 1e6
 
 
