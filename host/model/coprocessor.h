@@ -100,7 +100,7 @@ struct thread {
     struct rwc rwc;
     struct adc_channel adc[ADC_USERS][2];
     unsigned context_counter[2], srcb_row;
-    struct unpack_setup unpack_setups[2];
+    struct unpack_setups unpack_setups[2];
     struct pack_setup pack_setup;
     bool setup_is_current[TENSIX_UNITS];
     unsigned fpu_opcode;             /* of its last FPU word ... */

@@ -111,6 +111,19 @@ VECTORIZED void mad_array(uint32_t *result, const uint32_t *a, const uint32_t *b
         result[i] = any_sum(a[i], b[i], c[i]);
 }
 
+VECTORIZED void mad_row(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c)
+{
+    uint32_t special = 0;
+    FOR_LANES (i, MAD_ROW_LANES)
+        special |= product_overflows(a[i], b[i]) | (float_exponent(c[i]) == FLOAT_MAX_EXPONENT);
+    if (special) {
+        mad_array(result, a, b, c, MAD_ROW_LANES);
+        return;
+    }
+    FOR_LANES (i, MAD_ROW_LANES)
+        result[i] = finite_sum(a[i], b[i], c[i], INT32_MAX);
+}
+
 VECTORIZED void mad_finite_array(uint32_t *result, const uint32_t *a, const uint32_t *b,
                                  const uint32_t *c, size_t count)
 {

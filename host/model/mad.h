@@ -17,6 +17,10 @@ float mad_float(float a, float b, float c);
 void mad_array(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
                size_t count);
 
+/* The same on one unit's lanes, and faster while they are all finite. */
+enum { MAD_ROW_LANES = 32 };
+void mad_row(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c);
+
 /* Where no operand is infinite or NaN, and no product's exponent is past the largest. */
 void mad_finite_array(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
                       size_t count);

@@ -17,6 +17,7 @@ void risc_init(struct risc *risc, struct core *core, unsigned index)
     risc->index = index;
     risc->registers = risc->own_registers;
     risc->ram = risc->own_ram;
+    risc->ram_start = risc->ram_end = LOCAL_RAM_SIZE(index) / 2;
     risc->pipeline.line_mask = ICACHE_SIZE(index) / ICACHE_LINE_BYTES - 1;
 }
 
@@ -33,12 +34,15 @@ void risc_start(struct risc *risc, uint32_t pc, uint64_t time)
 void risc_attach(struct risc *risc, uint32_t *registers, uint8_t *ram)
 {
     risc->registers = memcpy(registers, risc->registers, sizeof risc->own_registers);
-    risc->ram = memcpy(ram, risc->ram, LOCAL_RAM_SIZE(risc->index));
+    memcpy(ram + risc->ram_start, risc->ram + risc->ram_start, risc->ram_end - risc->ram_start);
+    risc->ram = ram;
 }
 
 void risc_detach(struct risc *risc)
 {
+    uint8_t *ram = risc->ram;
     risc_attach(risc, risc->own_registers, risc->own_ram);
+    memset(ram + risc->ram_start, 0, risc->ram_end - risc->ram_start);
 }
 
 bool risc_fault(struct risc *risc, const char *format, ...)
@@ -119,6 +123,7 @@ bool risc_observe(struct risc *risc, struct rv32 op, uint32_t address)
         pipeline_load(&risc->pipeline, op, TIME_LOAD_LOCAL);
     } else {
         pipeline_store(&risc->pipeline, 1);
+        risc_use_ram(risc, address, op.size);
         risc->spin.wrote_ram = true;
     }
     return true;

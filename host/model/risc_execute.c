@@ -46,8 +46,19 @@ static bool accepted(struct risc *risc, enum tensix_status status, uint32_t addr
     return status == TENSIX_OK;
 }
 
+static bool holds(const struct risc_code *code, uint32_t pc)
+{
+    return code && pc - code->address < sizeof code->words;
+}
+
+static uint32_t fetch(const struct risc *risc, const struct risc_code *code, uint32_t pc)
+{
+    return holds(code, pc) ? code->words[(pc - code->address) / RV32_SIZE]
+                           : l1_word(risc->core, pc);
+}
+
 /* The .ttinsn words from `pc` on, as far as the instruction cache has them. */
-static bool push_run(struct risc *risc)
+static bool push_run(struct risc *risc, const struct risc_code *code)
 {
     struct pipeline *pipeline = &risc->pipeline;
     if (risc->index == RISC_NCRISC)
@@ -55,10 +66,10 @@ static bool push_run(struct risc *risc)
     uint32_t words[RUN_WORDS];
     size_t count = 0, pushed = 0, most = risc->one_at_a_time ? 1 : RUN_WORDS;
     for (uint32_t pc = risc->pc; count < most && pc < L1_SIZE; pc += RV32_SIZE) {
-        uint32_t code = l1_word(risc->core, pc);
-        if (!isa_is_ttinsn(code) || !pipeline_has_cached(pipeline, pc))
+        uint32_t word = fetch(risc, code, pc);
+        if (!isa_is_ttinsn(word) || !pipeline_has_cached(pipeline, pc))
             break;
-        words[count++] = isa_from_ttinsn(code);
+        words[count++] = isa_from_ttinsn(word);
     }
 
     struct tensix_request request = request_now(risc);
@@ -225,30 +236,31 @@ static bool execute_access(struct risc *risc, struct rv32 op, uint32_t address)
     return true;
 }
 
-static bool execute_other(struct risc *risc, struct rv32 op, uint32_t code)
+static bool execute_other(struct risc *risc, struct rv32 op, const struct risc_code *code)
 {
     switch (op.kind) {
     case RV32_TTINSN:
-        return push_run(risc);
+        return push_run(risc, code);
     case RV32_HALT:
         risc->state = RISC_HALTED;
         return false;
     case RV32_PAUSE:
         return risc_fault(risc, "ebreak or ecall, which would pause the RISC for good");
     case RV32_ILLEGAL:
-        return risc_fault(risc, "illegal instruction 0x%08x: not RV32IM", code);
+        return risc_fault(risc, "illegal instruction 0x%08x: not RV32IM",
+                          fetch(risc, code, risc->pc));
     default:
         return risc_fault(risc, "code has changed, and the instruction cache was not invalidated");
     }
 }
 
-void risc_execute(struct risc *risc)
+void risc_execute(struct risc *risc, const struct risc_code *code)
 {
     if (!risc_check_stack(risc, risc->registers[RV32_SP]))
         return;
     for (bool first = true; risc->pc < L1_SIZE; first = false) {
-        uint32_t code = l1_word(risc->core, risc->pc);
-        struct rv32 op = rv32_decode(code);
+        struct rv32 op = holds(code, risc->pc) ? code->ops[(risc->pc - code->address) / RV32_SIZE]
+                                               : rv32_decode(l1_word(risc->core, risc->pc));
         uint32_t address = risc->registers[op.rs1] + op.offset;
         bool is_access = rv32_is_access(op);
         if (!first && (is_access ? is_memory(risc, address) : op.kind != RV32_TTINSN))
@@ -276,6 +288,6 @@ bool risc_retry(struct risc *risc)
         return false;
     }
     risc->state = RISC_READY;
-    risc_execute(risc);
+    risc_execute(risc, NULL);
     return woken || risc->pc != pc;
 }

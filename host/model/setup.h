@@ -10,6 +10,8 @@
 
 struct thread;
 
+enum { UNPACK_CONTEXTS = 4 }; /* that are modelled */
+
 struct unpack_setup {
     struct unpack_conversion conversion;
     bool multi_context, transpose, tileize, steps_faces;
@@ -21,6 +23,11 @@ struct unpack_setup {
     uint32_t out_base, out_strides[ADC_AXES];
     bool counts_output; /* or else starts at `first_position` whatever the counters say */
     unsigned first_position;
+};
+
+struct unpack_setups {
+    struct unpack_setup of[UNPACK_CONTEXTS + 1]; /* the last is for words that name no context */
+    unsigned decoded;                            /* a bit for each */
 };
 
 struct pack_setup {

@@ -21,6 +21,8 @@ LANEWISE void multiply_add(struct lane_vector *result, struct lane_vector *a, st
 {
     if (count == MAD_COHERENT_LANES)
         mad_coherent(result, a, b, c);
+    else if (count == MAD_ROW_LANES)
+        mad_row(result->lane, a->lane, b->lane, c->lane);
     else
         mad_array(result->lane, a->lane, b->lane, c->lane, count);
 }

@@ -1,7 +1,7 @@
 /* Reads an unpacker's configuration, and refuses what is undefined or not modelled. */
 #include "host/model/registers.h"
 
-enum { MODELLED_CONTEXTS = 4, UNPACKER1_CONTEXTS = 2 };
+enum { UNPACKER1_CONTEXTS = 2 };
 
 struct reader {
     struct thread *thread;
@@ -110,20 +110,26 @@ static void check(const struct reader *reader)
 const struct unpack_setup *unpack_setup(struct thread *thread, unsigned unpacker,
                                         bool multi_context, unsigned context)
 {
-    struct unpack_setup *setup = &thread->unpack_setups[unpacker];
-    bool *current = &thread->setup_is_current[TENSIX_UNPACKER0 + unpacker];
-    if (*current && setup->multi_context == multi_context && setup->context == context)
-        return setup;
-    if (context >= (unpacker == SRCA ? MODELLED_CONTEXTS : UNPACKER1_CONTEXTS)) {
+    if (context >= (unpacker == SRCA ? UNPACK_CONTEXTS : UNPACKER1_CONTEXTS)) {
         thread_fail(thread, TENSIX_UNSUPPORTED, "context %u is not modelled", context);
         return NULL;
     }
+    struct unpack_setups *setups = &thread->unpack_setups[unpacker];
+    bool *current = &thread->setup_is_current[TENSIX_UNPACKER0 + unpacker];
+    unsigned index = multi_context ? context : UNPACK_CONTEXTS;
+    struct unpack_setup *setup = &setups->of[index];
+    if (!*current)
+        setups->decoded = 0;
+    if (setups->decoded >> index & 1)
+        return setup;
+
     *setup = (struct unpack_setup){.multi_context = multi_context, .context = context};
     const struct reader reader = {thread, unpacker, setup};
     read_modes(&reader);
     read_input(&reader);
     read_output(&reader);
     check(&reader);
+    setups->decoded |= 1u << index;
     *current = true;
     return thread->tensix->faulted ? NULL : setup;
 }

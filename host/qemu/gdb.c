@@ -70,7 +70,7 @@ static uint8_t *memory_at(uint64_t address, uint64_t size)
 {
     uint64_t ram_end = LOCAL_RAM_BASE + LOCAL_RAM_SIZE(debugged->index);
     if (address >= LOCAL_RAM_BASE && address + size <= ram_end)
-        return debugged->ram + (address - LOCAL_RAM_BASE);
+        return risc_use_ram(debugged, address, size);
     return address + size <= L1_SIZE ? debugged->core->l1 + address : NULL;
 }
 

@@ -90,8 +90,11 @@ void hart_access(const struct rv32 *op, uint32_t address)
 /* For an instruction that may have stopped only for the debugger's sake. */
 static void execute(void)
 {
-    if (!risc->one_at_a_time || gdb_visit(risc))
-        risc_execute(risc);
+    const struct code_page *page = space_code(risc->pc);
+    if (!risc->one_at_a_time)
+        risc_execute(risc, page ? &page->code : NULL);
+    else if (gdb_visit(risc))
+        risc_execute(risc, NULL);
 }
 
 static void schedule(void)

@@ -75,15 +75,15 @@ static void on_translation(uint64_t id, struct qemu_plugin_tb *tb)
     struct translation *translation = malloc(sizeof *translation);
     if (!translation)
         abort();
-    *translation = (struct translation){{&page->ops[first], pc, count}, translations};
+    *translation = (struct translation){{&page->code.ops[first], pc, count}, translations};
     translations = translation;
 
     qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_PLUGIN_CB_NO_REGS, &translation->block);
     for (unsigned i = 0; i < count; i++)
-        if (rv32_is_access(page->ops[first + i]) && page->traps[first + i] != SITE_GATED)
+        if (rv32_is_access(page->code.ops[first + i]) && page->traps[first + i] != SITE_GATED)
             qemu_plugin_register_vcpu_mem_cb(qemu_plugin_tb_get_insn(tb, i), on_access,
                                              QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
-                                             &page->ops[first + i]);
+                                             &page->code.ops[first + i]);
 }
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)

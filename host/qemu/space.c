@@ -84,8 +84,8 @@ static void map_l1(struct space *space, unsigned index, struct code_page *code)
 
 static bool is_copy(const struct code_page *page, const struct space *space, unsigned index)
 {
-    return page->address == index * PAGE_BYTES && page->variant == space->variant &&
-           memcmp(page->source, space->core->l1 + page->address, PAGE_BYTES) == 0;
+    return page->code.address == index * PAGE_BYTES && page->variant == space->variant &&
+           memcmp(page->code.words, space->core->l1 + page->code.address, PAGE_BYTES) == 0;
 }
 
 static struct code_page *find_copy(const struct space *space, unsigned index)
@@ -137,7 +137,7 @@ static void rewrite(uint32_t offset, uint32_t size)
 
 static void gate_site(struct code_page *page, unsigned word)
 {
-    uint32_t pc = page->address + word * RV32_SIZE;
+    uint32_t pc = page->code.address + word * RV32_SIZE;
     page->traps[word] = SITE_GATED;
     words_at(copy_offset(page))[word] =
         pc < GATE_REACH ? rv32_encode_jump(pc, GATE) : ILLEGAL_INSTRUCTION;
@@ -147,7 +147,7 @@ static struct code_page *take_page(void)
 {
     struct code_page *page = &pool[pool_next++ % CODE_PAGES];
     if (page->used) {
-        unsigned index = page->address / PAGE_BYTES;
+        unsigned index = page->code.address / PAGE_BYTES;
         for (struct space *space = spaces; space < spaces + SPACE_COUNT; space++)
             if (space->code[index] == page)
                 map_l1(space, index, NULL);
@@ -160,17 +160,17 @@ static struct code_page *take_page(void)
 static struct code_page *make_copy(const struct space *space, unsigned index)
 {
     struct code_page *page = take_page();
-    page->address = index * PAGE_BYTES;
+    page->code.address = index * PAGE_BYTES;
     page->variant = space->variant;
-    memcpy(page->source, space->core->l1 + page->address, PAGE_BYTES);
-    memcpy(words_at(copy_offset(page)), page->source, PAGE_BYTES);
+    memcpy(page->code.words, space->core->l1 + page->code.address, PAGE_BYTES);
+    memcpy(words_at(copy_offset(page)), page->code.words, PAGE_BYTES);
     memset(page->traps, 0, sizeof page->traps);
     for (unsigned word = 0; word < PAGE_WORDS; word++) {
-        struct rv32 op = page->ops[word] = rv32_decode(page->source[word]);
+        struct rv32 op = page->code.ops[word] = rv32_decode(page->code.words[word]);
         /* Under a debugger, the model checks an access before it happens. */
         if (op.kind >= RV32_TTINSN ||
             (page->variant &&
-             (rv32_is_access(op) || gdb_stops_at(page->address + word * RV32_SIZE))))
+             (rv32_is_access(op) || gdb_stops_at(page->code.address + word * RV32_SIZE))))
             gate_site(page, word);
     }
     return page;

@@ -10,12 +10,12 @@
 
 enum { PAGE_WORDS = PAGE_BYTES / RV32_SIZE, L1_PAGES = L1_SIZE / PAGE_BYTES };
 
+static_assert((int)PAGE_WORDS == RISC_CODE_WORDS, "a page of code");
+
 struct code_page {
-    struct rv32 ops[PAGE_WORDS];
-    uint32_t source[PAGE_WORDS];
+    struct risc_code code;
     uint8_t traps[PAGE_WORDS]; /* how often a load or store has faulted; SITE_GATED once it jumps */
-    uint32_t address;
-    unsigned variant; /* 0, or the debugger's */
+    unsigned variant;          /* 0, or the debugger's */
     bool used;
 };
 

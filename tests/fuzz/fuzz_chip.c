@@ -47,7 +47,7 @@ static void execute(struct risc *risc, uint32_t code, uint32_t address, uint32_t
     risc->pc = PC;
     risc->registers[ADDRESS] = address;
     risc->registers[VALUE] = value;
-    risc_execute(risc);
+    risc_execute(risc, NULL);
 }
 
 static void request(struct risc *risc, struct input *input)
