@@ -34,9 +34,9 @@ void kernel_main(void)
     if (math_loop_for_one_format(args->pages, scalar))
         return;
 #endif
-    uint32_t half = dst_tiles() / ARITY;
+    uint32_t half = dst_tiles() / ARITY, block = args->block;
     for (uint32_t left = args->pages, count; left; left -= count) {
-        count = min_u32(left, ELTWISE_BLOCK);
+        count = min_u32(left, block);
         for (uint32_t input = 0; input < ARITY; input++)
             cb_wait_front(input, count);
         cb_reserve_back(ELTWISE_OUT, count);

@@ -5,7 +5,7 @@
 void kernel_main(void)
 {
     const struct eltwise_args *args = get_args();
-    uint32_t inputs = args->inputs, pages = args->pages;
+    uint32_t inputs = args->inputs, pages = args->pages, block = args->block;
 
     if (args->in_place) {
         for (uint32_t input = 0; input < inputs; input++) {
@@ -14,8 +14,8 @@ void kernel_main(void)
         }
         return;
     }
-    for (uint32_t done = 0; done < pages; done += ELTWISE_BLOCK) {
-        uint32_t count = min_u32(pages - done, ELTWISE_BLOCK);
+    for (uint32_t done = 0; done < pages; done += block) {
+        uint32_t count = min_u32(pages - done, block);
         for (uint32_t input = 0; input < inputs; input++) {
             cb_reserve_back(input, count);
             noc_async_read_pages(&args->operands[input], args->first_page + done, count,
