@@ -95,11 +95,19 @@ def test_a_chain_between_formats_is_in_fp32(device, build, dtype, out_dtype):
 
 
 @pytest.mark.parametrize("memory", ["dram", "l1"])
-@pytest.mark.parametrize("tiles, cores", [(1, 64), (37, 1), (37, 5), (67, 64), (131, 0)])
+@pytest.mark.parametrize("tiles, cores", [(1, 64), (37, 1), (37, 5), (67, 64), (131, 0), (135, 2), (135, 1)])
 def test_any_split_gives_every_page_its_own_result(device, memory, tiles, cores):
     x = np.arange(tiles * TILE, dtype=np.float32) + 0.5
     got = device.run("floor", x, dtype="fp32", memory=memory, cores=cores)
     assert np.array_equal(got, np.floor(x))
+
+
+def test_blocks_shrink_to_the_room_that_shards_leave(device):
+    shard = np.arange(256 * TILE, dtype=np.float32)
+    neighbour = device.upload(shard, dtype="fp32", memory="l1", cores=1)
+    x = np.arange(135 * TILE, dtype=np.float32) + 0.5
+    assert np.array_equal(device.run("floor", x, dtype="fp32", cores=1), np.floor(x))
+    assert np.array_equal(neighbour.numpy(), shard)
 
 
 def test_shards_can_be_worked_on_by_fewer_cores_than_hold_them(device):
