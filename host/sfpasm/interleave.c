@@ -6,7 +6,6 @@
 
 enum {
     WORD_COST = 256, /* against the strain, which only leads the search across plateaus */
-    MOVES_AN_ITEM = 60,
     HOPELESS_WORDS = 6 * TILE_ROWS, /* a start this far behind the best pass is not searched */
 };
 
@@ -75,7 +74,7 @@ static bool must_precede(const void *context, struct item first, struct item sec
             (replaced != NONE && program->feeds[program->values[replaced].unit][first.unit]));
 }
 
-static int improve(struct pass *pass, const struct row *row)
+static int improve(struct pass *pass, const struct row *row, int effort)
 {
     int constants[MAX_NODES], constant_count = 0;
 
@@ -89,7 +88,7 @@ static int improve(struct pass *pass, const struct row *row)
                                .constants = constants,
                                .constant_count =
                                    constant_count > PROGRAMMABLE_REGISTERS ? constant_count : 0,
-                               .moves = MOVES_AN_ITEM * pass->count,
+                               .moves = effort * pass->count,
                                .heat = WORD_COST * TILE_ROWS / pass->rows / 3,
                                .cost = cost,
                                .must_precede = must_precede,
@@ -114,7 +113,7 @@ static int best_start(struct pass *pass, const struct row *row, int rows)
     return words_laid_out(pass, row, rows, best_lag);
 }
 
-int interleave(struct pass *pass, const struct row *row)
+int interleave(struct pass *pass, const struct row *row, int effort)
 {
     static const int ROWS[] = {2, MAX_ROWS, 1};
     int least = INT_MAX - HOPELESS_WORDS;
@@ -124,7 +123,7 @@ int interleave(struct pass *pass, const struct row *row)
         if (!fits(row, ROWS[i]) ||
             best_start(&trial, row, ROWS[i]) > least + HOPELESS_WORDS / ROWS[i])
             continue;
-        int words = improve(&trial, row);
+        int words = improve(&trial, row, effort);
         if (words < least) {
             least = words;
             *pass = trial;

@@ -1,7 +1,7 @@
 /*
  * A plan is one row's units in order, with a CUT between passes. Dynamic programming finds the best
- * cuts for an order, and annealing moves units and cuts; both go by estimates. Only the last few
- * plans have their passes really interleaved.
+ * cuts for an order, and annealing moves units and cuts; both go by estimates, from several first
+ * orders. Only the best few plans have their passes really interleaved.
  */
 #include "host/sfpasm/schedule.h"
 
@@ -17,15 +17,27 @@ enum {
     CUT = MAX_UNITS - 1,
     LONGEST_PASS = 56, /* in units */
     MEMO_ENTRIES = 1 << 15,
-    MOVES_A_UNIT = 60,
+    FIRST_ORDERS = 16,
+    MOVES_A_UNIT = 20,
     HEAT_WORDS = TILE_ROWS / 2,
-    CUT_RELUCTANCE = 2 * TILE_ROWS, /* in words: the estimates are worst for long passes */
+    /* In words. The estimates are worst for long passes, so plans of fewer cuts get a chance. */
+    CUT_RELUCTANCE = 2 * TILE_ROWS,
+    CUT_HANDICAP = TILE_ROWS,
+    FINALISTS = 6,
+    FIRST_EFFORT = 60, /* of interleaving, for each finalist */
+    LAST_EFFORT = 240, /* and for the winner */
+};
+
+struct finalist {
+    int words, strips;
+    struct pass plan;
 };
 
 struct planner {
     const struct program *program;
-    int strips;
-    int last_use[MAX_NODES]; /* places in the plan that was last surveyed */
+    int strips, finalist_count;
+    struct finalist finalists[FINALISTS + 1]; /* the best first */
+    int last_use[MAX_NODES];                  /* places in the plan that was last surveyed */
     int replaces[MAX_UNITS];
     int8_t scratch[MAX_NODES];
     struct {
@@ -217,27 +229,33 @@ static void refine(struct planner *planner, struct pass *plan)
                                .context = planner});
 }
 
-/* Replaces the schedule, if the plan's is better. */
-static void realise(struct planner *planner, const struct pass *plan, struct schedule *best)
+/* Replaces the schedule if the finalist's is better, and returns whether it was. */
+static bool realise(struct planner *planner, const struct finalist *finalist, int effort,
+                    struct schedule *best)
 {
+    const struct pass *plan = &finalist->plan;
     struct schedule *schedule = allocate(sizeof *schedule);
     struct stretch stretch;
 
+    planner->strips = finalist->strips;
     survey(planner, plan);
     fill_scratch(&stretch, NULL, 0);
     for (int start = 0, end; start < plan->count; start = end + 1) {
         end = pass_end(plan, start);
         collect(planner, plan, start, end, &stretch);
         if (stretch.row.count)
-            schedule->words += interleave(&schedule->passes[schedule->count++], &stretch.row);
+            schedule->words +=
+                interleave(&schedule->passes[schedule->count++], &stretch.row, effort);
         if (stretch.unspilled)
             break;
     }
     schedule->strips = planner->strips;
     memcpy(schedule->scratch, planner->scratch, sizeof schedule->scratch);
-    if (!stretch.unspilled && schedule->words < best->words)
+    bool better = !stretch.unspilled && schedule->words < best->words;
+    if (better)
         *best = *schedule;
     free(schedule);
+    return better;
 }
 
 static bool can_be_built(const struct schedule *schedule, const struct program *program)
@@ -299,55 +317,107 @@ static int count_cuts(const struct pass *plan)
     return cuts;
 }
 
-static void search(struct planner *planner, struct pass *plan, struct schedule *best)
+/* Plans of the same cost and as many passes count as one. */
+static void nominate(struct planner *planner, const struct pass *plan)
+{
+    struct finalist *list = planner->finalists;
+    int cuts = count_cuts(plan), at = 0;
+    int words = plan_cost(planner, plan) + cuts * CUT_HANDICAP;
+
+    for (; at < planner->finalist_count && list[at].words <= words; at++)
+        if (list[at].words == words && count_cuts(&list[at].plan) == cuts)
+            return;
+    memmove(&list[at + 1], &list[at], (planner->finalist_count - at) * sizeof *list);
+    list[at] = (struct finalist){words, planner->strips, *plan};
+    planner->finalist_count += planner->finalist_count < FINALISTS;
+}
+
+static void search(struct planner *planner, struct pass *plan)
 {
     for (int round = 0; round < 2; round++) {
         cut(planner, plan, 0);
         refine(planner, plan);
     }
-    realise(planner, plan, best);
+    nominate(planner, plan);
 
     int cuts = count_cuts(plan);
     cut(planner, plan, CUT_RELUCTANCE);
     if (count_cuts(plan) < cuts) {
         refine(planner, plan);
-        realise(planner, plan, best);
+        nominate(planner, plan);
     }
-    /* An order that was found for two passes may hide the one that needs no cut. */
-    if (best->count == 2 && plan->count <= LONGEST_PASS) {
+    if (count_cuts(plan) == 1) {
         remove_cuts(plan);
         refine(planner, plan);
-        realise(planner, plan, best);
+        nominate(planner, plan);
+    }
+}
+
+/* Appends a unit after those that feed it, depth first, in an order that the seed chooses.
+ * Seed 0 keeps the program's. */
+static void append_unit(const struct program *program, struct pass *plan, int unit, bool *placed,
+                        uint64_t seed)
+{
+    for (;;) {
+        int next = NONE;
+        for (int feeder = 0; feeder < unit; feeder++)
+            if (program->feeds[feeder][unit] && !placed[feeder] &&
+                (next == NONE || (seed && hash_mix(seed, feeder) < hash_mix(seed, next))))
+                next = feeder;
+        if (next == NONE)
+            break;
+        append_unit(program, plan, next, placed, seed);
+    }
+    placed[unit] = true;
+    plan->items[plan->count++] = (struct item){.unit = unit};
+}
+
+static void search_from(struct planner *planner, struct pass *plan, uint64_t seed)
+{
+    const struct program *program = planner->program;
+    bool placed[MAX_UNITS] = {0};
+
+    plan->count = 0;
+    append_unit(program, plan, program->row_units - 1, placed, seed);
+    planner->strips = 1;
+    search(planner, plan);
+}
+
+static void search_in_strips(struct planner *planner, struct pass *plan)
+{
+    const struct program *program = planner->program;
+    int worst;
+
+    /* The guard's sum would not last from one strip to the next. */
+    if (most_live(planner, plan, &worst) > SCRATCH_TILES &&
+        first_insn(program, program->row_units - 1)->kind != INSN_ACCUMULATE) {
+        planner->strips = MAX_STRIPS;
+        search(planner, plan);
     }
 }
 
 void schedule_program(struct schedule *schedule, const struct program *program)
 {
     struct planner *planner = allocate(sizeof *planner);
-    struct pass plan = {.count = program->row_units};
+    struct pass plan = {0};
 
     if (program->row_units + MAX_PASSES > MAX_STEPS)
         fail(op_site(), "the kernel is longer than %d instructions", MAX_STEPS - MAX_PASSES);
     planner->program = program;
     for (int unit = 0; unit < program->unit_count; unit++)
         planner->replaces[unit] = NONE;
-    for (int unit = 0; unit < plan.count; unit++)
-        plan.items[unit].unit = unit;
+    for (int seed = 1; seed < FIRST_ORDERS; seed++)
+        search_from(planner, &plan, seed);
+    search_from(planner, &plan, 0);
+    search_in_strips(planner, &plan);
+
+    const struct finalist *winner = planner->finalists;
     schedule->words = INT_MAX;
     schedule->count = 0;
-
-    planner->strips = 1;
-    search(planner, &plan, schedule);
-    /* With many passes, a second search from where the first ended often finds better. */
-    if (schedule->count > 2)
-        search(planner, &plan, schedule);
-    /* The guard's sum would not last from one strip to the next. */
-    int worst;
-    if (most_live(planner, &plan, &worst) > SCRATCH_TILES &&
-        first_insn(program, program->row_units - 1)->kind != INSN_ACCUMULATE) {
-        planner->strips = MAX_STRIPS;
-        search(planner, &plan, schedule);
-    }
+    for (int i = 0; i < planner->finalist_count; i++)
+        if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
+            winner = &planner->finalists[i];
+    realise(planner, winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program))
         out_of_registers(planner, &plan);
     free(planner);

@@ -34,7 +34,7 @@ struct row {
 /* What a pass of these units will about cost. */
 int interleave_estimate(const struct row *row);
 
-/* Finds the best pass of these units, and returns its cost. */
-int interleave(struct pass *pass, const struct row *row);
+/* Finds the best pass of these units, in `effort` moves for each, and returns its cost. */
+int interleave(struct pass *pass, const struct row *row, int effort);
 
 #endif
