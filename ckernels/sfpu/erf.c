@@ -1,6 +1,6 @@
 /*
- * erf(x) is a polynomial in |x| in the 16-bit formats. In fp32 it is x + x * Q(x^2) up to a split,
- * and 1 - G(|x| - split)^8 beyond: the eighth root of erfc is gentle enough for a polynomial.
+ * erf(x) is a polynomial in |x| in the 16-bit formats. In fp32 it is 2x + x * Q(x^2) under 1, and
+ * 1 - G(|x| - 1)^4 beyond: the fourth root of erfc is gentle enough for a polynomial.
  */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/polynomial.h"
@@ -24,7 +24,7 @@ static const float G[] = {0x1.427128p-1f, -0x1.a9763ap-2f, 0x1.1f6952p-8f,  0x1.
 
 static const float FOURTH_POWER_LESS_ONE[] = {0, -1};
 
-/* Its sign is arbitrary. */
+/* Its sign is arbitrary. With x + x * Q, the product would underflow for the least x. */
 static vec erf_32(vec x, vec a)
 {
     vec near = v_mad(x, v_poly(v_mul(x, x), Q), v_add(x, x));

@@ -9,7 +9,7 @@ struct exp_parts {
     vec rest;  /* at most ln(2) / 2 in magnitude, and NaN for an argument that is not finite */
 };
 
-/* x = n * ln(2) + rest, for |x| < 170. Five slots in fp32, and four otherwise. */
+/* x = n * ln(2) + rest, for |x| < 170. Five slots in fp32, else four. */
 struct exp_parts v_exp_reduce(vec x, int shift);
 
 /* The same, but the power is 2^(shift - n). */
@@ -33,7 +33,8 @@ vec v_exp_reduced(vec rest);
 /* exp(rest) - 1 with the same relative accuracy: six slots in fp32, else four. */
 vec v_expm1_reduced(vec rest);
 
-/* exp(-a) * 2^shift, without a slot to negate a. It is 0 at a = (127 + shift) * ln(2): stop there. */
+/* exp(-a) * 2^shift, without a slot to negate a. It is 0 at a = (127 + shift) * ln(2): stop there.
+ */
 vec v_decay(vec a, int shift);
 
 /* ---- For the 16-bit formats ---- */

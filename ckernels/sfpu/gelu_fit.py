@@ -18,7 +18,8 @@ def for_bf16(degree: int) -> list[float]:
     a, correction = np.abs(x), bend(3, 2**-10)
 
     def model(c: Array) -> Array:
-        return np.asarray(np.maximum(x, 0) - a * exp2_by_factors(a * polynomial(a, c) - 1, correction))
+        tail = exp2_by_factors(a * polynomial(a, c) - 1, correction)
+        return np.asarray(np.maximum(x, 0) - a * tail)
 
     start = log2_tail(a, degree, np.full_like(a, 2**-9), must_fit=False)
     return fit_model(model, start, Intervals.rounding(x * ndtr(x), BF16, 0.99))

@@ -12,7 +12,7 @@ vec v_minus_reciprocal(vec x);
 
 /*
  * -top / (1 + tail), for tail >= 0. In fp32 it is corrected by its residual, which underflows if
- * |top| < 2^-100: then 1 + tail must round to 1 or 2. Eight slots in fp32, else five.
+ * |top| < 2^-100: then 1 + tail must round to 1 or 2. Nine slots in fp32, else six.
  */
 vec v_minus_quotient(vec top, vec tail);
 

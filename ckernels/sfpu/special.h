@@ -37,12 +37,6 @@ static inline vec v_ramp(vec x)
     return v_max(x, -0.0f);
 }
 
-/* a * b, with IEEE's sign on a zero result. */
-static inline vec v_mul_signed(vec a, vec b)
-{
-    return v_copysign(v_mul(a, b), v_xor(a, b));
-}
-
 /*
  * grad * slope, for a slope good to 2^-10 in bf16. One that is a little low would
  * flush the least normal results to zero, so those take it raised by more than its error.

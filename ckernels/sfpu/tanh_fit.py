@@ -31,7 +31,8 @@ def unbiased(function: Function, limit: float, degree: int, tolerance: float) ->
 
 
 def quotient(degree: int, storage: list[Format]) -> list[float]:
-    return minimax("expm1(2 * x) / (2 * x)", -REST / 2, REST / 2, range(1, degree + 2), storage, "1")
+    return minimax("expm1(2 * x) / (2 * x)", -REST / 2, REST / 2, range(1, degree + 2), storage,
+                   fixed="1")
 
 
 def constants() -> Constants:
