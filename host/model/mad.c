@@ -115,7 +115,8 @@ VECTORIZED void mad_row(uint32_t *result, const uint32_t *a, const uint32_t *b, 
 {
     uint32_t special = 0;
     FOR_LANES (i, MAD_ROW_LANES)
-        special |= product_overflows(a[i], b[i]) | (float_exponent(c[i]) == FLOAT_MAX_EXPONENT);
+        special |= lane_mask(product_overflows(a[i], b[i])) |
+                   lane_mask(float_exponent(c[i]) == FLOAT_MAX_EXPONENT);
     if (special) {
         mad_array(result, a, b, c, MAD_ROW_LANES);
         return;
