@@ -46,9 +46,14 @@ def tuned_to_sqrt(seed_bits: int, start: list[float]) -> list[float]:
     return tune(worst_ulp, start)
 
 
-def constants() -> Constants:
+def root_constants() -> list[float]:
+    """For rsqrt()."""
     x = TWO_BINADES
-    offset, *c = fit_model(lambda c: rsqrt(x, c) * np.sqrt(x), [-0.36, -1.13, 1.01],
-                           Intervals.around(np.ones_like(x), 2**-14))
+    return fit_model(lambda c: rsqrt(x, c) * np.sqrt(x), [-0.36, -1.13, 1.01],
+                     Intervals.around(np.ones_like(x), 2**-14))
+
+
+def constants() -> Constants:
+    offset, *c = root_constants()
     seed_bits = magic(-1 / 2, offset)
     return {"SEED": seed_bits, "PARABOLA": tuned_to_sqrt(seed_bits, c)}

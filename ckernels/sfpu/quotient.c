@@ -26,9 +26,14 @@ vec v_rough_reciprocal(vec x)
     return signed_reciprocal(x, 1);
 }
 
+vec v_rough_minus_reciprocal(vec x)
+{
+    return signed_reciprocal(x, -1);
+}
+
 vec v_minus_reciprocal(vec x)
 {
-    vec rough = signed_reciprocal(x, -1);
+    vec rough = v_rough_minus_reciprocal(x);
     return v_mad(rough, v_mad(x, rough, 1), rough);
 }
 

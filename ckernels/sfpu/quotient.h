@@ -7,6 +7,9 @@
 /* 1 / x to 14 bits, and exactly for a power of two, if 2^-125 < |x| < 2^125. Four slots. */
 vec v_rough_reciprocal(vec x);
 
+/* The same of -x. */
+vec v_rough_minus_reciprocal(vec x);
+
 /* -1 / x within 0.8 ULP of fp32, if 2^-125 < |x| < 2^100. Six slots. */
 vec v_minus_reciprocal(vec x);
 

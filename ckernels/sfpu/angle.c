@@ -1,0 +1,152 @@
+/*
+ * Small angles lose n * pi in three parts (Cody and Waite). A large one is multiplied by only those
+ * bits of 1 / pi that bear on x / pi modulo 2 (Payne and Hanek). The SFPU has neither an integer
+ * product nor a table, so selections find those bits, and the product is one of 12-bit floats.
+ */
+#include "ckernels/sfpu/angle.h"
+
+#include "ckernels/sfpu/polynomial.h"
+#include "ckernels/sfpu/rounding.h"
+#include "host/model/float_bits.h"
+
+/* Parts of pi. The last alone has an inexact product with what it is to multiply. */
+static const float PI_FOR_SMALL[] = {0x1.921f8p1f, 0x1.aa22p-18f, 0x1.68c234p-38f};
+static const float PI_FOR_FP16[] = {0x1.922p1f, -0x1.2aeef4p-17f};
+static const float PI_FOR_LARGE[] = {0x1.9p1f, 0x1.0fdaa2p-6f};
+
+/* Their product is nearer to pi than any float, and a multiply-add does not round it to one. */
+static const float PI_FACTORS[] = {0x1.34p0f, 0x1.4e3b9ap1f};
+
+/* 2^-23 / pi in fixed point. Bit e from the top, times the last place of 2^(e + 1), weighs 1. */
+static const uint32_t INVERSE_PI[] = {0xa2,       0xf9836e4e, 0x441529fc, 0x2757d1f5,
+                                      0x34ddc0db, 0x6295993c, 0x439041fe};
+
+enum { WORD_BITS = 32, DIGIT_BITS = 12, BF16_DIGIT_BITS = 16 };
+
+static struct half_turns by_parts(vec x, float phase, int scale, const float *pi, int parts)
+{
+    struct nearest n = v_nearest(phase ? v_mad(x, M_1_PI, phase) : x, phase ? 1 : M_1_PI);
+    vec multiple = phase ? v_sub(n.value, phase) : n.value;
+    vec rest = scale ? v_add_exponent(x, scale) : x;
+
+    for (int i = 0; i < parts; i++) {
+        rest = v_mad(multiple, ldexpf(-pi[i], scale), rest);
+    }
+    return (struct half_turns){rest, n.bits};
+}
+
+/* Word i of the table, counted from the one that x's exponent points into. */
+static vec table_word(vec x, int i)
+{
+    vcond two_on = v_is_negative(v_shift(x, 2)), one_on = v_is_negative(v_shift(x, 3));
+    vec word[2];
+
+    for (int j = 0; j < 2; j++) {
+        word[j] = v_select(two_on, v_bits(INVERSE_PI[i + j + 2]), v_bits(INVERSE_PI[i + j]));
+    }
+    return v_select(one_on, word[1], word[0]);
+}
+
+/* Word i of the window: of 1 / pi times x's last place, modulo 2, with 31 bits of fraction. */
+static vec window_word(vec x, int i)
+{
+    vec left = v_biased_exponent(x), right = v_iadd(v_or(left, -WORD_BITS), 1);
+
+    return v_or(v_shift(table_word(x, i), left), v_shift(v_shift(table_word(x, i + 1), -1), right));
+}
+
+/* What `count` bits of the window are worth, from bit `first` on. */
+static vec digit(vec x, int first, int count)
+{
+    int word = first / WORD_BITS, skipped = first % WORD_BITS;
+    vec bits = skipped ? v_shift(window_word(x, word), skipped) : window_word(x, word);
+
+    if (skipped + count > WORD_BITS) {
+        bits = v_or(bits, v_shift(window_word(x, word + 1), skipped - WORD_BITS));
+    }
+    return v_mul(v_from_int(v_shift(bits, count - WORD_BITS)), ldexpf(1, 1 - first - count));
+}
+
+static vec in_last_places(vec x)
+{
+    return v_set_exponent(x, FLOAT_BIAS + FLOAT_MANTISSA_BITS);
+}
+
+static vec nearest_multiple(vec x, float unit)
+{
+    return v_sub(v_add(x, ROUNDING_SHIFT * unit), ROUNDING_SHIFT * unit);
+}
+
+/* y, but NaN if x is not finite. */
+static vec poison(vec x, vec y)
+{
+    return v_mad(x, 0, y);
+}
+
+/*
+ * With the significand as high + low, the product has columns high * d[i + 1] + low * d[i]. Each
+ * term is exact. So is a sum of two columns, once an estimate of it has been taken off in advance.
+ */
+static vec add_columns(vec sum, vec high, vec low, const vec *d)
+{
+    return v_mad(low, d[1], v_mad(high, d[2], v_mad(low, d[0], v_mad(high, d[1], sum))));
+}
+
+static vec estimate_columns(vec m, vec low, const vec *d)
+{
+    return v_mad(low, d[0], v_mul(m, v_add(d[1], d[2])));
+}
+
+static struct half_turns of_large(vec x, float phase, int scale)
+{
+    vec m = in_last_places(x), d[6];
+    vec high = v_and(v_iadd(m, 1 << (DIGIT_BITS - 1)), -(1 << DIGIT_BITS)), low = v_sub(m, high);
+
+    for (int i = 0; i < V_COUNT(d); i++) {
+        d[i] = digit(x, i * DIGIT_BITS, i + 1 < V_COUNT(d) ? DIGIT_BITS : 2 * DIGIT_BITS);
+    }
+    vec estimate = estimate_columns(m, low, d);
+    struct nearest n = v_nearest(phase ? v_add(estimate, phase) : estimate, 1);
+    vec carry = nearest_multiple(estimate_columns(m, low, d + 2), 0x1p-23f);
+    vec head = v_add(add_columns(v_sub(phase, n.value), high, low, d), carry);
+    vec tail = v_add(add_columns(v_neg(carry), high, low, d + 2), v_mad(low, d[4], v_mul(m, d[5])));
+
+    float pi[] = {ldexpf(PI_FOR_LARGE[0], scale), ldexpf(PI_FOR_LARGE[1], scale)};
+    vec rest = v_mad(head, pi[0], v_mad(tail, pi[0], v_mul(v_add(head, tail), pi[1])));
+    return (struct half_turns){poison(x, rest), n.bits};
+}
+
+struct half_turns v_half_turns(vec x, float phase, int scale)
+{
+    struct half_turns small = by_parts(x, phase, scale, PI_FOR_SMALL, V_COUNT(PI_FOR_SMALL));
+
+    if (sfpu_tile_is_small(x, SMALL_ANGLE)) {
+        return small;
+    }
+    struct half_turns large = of_large(x, phase, scale);
+    vcond is_small = v_is_small_angle(x);
+    return (struct half_turns){v_select(is_small, small.rest, large.rest),
+                               v_select(is_small, small.count, large.count)};
+}
+
+struct half_turns v_half_turns_of_fp16(vec x, float phase, int scale)
+{
+    return by_parts(x, phase, scale, PI_FOR_FP16, V_COUNT(PI_FOR_FP16));
+}
+
+/* The significand is a multiple of 2^16, so the window's first 16 bits add whole turns. */
+struct half_turns v_half_turns_of_large_bf16(vec x, float phase)
+{
+    vec m = in_last_places(x), head = digit(x, BF16_DIGIT_BITS, BF16_DIGIT_BITS);
+    vec tail = digit(x, 2 * BF16_DIGIT_BITS, 2 * DIGIT_BITS);
+    vec product = phase ? v_mad(m, head, phase) : v_mul(m, head);
+    struct nearest n = v_nearest(v_mad(m, tail, product), 1);
+
+    return (struct half_turns){poison(x, v_mul(v_mad(m, tail, v_sub(product, n.value)), M_PI)),
+                               n.bits};
+}
+
+vec v_add_pi(vec y, float multiple)
+{
+    return v_mad(PI_FACTORS[0] * multiple, PI_FACTORS[1], y);
+}

@@ -1,0 +1,39 @@
+/* Reduction of an angle by a multiple of pi, for every float. */
+#ifndef CRADLE_CKERNELS_SFPU_ANGLE_H
+#define CRADLE_CKERNELS_SFPU_ANGLE_H
+
+#include "host/sfpasm/sfpasm.h"
+
+/* Angles under this are small. Every tile of angles up to a sixth of it is known to be. */
+#define SMALL_ANGLE 600.0f
+
+/* x + phase * pi = n * pi + r, where |r| < pi / 2 + 0.005 and the phase is 0 or 1/2. */
+struct half_turns {
+    vec rest;  /* r * 2^scale, to half an ULP of fp32 */
+    vec count; /* n is odd if the lowest bit is set */
+};
+
+/*
+ * For any x. A tile of small angles takes five slots, or seven with a phase, and the test.
+ * Each angle has the same result whatever else its tile holds.
+ *
+ * A scale adds to x's exponent, so that a zero becomes a normal number and keeps its sign.
+ */
+struct half_turns v_half_turns(vec x, float phase, int scale);
+
+/* The same for a value of fp16, in a slot less and with no test. r is good to 16 bits. */
+struct half_turns v_half_turns_of_fp16(vec x, float phase, int scale);
+
+/* The same for a value of bf16 that is not small. r is good to 12 bits. */
+struct half_turns v_half_turns_of_large_bf16(vec x, float phase);
+
+/* y + multiple * pi, for a multiple that is a power of two. One slot, and pi has 26 bits. */
+vec v_add_pi(vec y, float multiple);
+
+/* True of small angles, and false of NaN. */
+static inline vcond v_is_small_angle(vec x)
+{
+    return v_iless(v_abs(x), v_float(SMALL_ANGLE));
+}
+
+#endif
