@@ -110,6 +110,16 @@ def test_a_long_polynomial_keeps_its_constants_in_registers(make):
     assert len(kernel["rows"]) > 1 and kernel["slots"] <= 33 + 12
 
 
+def test_an_operation_goes_only_if_no_input_of_the_format_needs_it(make, qemu):
+    """1 + 2^-10 is an fp16, but no bf16."""
+    plain = formats(make(op("return v_neg(x);")))
+    package = make(op("return v_select(v_is_zero(v_xor(x, 1 + 0x1p-10f)), 7, v_neg(x));"), "elfs")
+    assert {dtype for dtype, kernel in formats(package).items()
+            if kernel["slots"] > plain[dtype]["slots"]} == {"fp16", "fp32"}
+    x = np.float32([1, 1 + 2**-10, 2])
+    assert qemu.run(package, x, dtype="fp16").tolist() == [-1, 7, -2]
+
+
 def test_a_float_scalar_and_two_operands_on_the_device(make, qemu):
     package = make(op("return v_select(v_is_negative(x), v_mul(y, v_scalar()), y);", "vec y, vec x",
                       '.scalar = {"slope", SFPU_FLOAT, .initial = 0.5}'), "elfs")

@@ -28,20 +28,20 @@ struct dst_modes dtype_modes(enum sfpu_dtype dtype)
 }
 
 /* Formats often share a graph, and the search is what takes time. */
-static const struct schedule *schedule_once(const struct program *program, bool guard)
+static const struct schedule *schedule_once(const struct program *program, bool guard, bool usual)
 {
     static struct {
         uint64_t key;
         struct schedule schedule;
     } known[REMEMBERED_SCHEDULES];
     static unsigned count;
-    uint64_t key = hash_mix(graph_hash(program->graph), guard);
+    uint64_t key = hash_mix(hash_mix(graph_hash(program->graph), guard), usual);
 
     for (int i = 0; i < REMEMBERED_SCHEDULES; i++)
         if (known[i].key == key)
             return &known[i].schedule;
     unsigned at = count++ % REMEMBERED_SCHEDULES;
-    schedule_program(&known[at].schedule, program);
+    schedule_program(&known[at].schedule, program, usual);
     known[at].key = key;
     return &known[at].schedule;
 }
@@ -54,13 +54,14 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
     if (!graph->count)
         return;
     struct program *program = program_create(graph, guard_limit > 0);
+    bool usual = routine == &kernel->variants[0];
     struct encoding encoding = {.program = program,
-                                .schedule = schedule_once(program, guard_limit > 0),
+                                .schedule = schedule_once(program, guard_limit > 0, usual),
                                 .modes = kernel->modes,
-                                .usual = routine == &kernel->variants[0],
+                                .usual = usual,
                                 .guard_limit = guard_limit};
     encode_routine(routine, &assembly->setup, &encoding);
-    for (int pass = 0; pass < encoding.schedule->count && encoding.usual; pass++)
+    for (int pass = 0; pass < encoding.schedule->count && usual; pass++)
         kernel->rows[kernel->pass_count++] = encoding.schedule->passes[pass].rows;
     free(program);
 }

@@ -18,6 +18,7 @@ enum {
     LONGEST_PASS = 56, /* in units */
     MEMO_ENTRIES = 1 << 15,
     FIRST_ORDERS = 16,
+    FEW_ORDERS = 4,
     MOVES_A_UNIT = 20,
     HEAT_WORDS = TILE_ROWS / 2,
     /* In words. The estimates are worst for long passes, so plans of fewer cuts get a chance. */
@@ -396,7 +397,7 @@ static void search_in_strips(struct planner *planner, struct pass *plan)
     }
 }
 
-void schedule_program(struct schedule *schedule, const struct program *program)
+void schedule_program(struct schedule *schedule, const struct program *program, bool usual)
 {
     struct planner *planner = allocate(sizeof *planner);
     struct pass plan = {0};
@@ -406,7 +407,7 @@ void schedule_program(struct schedule *schedule, const struct program *program)
     planner->program = program;
     for (int unit = 0; unit < program->unit_count; unit++)
         planner->replaces[unit] = NONE;
-    for (int seed = 1; seed < FIRST_ORDERS; seed++)
+    for (int seed = 1; seed < (usual ? FIRST_ORDERS : FEW_ORDERS); seed++)
         search_from(planner, &plan, seed);
     search_from(planner, &plan, 0);
     search_in_strips(planner, &plan);
@@ -417,7 +418,8 @@ void schedule_program(struct schedule *schedule, const struct program *program)
     for (int i = 0; i < planner->finalist_count; i++)
         if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
             winner = &planner->finalists[i];
-    realise(planner, winner, LAST_EFFORT, schedule);
+    if (usual)
+        realise(planner, winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program))
         out_of_registers(planner, &plan);
     free(planner);

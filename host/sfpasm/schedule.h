@@ -20,8 +20,11 @@ struct schedule {
     int8_t scratch[MAX_NODES]; /* the strip of scratch in which a value waits for a later pass */
 };
 
-/* Fails the build, and names the live values, if the registers do not suffice. */
-void schedule_program(struct schedule *schedule, const struct program *program);
+/*
+ * A program that is not the `usual` one of its kernel gets a shorter search. Fails the build, and
+ * names the live values, if the registers do not suffice.
+ */
+void schedule_program(struct schedule *schedule, const struct program *program, bool usual);
 
 /* The units of a pass with its spills, in the order of one row. */
 struct row {
