@@ -120,6 +120,12 @@ def test_an_operation_goes_only_if_no_input_of_the_format_needs_it(make, qemu):
     assert qemu.run(package, x, dtype="fp16").tolist() == [-1, 7, -2]
 
 
+def test_an_operation_stays_for_the_sake_of_subnormals(make, qemu):
+    flush = op("return v_select(v_is_zero(v_biased_exponent(x)), v_copysign(0, x), x);")
+    package = make(flush, "elfs")
+    assert qemu.run(package, np.float32([2**-130, 2**-126]), dtype="bf16").tolist() == [0, 2**-126]
+
+
 def test_a_float_scalar_and_two_operands_on_the_device(make, qemu):
     package = make(op("return v_select(v_is_negative(x), v_mul(y, v_scalar()), y);", "vec y, vec x",
                       '.scalar = {"slope", SFPU_FLOAT, .initial = 0.5}'), "elfs")
@@ -149,7 +155,8 @@ def test_a_raw_op_moves_values_across_lanes(make, qemu):
 
 def same_bits(found, expected):
     nan = np.isnan(expected)
-    return np.array_equal(np.isnan(found), nan) and found[~nan].tobytes() == expected[~nan].tobytes()
+    return (np.array_equal(np.isnan(found), nan)
+            and found[~nan].tobytes() == expected[~nan].tobytes())
 
 
 @pytest.mark.parametrize("dtype, in_torch", [("bf16", torch.bfloat16), ("fp16", torch.float16)])

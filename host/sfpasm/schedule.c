@@ -354,8 +354,7 @@ static void search(struct planner *planner, struct pass *plan)
     }
 }
 
-/* Appends a unit after those that feed it, depth first, in an order that the seed chooses.
- * Seed 0 keeps the program's. */
+/* Appends a unit after those that feed it, depth first. A seed other than 0 shuffles them. */
 static void append_unit(const struct program *program, struct pass *plan, int unit, bool *placed,
                         uint64_t seed)
 {

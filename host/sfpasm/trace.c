@@ -15,8 +15,9 @@ enum {
     FP16_TIE_MARGIN = 32, /* four last places of fp32, as they lie below an fp16 */
 };
 
-/* What the safe conversions give on every input, and which inputs can take this path. */
+/* What a graph gives on every input, and which inputs can take this path. */
 struct expectation {
+    bool lenient; /* about the ways in which one conversion is as good as another */
     uint32_t results[BLOCKS][EVALUATED_LANES];
     bool excluded[BLOCKS][EVALUATED_LANES];
 };
@@ -61,23 +62,24 @@ static const uint32_t *evaluate_block(const struct graph *graph, int block)
     return graph_evaluate(graph, &inputs);
 }
 
-static void expect(struct expectation *expected, const struct trace *safe, bool slow)
+static void expect(struct expectation *expected, const struct trace *trace, bool slow)
 {
     for (int block = 0; block < BLOCKS; block++) {
-        const uint32_t *values = evaluate_block(&safe->graph, block);
+        const uint32_t *values = evaluate_block(&trace->graph, block);
         for (int lane = 0; lane < EVALUATED_LANES; lane++)
             expected->results[block][lane] = values[lane];
-        if (slow || !safe->guard.count)
+        if (slow || !trace->guard.count)
             continue;
-        values = evaluate_block(&safe->guard, block);
+        values = evaluate_block(&trace->guard, block);
         for (int lane = 0; lane < EVALUATED_LANES; lane++)
             expected->excluded[block][lane] =
-                !(fabsf(float_from_bits(values[lane])) <= safe->limit);
+                !(fabsf(float_from_bits(values[lane])) <= trace->limit);
     }
 }
 
-static bool as_good(uint32_t safe, uint32_t cheap, bool fp16)
+static bool as_good(uint32_t safe, uint32_t cheap, bool lenient)
 {
+    bool fp16 = sfpu_dtype() == SFPU_FP16;
     uint32_t infinity = fp16 ? FP16_INFINITY : BF16_INFINITY;
     uint32_t safe_size = safe >> HALF_BITS & INT16_MAX, cheap_size = cheap >> HALF_BITS & INT16_MAX;
 
@@ -85,6 +87,8 @@ static bool as_good(uint32_t safe, uint32_t cheap, bool fp16)
         return safe_size > infinity && cheap_size > infinity;
     if (safe >> HALF_BITS == cheap >> HALF_BITS)
         return true;
+    if (!lenient)
+        return false;
     /* The safe fp16 scaling is itself off by a little; the safe bf16 rounding flushes. */
     if (fp16)
         return safe - cheap + FP16_TIE_MARGIN <= 2 * FP16_TIE_MARGIN;
@@ -97,7 +101,7 @@ static bool meets(const struct graph *graph, const struct expectation *expected)
         const uint32_t *values = evaluate_block(graph, block);
         for (int lane = 0; lane < EVALUATED_LANES; lane++)
             if (!expected->excluded[block][lane] &&
-                !as_good(expected->results[block][lane], values[lane], sfpu_dtype() == SFPU_FP16))
+                !as_good(expected->results[block][lane], values[lane], expected->lenient))
                 return false;
     }
     return true;
@@ -172,7 +176,10 @@ void trace_op(struct trace *trace, struct request request)
 
     struct expectation *expected = allocate(sizeof *expected);
     expect(expected, trace, request.slow);
+    expected->lenient = true;
     record(trace, request, fewest_steps(trace, request, expected));
+    expect(expected, trace, request.slow);
+    expected->lenient = false;
     drop_idle_operations(&trace->graph, expected);
     free(expected);
 }
