@@ -22,11 +22,14 @@ static const float P_BF16[] = {-0x1.a1f574p-2f, -0x1.0b3894p-2f,  -0x1.99adccp-2
 static const float P_FP16[] = {-0x1.a1ac4ep-2f, -0x1.0f46fap-2f,  -0x1.905e8cp-2f, -0x1.1e60f4p-5f,
                                0x1.11508ep-7f,  -0x1.71430cp-10f, 0x1.500bfcp-13f, -0x1.82d01ap-17f,
                                0x1.f8111p-22f,  -0x1.197818p-27f};
-/* fp32: P(a) = G(-a / (2 + a)) + MIDDLE - a^2 / 2. */
-static const float MIDDLE = -0x1.5p-1f;
-static const float G[] = {0x1.fcb8a2p-3f,  0x1.0ffcbcp-1f,  -0x1.5e973p-4f,  -0x1.c8e636p-5f,
-                          0x1.9cc68ap-5f,  -0x1.8e1956p-5f, -0x1.963014p-4f, -0x1.5fc72cp-3f,
-                          -0x1.d84ec4p-3f, -0x1.19942ep-3f, -0x1.d2bb5p-6f};
+/*
+ * fp32: P(a) = G(-v) + (MIDDLE - v / 2) - a^2 / 2 - ln(2), with v = a / (2 + a). That leaves G so
+ * small that its roundings hardly count.
+ */
+static const float MIDDLE = 0x1.2p-2f;
+static const float G[] = {0x1.092c4p-8f,   0x1.ff976ap-6f,  -0x1.5ea612p-4f, -0x1.cb5bf2p-5f,
+                          0x1.87c026p-5f,  -0x1.edb4dep-5f, -0x1.0b1adp-3f,  -0x1.c82b7ap-3f,
+                          -0x1.1f2958p-2f, -0x1.5085dp-3f,  -0x1.1b8cdap-5f};
 
 static vec shifted_slope_16(vec a)
 {
@@ -38,8 +41,9 @@ static vec shifted_slope_16(vec a)
 static vec shifted_slope_32(vec a)
 {
     vec half = v_mul(a, 0.5f);
-    vec low = v_poly(v_minus_quotient(half, half), G);
-    struct exp_parts e = v_gaussian_reduce(a, 0.5f, v_float(MIDDLE), low, SHIFT);
+    vec minus_v = v_minus_quotient(half, half);
+    vec middle = v_mad(minus_v, 0.5f, MIDDLE);
+    struct exp_parts e = v_gaussian_reduce(a, 0.5f, middle, v_poly(minus_v, G), SHIFT - 1);
     vec excess = v_expm1_reduced(e.rest);
     vec distance = v_sub(ROOT_HIGH, a);
     vec lost = v_add(v_sub(v_sub(ROOT_HIGH, distance), a), ROOT_LOW);

@@ -6,7 +6,7 @@ from scipy.optimize import brentq
 from scipy.special import erfcx
 
 LIMIT = 13.375
-MIDDLE = -0.65625
+MIDDLE = 0.28125
 
 
 def over_gaussian(a: Array) -> Array:
@@ -20,6 +20,8 @@ def constants() -> Constants:
     a = np.linspace(0, LIMIT, 4000)
     gentle = np.log(over_gaussian(a) / (root - a))
     whole = gentle - a * a / 2
+    v = a / (2 + a)
+    rest = gentle + np.log(2) - MIDDLE + v / 2
     return {
         "LIMIT": LIMIT,
         "ROOT_HIGH": root_high,
@@ -28,5 +30,5 @@ def constants() -> Constants:
         "P_FP16": fit_polynomial(a, range(10),
                                  Intervals.around(whole, np.where(a < 8, 2**-14, 2**-6))),
         "MIDDLE": MIDDLE,
-        "G": fit_polynomial(-a / (2 + a), range(11), Intervals.around(gentle - MIDDLE, 2**-25)),
+        "G": fit_polynomial(-v, range(11), Intervals.around(rest, 2**-26)),
     }
