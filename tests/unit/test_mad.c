@@ -87,6 +87,8 @@ static void shortcuts_give_the_same_bits(void **state)
         scatter(c, batch % 7 ? float_with_exponent(next_random(), exponent) : factor());
         mad_array(expected, a, b, c, MAD_COHERENT_LANES);
         in[0].range = in[1].range = in[2].range = (struct lane_range){0};
+        mad_row(results, a, b, c);
+        assert_memory_equal(results, expected, MAD_ROW_LANES * sizeof *results);
         mad_coherent(&out, &in[0], &in[1], &in[2]);
         for (int i = 0; i < MAD_COHERENT_LANES; i++)
             if (results[i] != expected[i])
