@@ -10,12 +10,16 @@ Q := $(if $(V),,@)
 say = $(if $(V),@:,@printf '  %-7s %s\n' $(1) $(2))
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
+define compile
+$(call say,CC,$<)
+@mkdir -p $(@D)
+$(Q)$(CC) $(HOST_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(SANITIZE) $(1) \
+    $(FILE_FLAGS) -MMD -MP -c $< -o $@
+endef
+
 # One file gets flags of its own by: $(call objects,FILE.c): FILE_FLAGS := -O3
 $(B)/obj/%.o: %.c
-	$(call say,CC,$<)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(HOST_FLAGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(SANITIZE) \
-	    $(FILE_FLAGS) -MMD -MP -c $< -o $@
+	$(compile)
 
 # Recipes. $(call link,FLAGS) links the objects and archives among the prerequisites.
 define link

@@ -9,12 +9,21 @@ $(MONITOR).bin: host/qemu/monitor.S host/qemu/layout.h
 	    -Wl,-Ttext=0x80000000 $< -o $(MONITOR).elf
 	$(Q)riscv64-unknown-elf-objcopy -O binary $(MONITOR).elf $@
 
-$(call objects,host/qemu/hart.c): $(MONITOR).bin
-$(call objects,host/qemu/hart.c): FILE_FLAGS := -DMONITOR_IMAGE='"$(MONITOR).bin"'
+# Each word crosses many small files, so the plugin has its own copy of them, optimised as one.
+# The loops over lanes have flags of their own, and come from the archive.
+WHOLE_FLAGS := $(if $(findstring clang,$(CC)),,-flto -flto-partition=one \
+    --param max-inline-insns-auto=60 --param inline-unit-growth=100)
+LANE_SOURCES := $(addprefix host/model/,sfpu% mad% rig.c fpu_% %_convert.c)
+plugin_objects = $(patsubst %.c,$(B)/obj/plugin/%.o,$(filter-out $(LANE_SOURCES),$(1)))
+$(B)/obj/plugin/%.o: %.c
+	$(call compile,$(WHOLE_FLAGS))
+
+$(call plugin_objects,host/qemu/hart.c): $(MONITOR).bin
+$(call plugin_objects,host/qemu/hart.c): FILE_FLAGS := -DMONITOR_IMAGE='"$(MONITOR).bin"'
 tidy/host/qemu/hart.c: TIDY_FLAGS += -DMONITOR_IMAGE='""'
 
-$(QEMU_PLUGIN): $(call objects,$(wildcard host/qemu/*.c)) $(MODEL_ARCHIVE)
-	$(call link,-shared -lm)
+$(QEMU_PLUGIN): $(call plugin_objects,$(wildcard host/qemu/*.c host/model/*.c)) $(MODEL_ARCHIVE)
+	$(call link,$(CFLAGS) $(WHOLE_FLAGS) -shared -lm)
 
 all: $(QEMU_PLUGIN)
 
