@@ -17,7 +17,7 @@ static const float P_FP16[] = {-0x1.ac53b8p-7f, 0x1.8dc526p-21f, -0x1.36e82cp-34
 static const float LADDER_BF16[] = {-0x1.3138a6p13f, 0x1.0de942p28f};
 static const float GAIN_BF16 = -0x1.3p-35f;
 
-/* An angle that is to be truncated is up to this much too high, so its mirrors must be too. */
+/* An angle that is to be truncated is up to this much too high, so its mirror must be too. */
 static const float TRUNCATION_BIAS = 0x1p-8f;
 
 /* So much larger, a quotient's residual cannot underflow. */
@@ -51,13 +51,14 @@ static vec ratio(vec low, vec high)
     return v_mul(v_mad(v_mad(rough, bottom, top), inverse, rough), -1 / HEADROOM);
 }
 
-/* From the first octant to the upper half plane. */
-static vec reflected(vec angle, vec y, vec x, double right_angle, double straight_angle)
+/*
+ * From the first octant to the upper half plane. The angle runs backward in the second octant and
+ * the fourth, and there x's bits less those of |y| are negative.
+ */
+static vec unfolded(vec angle, vec y, vec x, double right_angle)
 {
-    vcond steep = v_iless(v_neg_abs(x), v_neg_abs(y));
-
-    angle = v_select(steep, v_sub(right_angle, angle), angle);
-    return v_select(v_is_negative(x), v_sub(straight_angle, angle), angle);
+    angle = v_select(v_iless(x, v_abs_or_nan(y)), v_sub(right_angle, angle), angle);
+    return v_select(v_is_negative(x), v_add(angle, right_angle), angle);
 }
 
 vec sfpu_atan2(vec y, vec x)
@@ -67,14 +68,13 @@ vec sfpu_atan2(vec y, vec x)
     vec t = sfpu_precision() == SFPU_FP32 ? ratio(low, high) : rough_ratio(low, high);
 
     if (sfpu_is_bf16_op(sfpu_atan2)) {
-        vec angle = reflected(v_mul(t, v_ladder(t, LADDER_BF16)), y, x,
-                              (M_PI_2 + TRUNCATION_BIAS) / GAIN_BF16,
-                              (M_PI + 1.5 * TRUNCATION_BIAS) / GAIN_BF16);
+        vec angle = unfolded(v_mul(t, v_ladder(t, LADDER_BF16)), y, x,
+                             (M_PI_2 + TRUNCATION_BIAS) / GAIN_BF16);
         return v_truncated(v_copysign(v_mul(angle, GAIN_BF16), y));
     }
     vec angle =
         sfpu_precision() == SFPU_FP32 ? v_atan_reduced(t) : v_mul(t, v_poly(v_mul(t, t), P_FP16));
-    return v_copysign(reflected(angle, y, x, M_PI_2, M_PI), y);
+    return v_copysign(unfolded(angle, y, x, M_PI_2), y);
 }
 
 SFPU_OP(atan2, .summary = "the angle of the point (x, y)", .reference = "atan2(y, x)",
