@@ -4,7 +4,7 @@
 
 #include "llk/dst.h"
 
-/* Sets up the SFPU for one kernel: constants, replay slots, MOP and address modifiers 1 to 3. */
+/* Sets up the SFPU for one kernel: constants, lane state and address modifiers 1 to 3. */
 typedef void sfpu_setup(void);
 
 struct math {

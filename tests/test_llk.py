@@ -95,7 +95,8 @@ def test_a_chain_between_formats_is_in_fp32(device, build, dtype, out_dtype):
 
 
 @pytest.mark.parametrize("memory", ["dram", "l1"])
-@pytest.mark.parametrize("tiles, cores", [(1, 64), (37, 1), (37, 5), (67, 64), (131, 0), (135, 2), (135, 1)])
+@pytest.mark.parametrize("tiles, cores", [
+    (1, 64), (37, 1), (37, 5), (67, 64), (131, 0), (135, 2), (135, 1)])
 def test_any_split_gives_every_page_its_own_result(device, memory, tiles, cores):
     x = np.arange(tiles * TILE, dtype=np.float32) + 0.5
     got = device.run("floor", x, dtype="fp32", memory=memory, cores=cores)

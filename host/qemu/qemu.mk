@@ -28,7 +28,7 @@ $(QEMU_PLUGIN): $(call plugin_objects,$(wildcard host/qemu/*.c host/model/*.c)) 
 all: $(QEMU_PLUGIN)
 
 # The pipelines under SEEDS schedules of the RISCs and delays of the NoC.
-SEEDS ?= 1000
+schedules: SEEDS = 1000
 .PHONY: schedules
 schedules: all
 	$(TEST_ENV) CRADLE_SEEDS=$(SEEDS) $(PYTHON) -m pytest -q -n auto tests/test_schedules.py
