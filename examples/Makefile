@@ -26,7 +26,7 @@ check: all
 	$(CRADLE) ulp build/mish
 	$(CRADLE) bench build/mish
 	$(CRADLE) run build/root_floor --values 2.5,16.9,-0.5
-	$(CRADLE) ulp build/root_floor
+	$(CRADLE) ulp build/root_floor --dtype all --sample 100000
 	build/host
 	PYTHONPATH="$(call variable,pythondir)" $(PYTHON) script.py
 

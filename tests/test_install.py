@@ -55,12 +55,27 @@ def flags(*arguments):
 def test_examples_build_and_run_in_a_copy(prefix, user):
     shutil.copytree(prefix / "share/cradle/examples", "my examples")
     assert "reading 1 of 1 pages" in run("make", "-C", "my examples", "check").stdout
-    rows = json.loads(run("cradle", "bench", "--json", "my examples/build/mish", "exp", "log1p",
-                          "tanh").stdout)
+    assert "rig cannot" in run("cradle", "ulp", "--rig", "my examples/build/root_floor",
+                               status=2).stderr
+
+
+def test_a_fused_op_takes_no_more_slots_than_its_parts(prefix, user):
+    def build(name, operands, body):
+        (user / f"{name}.c").write_text(
+            f'#include "ckernels/sfpu/functions.h"\n'
+            f'vec sfpu_{name}({operands}) {{ return {body}; }}\nSFPU_OP({name});\n')
+        run("cradle-build", f"{name}.c")
+
+    build("plain", "vec x", "v_mul(x, sfpu_tanh(sfpu_log1p(sfpu_exp(x))))")
+    build("product", "vec y, vec x", "v_copysign(v_mul(y, x), v_xor(y, x))")
+    example = prefix / "share/cradle/examples/mish.c"
+    assert len(example.read_text().splitlines()) < 20
+    run("cradle-build", example, "-o", "mish")
+    rows = json.loads(run("cradle", "bench", "--json", "./plain", "./mish", "./product", "exp",
+                          "log1p", "tanh").stdout)
     for dtype in "bf16", "fp32":
-        mish, *parts = [row["slots_per_row"] for row in rows if row["dtype"] == dtype]
-        assert mish <= sum(parts), dtype
-    assert len((prefix / "share/cradle/examples/mish.c").read_text().splitlines()) < 20
+        plain, mish, *parts = [row["slots_per_row"] for row in rows if row["dtype"] == dtype]
+        assert mish <= plain <= sum(parts), dtype
 
 
 def test_the_tutorial_does_what_it_says(prefix, user):
@@ -120,6 +135,16 @@ def test_errors_point_at_the_users_source(user):
         'SFPU_OP(op, .reference = "x");\n')
     assert "my, kernels/op.c:2:" in run("cradle-build", "my, kernels/op.c", status=1).stderr
     assert not os.path.exists("my, kernels/op")
+
+
+def test_sources_saved_on_windows_give_the_same_results(prefix, user):
+    shutil.copytree(prefix / "share/cradle/examples", ".", dirs_exist_ok=True)
+    for path in [user / "mish.c", *user.glob("root_floor/*")]:
+        path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    run("cradle-build", "mish.c")
+    run("cradle-build", "root_floor")
+    assert run("cradle", "run", "./mish", "--values", "1").stdout.split()[5] == "0.86328125"
+    assert run("cradle", "run", "./root_floor", "--values", "16.9").stdout.split()[-3] == "4"
 
 
 def test_pip_installs_a_module_that_stands_alone(prefix, user):

@@ -8,12 +8,13 @@
 
 #include "host/cli/cli.h"
 #include "host/eval/grid.h"
+#include "host/eval/kernel.h"
 #include "host/eval/summary.h"
 
 CLI_COMMAND(ulp, "measure an op's error on every input");
 
 enum { DTYPE = CLI_FIRST_KEY, JSON, RIG, SAMPLE, RANGE, SHARD, SCALAR, ERRORS };
-enum { SCALAR_SAMPLE = 64 * GRID_ROUND, LOGGED_PROGRESS_SECONDS = 15 };
+enum { DEVICE_SAMPLE = 64 * GRID_ROUND, LOGGED_PROGRESS_SECONDS = 15 };
 
 static const struct argp_option options[] = {
     {"dtype", DTYPE, "D", 0, "bf16 (the default), fp32, fp16, bfp8_b, or all", 0},
@@ -114,17 +115,19 @@ static void show_progress(const struct sweep *sweep, double share)
     shown = now;
 }
 
-/* fp32 has too many inputs for a device, unless the user names one. */
+/* fp32 has too many inputs for a device, unless the user names one. What the rig cannot run, a
+ * scalar or a whole program, gets a sample. */
 static bool measure(const struct request *request, struct sweep sweep)
 {
     static cradle_device *device;
     const bool fp32 = sweep.config.dtype == CRADLE_FP32;
+    const bool needs_device = sweep.config.scalar_given || !kernel_json(sweep.op, CRADLE_FP32);
     struct sweep_result result;
 
-    if (!request->rig && (!fp32 || request->options.device || sweep.config.scalar_given)) {
+    if (!request->rig && (!fp32 || request->options.device || needs_device)) {
         sweep.device = device = device ? device : cli_open(&request->options);
         if (fp32 && !request->options.device && !sweep.sample)
-            sweep.sample = SCALAR_SAMPLE;
+            sweep.sample = DEVICE_SAMPLE;
     }
     if (fp32 && !sweep.sample)
         sweep.progress = show_progress;

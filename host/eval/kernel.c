@@ -27,12 +27,14 @@ cradle_status kernel_contract(const struct op *op, cradle_dtype dtype, double sc
                               struct contract *contract)
 {
     const char *reference = json_string_value(json_object_get(op->json, "reference"));
-    json_t *bound = json_object_get(kernel_json(op, dtype), "max_ulp");
+    json_t *declared = kernel_json(op, dtype) ? kernel_json(op, dtype) : op->json;
+    double bound = 1; /* a whole program may declare one for every format */
 
-    if (!reference || !json_is_number(bound))
-        return fail(CRADLE_ERROR_ARGUMENT, "%s declares no reference and bound for %s",
-                    op->info.name, cradle_dtype_name(dtype));
-    TRY(contract_init(contract, reference, format_of(dtype), json_number_value(bound), scalar));
+    if (!reference)
+        return fail(CRADLE_ERROR_ARGUMENT, "%s declares no reference", op->info.name);
+    if (json_unpack(declared, "{s?F}", "max_ulp", &bound) || bound < 0)
+        return fail(CRADLE_ERROR_ARGUMENT, "%s: max_ulp must be a number from 0 up", op->info.name);
+    TRY(contract_init(contract, reference, format_of(dtype), bound, scalar));
     const bool *uses = contract->reference.uses;
     if (op->info.inputs != 1 + (uses[STEP_FIRST] || uses[STEP_GRADIENT]))
         return fail(CRADLE_ERROR_ARGUMENT,
@@ -134,6 +136,9 @@ cradle_status kernel_open(struct kernel *kernel, const struct op *op, cradle_dty
                               .small_limit = -1};
     if (!kernel->rig)
         return fail_out_of_memory();
+    if (!json_object_get(json, "tile"))
+        return fail(CRADLE_ERROR_ARGUMENT, "%s is a whole program, which the rig cannot run",
+                    op->info.name);
     TRY(record(kernel, json, "init", NULL));
     if (!json_object_get(json, "guard"))
         return record_path(kernel, json, "tile", PATH_GENERAL);

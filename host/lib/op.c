@@ -18,14 +18,17 @@ static cradle_status describe(struct op *op, const char *path)
     size_t size;
     json_error_t error;
     TRY(file_read(path, OP_JSON_LIMIT, &text, &size));
-    op->json = json_loadb(text, size, 0, &error);
+    size_t mark = size >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0; /* editors on Windows */
+    op->json = json_loadb(text + mark, size - mark, 0, &error);
     free(text);
 
     int elementwise = true;
     json_t *scalar = NULL;
     op->info.summary = "";
-    if (!op->json ||
-        json_unpack_ex(op->json, &error, 0, "{s:s, s?s, s:i, s?o, s?b}", "name", &op->info.name,
+    if (!op->json)
+        return fail(CRADLE_ERROR_ARGUMENT, "%s:%d: not JSON in UTF-8: %s", path, error.line,
+                    error.text);
+    if (json_unpack_ex(op->json, &error, 0, "{s:s, s?s, s:i, s?o, s?b}", "name", &op->info.name,
                        "summary", &op->info.summary, "arity", &op->info.inputs, "scalar", &scalar,
                        "elementwise", &elementwise))
         return fail(CRADLE_ERROR_ARGUMENT, "%s: %s", path, error.text);
