@@ -21,6 +21,8 @@ everything = pytest.mark.skipif(not SEEDS, reason="needs make test-pool")
 PATHS = {
     "one sweep": STEM,
     "two sweeps": replace(SPP9, shape=(1, 10, 10, 144)),
+    "wide tiled blocks": replace(SPP9, shape=(1, 6, 7, 200), config={**ONE_CORE, "layout": "tiled"}),
+    "blocks at the edges": Case((1, 20, 20, 64), (13, 13), (1, 1), (6, 6), config={"cores": 64}),
     "in place": replace(SPP9, shape=(1, 10, 10, 144), config=ONE_CORE),
     "other cores' shards": replace(STEM, config={"memory": "l1", "cores": 5}),
     "sweeps redone": replace(STEM, data="one NaN", config={"cores": 3}),
@@ -132,8 +134,15 @@ def cycles(device, case, **config):
 
 def test_speed_on_one_core(qemu):
     assert cycles(qemu, SPP9) <= 25_000
+    bfp8, bf16 = (cycles(qemu, SPP9, dtype=dtype, layout="tiled") for dtype in ("bfp8_b", "bf16"))
+    assert bfp8 <= min(bf16, 30_000)
+
+
+@pytest.mark.parametrize("cores", [1, 64])
+def test_a_wide_window_costs_little_more(qemu, cores):
     wide = NETWORKS["yolox_m_spp13"]
-    assert cycles(qemu, wide) < 2 * cycles(qemu, replace(wide, kernel=(5, 5), padding=(2, 2)))
+    narrow = replace(wide, kernel=(5, 5), padding=(2, 2))
+    assert cycles(qemu, wide, cores=cores) < 2 * cycles(qemu, narrow, cores=cores)
 
 
 @pytest.mark.parametrize("name, most", [("vgg16_pool1", 7_800),

@@ -108,6 +108,7 @@ struct pool_setup {
 struct pool_recode {
     struct pool_command command;
     uint32_t from, to, pages;
+    uint32_t count, from_step, to_step; /* it is done `count` times */
 };
 
 /*

@@ -120,14 +120,12 @@ INLINE void store_pixels(uint32_t address, uint32_t pitch, uint32_t count)
     TENSIX(MOP, .nested = 1);
 }
 
-APART void recode(const struct pool_setup *setup, const struct pool_recode *recode)
+INLINE void recode_pages(enum pool_op op, uint32_t from, uint32_t to, uint32_t pages, uint32_t pitch)
 {
-    uint32_t op = recode->command.op, from = recode->from, to = recode->to;
     uint32_t two_rows = 2 * pool_row_bytes(dst.format);
-    uint32_t pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
     uint32_t from_step = op == POOL_TILE ? two_rows : format_page_bytes(dst.source_format);
     uint32_t to_step = op == POOL_UNTILE ? two_rows : format_page_bytes(dst.out_format);
-    for (uint32_t left = recode->pages, count; left; left -= count) {
+    for (uint32_t left = pages, count; left; left -= count) {
         count = min_u32(left, HALF_TILES);
         tile_regs_acquire();
         if (COMPILE_FOR_UNPACK && op == POOL_TILE)
@@ -146,6 +144,17 @@ APART void recode(const struct pool_setup *setup, const struct pool_recode *reco
         from += count * from_step;
         to += count * to_step;
     }
+}
+
+APART void recode(const struct pool_setup *setup, const struct pool_recode *command)
+{
+    struct pool_recode next = *command;
+    uint32_t pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
+    do {
+        recode_pages(next.command.op, next.from, next.to, next.pages, pitch);
+        next.from += next.from_step;
+        next.to += next.to_step;
+    } while (--next.count);
 }
 
 #endif

@@ -4,23 +4,24 @@
 #include "host/lib/pool.h"
 
 enum {
-    NOC_BYTES_A_CYCLE = 32,
-    DRAM_BYTES_A_CYCLE = 170, /* for the whole chip */
-    NOC_BYTES_IN_ALL = 300,   /* a cycle, between cores all over the chip */
-    TRANSFER_CYCLES = 16,     /* of the reader or the writer, to repeat a move ... */
-    MOVE_CYCLES = 60,         /* ... and to start one */
-    L1_LATENCY = 200,
-    DRAM_LATENCY = 500,
-    BLOCK_CYCLES = 100,
-    SWEEP_CYCLES = 100,  /* to start one of these commands ... */
-    RECODE_CYCLES = 150, /* ... and one of these */
-    STAGE_CYCLES = 200,  /* to drain the pipeline and set up the next commands */
+    NOC_BYTES_A_CYCLE = 17, /* for one core */
+    DRAM_BYTES_A_CYCLE = 315, /* for the whole chip */
+    NOC_BYTES_IN_ALL = 865,   /* a cycle, between cores all over the chip */
+    TRANSFER_CYCLES = 26,     /* of the reader or the writer, to repeat a move ... */
+    MOVE_CYCLES = 42,         /* ... and to start one */
+    L1_LATENCY = 58,
+    REMOTE_LATENCY = 115, /* more, from other cores */
+    DRAM_LATENCY = 1300,
+    BLOCK_CYCLES = 140,
+    SWEEP_CYCLES = 75,  /* to start one of these commands ... */
+    RECODE_CYCLES = 140, /* ... and one of these */
+    STAGE_CYCLES = 340,  /* to drain the pipeline and set up the next commands */
     CORE_CYCLES = 2,     /* so that no core is started for nothing */
-    BANK_CYCLES = 23,    /* for a bank of SrcA to go to math and come back */
-    PAIR_CYCLES = 20,
-    NARROW_CYCLES = 25, /* for the RISC to send a tap to fewer than eight rings */
+    BANK_CYCLES = 22,    /* for a bank of SrcA to go to math and come back */
+    PAIR_CYCLES = 30,
+    NARROW_CYCLES = 28, /* for the RISC to send a tap to fewer than eight rings */
     HALF_CYCLES = 30,   /* to hand on a half of Dst in a pass */
-    TILE_CYCLES = 55,   /* to decode or encode 16-bit values */
+    TILE_CYCLES = 49,   /* to decode or encode 16-bit values */
 };
 
 /* Cycles of the SFPU for a row of one tap, in the first pass and in the second. */
@@ -31,14 +32,15 @@ static double at_least(double a, double b)
     return a > b ? a : b;
 }
 
-/* About how much of a block lies in other cores' shards: it does if its band of lines is tall. */
+/* About how much of a block lies in other cores' shards; past 1, they lie ever further away. */
 static double remote_share(const struct pool_plan *plan, bool writing)
 {
     const struct pool_problem *problem = plan->problem;
     const struct pool_axis *down = &problem->axes[AXIS_Y];
     double band = writing ? plan->block[AXIS_Y] : (double)pool_span(down, plan->block[AXIS_Y]);
     double shard = (double)problem->images * (writing ? down->outputs : down->size) / plan->cores;
-    return plan->cores == 1 ? 0 : fmin(1, band / shard / 2);
+    double share = band / shard / 2;
+    return plan->cores == 1 ? 0 : fmin(share, sqrt(sqrt(share)));
 }
 
 static double transfer_cycles(const struct pool_plan *plan, const struct tensor *tensor,
@@ -162,7 +164,7 @@ double pool_estimate(const struct pool_plan *plan, enum pool_path path)
         strips *= (double)pool_divide_up(pool_input_size(plan, layout, axis), layout->strip[axis]);
     struct pool_traffic in = pool_traffic(plan, &problem->input, &layout->in, layout->strip);
     if (!is_in_place(plan, path, false))
-        read = (in_dram ? DRAM_LATENCY : L1_LATENCY) +
+        read = (in_dram ? DRAM_LATENCY : L1_LATENCY + REMOTE_LATENCY * remote_share(plan, false)) +
                transfer_cycles(plan, &problem->input, in, layout->strip, false);
 
     double compute = path == PATH_BF16 ? bf16_cycles(plan, layout) : fp32_cycles(plan, layout);

@@ -55,6 +55,10 @@ int32_t pool_input_size(const struct pool_plan *plan, const struct pool_layout *
     int64_t span = pool_span(axis, plan->block[which]);
     if (which == AXIS_Y && layout->one_sweep)
         return pool_min(span, INT32_MAX);
+    /* Each of two blocks ends at an edge. */
+    int64_t second = (int64_t)plan->block[which] * axis->stride - axis->padding;
+    if (plan->counts[which] == 2)
+        span = pool_min(span, pool_max(span - axis->padding, axis->size - second));
     bool whole = which == AXIS_X && plan->block[which] == axis->outputs && axis->outputs > 1;
     return whole ? axis->size : pool_min(span, axis->size);
 }

@@ -66,6 +66,19 @@ static bool find_run(const struct view *view, const struct pool_pitch *pitch, ui
     return line < lines;
 }
 
+/* Counts one more in a series, if it lies this far from the first. The second sets the steps. */
+static bool repeats(uint32_t *count, uint32_t *from_step, uint32_t *to_step, uint32_t from,
+                    uint32_t to)
+{
+    if (*count == 1) {
+        *from_step = from;
+        *to_step = to;
+    }
+    bool even = from == *count * *from_step && to == *count * *to_step;
+    *count += even;
+    return even;
+}
+
 /* ---- Moves */
 
 static void open_page(struct list *moves)
@@ -86,16 +99,9 @@ static void add_move(struct list *moves, struct pool_move move)
             last->bytes += move.bytes;
             return;
         }
-        bool alike = last->bytes == move.bytes && move.bytes <= NOC_MAX_PACKET_SIZE;
-        if (alike && last->count == 1) {
-            last->remote_step = remote;
-            last->local_step = local;
-        }
-        if (alike && remote == last->count * last->remote_step &&
-            local == last->count * last->local_step) {
-            last->count++;
+        if (last->bytes == move.bytes && move.bytes <= NOC_MAX_PACKET_SIZE &&
+            repeats(&last->count, &last->remote_step, &last->local_step, remote, local))
             return;
-        }
     }
     if (count)
         ++*count;
@@ -231,13 +237,19 @@ static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t p
     const struct pool_setup *setup = &script->setup;
     struct list *list = &script->lists[SCRIPT_COMMANDS];
     struct pool_recode *last = list_at(list, list->open, sizeof *last);
-    if (last && last->command.op == POOL_COPY && !script->pending &&
-        from == last->from + last->pages * format_page_bytes(setup->from_format) &&
-        to == last->to + last->pages * format_page_bytes(setup->to_format)) {
-        last->pages += pages;
-        return;
+    if (last && last->command.op == setup->op && !script->pending) {
+        uint32_t from_step = from - last->from, to_step = to - last->to;
+        if (setup->op == POOL_COPY && last->count == 1 &&
+            from_step == last->pages * format_page_bytes(setup->from_format) &&
+            to_step == last->pages * format_page_bytes(setup->to_format)) {
+            last->pages += pages;
+            return;
+        }
+        if (last->pages == pages &&
+            repeats(&last->count, &last->from_step, &last->to_step, from_step, to_step))
+            return;
     }
-    struct pool_recode command = {.from = from, .to = to, .pages = pages};
+    struct pool_recode command = {.from = from, .to = to, .pages = pages, .count = 1};
     script_command(script, setup->op, &command, sizeof command);
 }
 

@@ -81,8 +81,10 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
     bool fits_ring = pool_slot_rows(axes[AXIS_Y].kernel) * axes[AXIS_X].kernel <= RING_ROWS;
     for (int one_sweep = 0; one_sweep <= fits_ring; one_sweep++) {
         start_layout(plan, PATH_BF16, one_sweep);
+        plan->first_path = PATH_BF16;
+        double redo = pool_is_watched(plan) ? fp32 / REDO_ODDS : 0;
         if (pool_lay_out(plan, PATH_BF16))
-            consider(search, PATH_BF16, pool_estimate(plan, PATH_BF16) + fp32 / REDO_ODDS);
+            consider(search, PATH_BF16, pool_estimate(plan, PATH_BF16) + redo);
     }
 }
 

@@ -42,24 +42,38 @@ static int32_t first_slot(const struct sweeps *sweeps)
     return math_pads(sweeps) ? sweeps->axis->padding % PADDING_ROWS : 0;
 }
 
-/* Returns the count. The padding takes the slots before the taps', or those after. */
+/* Taps from `tap` on, to slots `from` to `to`. An odd start takes the slot before it along. */
+static struct pool_load load_run(const struct sweeps *sweeps, int32_t tap, int32_t from, int32_t to)
+{
+    from &= ~1;
+    return load_of(to - from, tap * sweeps->steps.from_pitch, first_slot(sweeps) + from);
+}
+
+/*
+ * One UNPACR can run along the sweep. Any tap can stand for the padding before the image, and one
+ * that is still in the last window for the padding after it. Returns the count of loads.
+ */
 static int load_first_window(const struct sweeps *sweeps, struct pool_sweep *sweep)
 {
-    int32_t kernel = sweeps->axis->kernel, inside = sweeps->inside, padding = kernel - inside;
+    const struct pool_axis *axis = sweeps->axis;
+    int32_t kernel = axis->kernel, inside = sweeps->inside, padding = kernel - inside;
     int32_t first = first_slot(sweeps), before = padding % 2 ? 0 : padding, count = 0;
+    int32_t taps = pool_min(inside, sweeps->taps);
+    int64_t lasting = pool_max((sweeps->steps.count - 1LL) * axis->stride - padding, 0);
+    bool enough = taps > padding && (taps == inside || inside - (taps & ~1) <= taps - lasting);
     sweep->next_slot = SEEK_SLOT(first + (before + inside) % kernel);
-    if (sweeps->tap_rows == 1 && inside <= sweeps->taps && inside > padding) {
-        /* One UNPACR can run along the sweep, and any of its taps can stand for the padding. */
-        if (padding && padding == sweeps->axis->padding && math_pads(sweeps))
+    if (sweeps->tap_rows == 1 && enough) {
+        if (padding && padding == axis->padding && math_pads(sweeps))
             sweep->padded_slots = first + padding;
         else if (padding)
-            sweep->loads[count++] =
-                load_of(padding + (before ? 0 : inside % 2), 0, first + (before ? 0 : inside & ~1));
-        sweep->loads[count++] = load_of(inside, 0, first + before);
+            sweep->loads[count++] = load_run(sweeps, 0, before ? 0 : inside, before ?: kernel);
+        if (taps < inside)
+            sweep->loads[count++] = load_run(sweeps, lasting, before + taps, before + inside);
+        sweep->loads[count++] = load_run(sweeps, 0, before, before + taps);
         return count;
     }
     for (; count < kernel; count++) {
-        uint32_t tap = count < inside ? pool_min(count, sweeps->taps - 1) : 0;
+        uint32_t tap = count < inside ? pool_min(count, taps - 1) : 0;
         sweep->loads[count] = load_of(sweeps->tap_rows, tap * sweeps->steps.from_pitch,
                                       first + (before + count) % kernel);
     }
