@@ -120,7 +120,8 @@ INLINE void store_pixels(uint32_t address, uint32_t pitch, uint32_t count)
     TENSIX(MOP, .nested = 1);
 }
 
-INLINE void recode_pages(enum pool_op op, uint32_t from, uint32_t to, uint32_t pages, uint32_t pitch)
+INLINE void recode_pages(enum pool_op op, uint32_t from, uint32_t to, uint32_t pages,
+                         uint32_t pitch)
 {
     uint32_t two_rows = 2 * pool_row_bytes(dst.format);
     uint32_t from_step = op == POOL_TILE ? two_rows : format_page_bytes(dst.source_format);

@@ -4,7 +4,7 @@
 #include "host/lib/pool.h"
 
 enum {
-    NOC_BYTES_A_CYCLE = 17, /* for one core */
+    NOC_BYTES_A_CYCLE = 17,   /* for one core */
     DRAM_BYTES_A_CYCLE = 315, /* for the whole chip */
     NOC_BYTES_IN_ALL = 865,   /* a cycle, between cores all over the chip */
     TRANSFER_CYCLES = 26,     /* of the reader or the writer, to repeat a move ... */
@@ -13,7 +13,7 @@ enum {
     REMOTE_LATENCY = 115, /* more, from other cores */
     DRAM_LATENCY = 1300,
     BLOCK_CYCLES = 140,
-    SWEEP_CYCLES = 75,  /* to start one of these commands ... */
+    SWEEP_CYCLES = 75,   /* to start one of these commands ... */
     RECODE_CYCLES = 140, /* ... and one of these */
     STAGE_CYCLES = 340,  /* to drain the pipeline and set up the next commands */
     CORE_CYCLES = 2,     /* so that no core is started for nothing */
