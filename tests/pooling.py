@@ -98,7 +98,8 @@ def random_axis(random, largest):
     dilation = int(random.choice([1] * 10 + [2, 3, 7]))
     padding = int(random.integers(kernel // 2 + 1))
     least = max((kernel - 1) * dilation + 1 - 2 * padding, 1)
-    return least + int(random.integers(largest) * random.random()), kernel, stride, padding, dilation
+    size = least + int(random.integers(largest) * random.random())
+    return size, kernel, stride, padding, dilation
 
 
 def random_case(seed, values=40_000):

@@ -21,7 +21,7 @@ everything = pytest.mark.skipif(not SEEDS, reason="needs make test-pool")
 PATHS = {
     "one sweep": STEM,
     "two sweeps": replace(SPP9, shape=(1, 10, 10, 144)),
-    "wide tiled blocks": replace(SPP9, shape=(1, 6, 7, 200), config={**ONE_CORE, "layout": "tiled"}),
+    "wide tiles": replace(SPP9, shape=(1, 6, 7, 200), config={**ONE_CORE, "layout": "tiled"}),
     "blocks at the edges": Case((1, 20, 20, 64), (13, 13), (1, 1), (6, 6), config={"cores": 64}),
     "in place": replace(SPP9, shape=(1, 10, 10, 144), config=ONE_CORE),
     "other cores' shards": replace(STEM, config={"memory": "l1", "cores": 5}),
