@@ -5,23 +5,23 @@
 
 enum {
     NOC_BYTES_A_CYCLE = 20,   /* for one core */
-    DRAM_BYTES_A_CYCLE = 300, /* for the whole chip */
-    NOC_BYTES_IN_ALL = 765,   /* a cycle, between cores all over the chip */
+    DRAM_BYTES_A_CYCLE = 293, /* for the whole chip */
+    NOC_BYTES_IN_ALL = 763,   /* a cycle, between cores all over the chip */
     TRANSFER_CYCLES = 28,     /* of the reader or the writer, to repeat a move ... */
     MOVE_CYCLES = 48,         /* ... and to start one */
-    L1_LATENCY = 53,
-    REMOTE_LATENCY = 100, /* more, from other cores */
-    DRAM_LATENCY = 1200,
-    BLOCK_CYCLES = 140,
-    SWEEP_CYCLES = 70,   /* to start one of these commands ... */
-    RECODE_CYCLES = 155, /* ... and one of these */
-    STAGE_CYCLES = 270,  /* to drain the pipeline and set up the next commands */
+    L1_LATENCY = 46,
+    REMOTE_LATENCY = 96, /* more, from other cores */
+    DRAM_LATENCY = 1147,
+    BLOCK_CYCLES = 141,
+    SWEEP_CYCLES = 68,   /* to start one of these commands ... */
+    RECODE_CYCLES = 160, /* ... and one of these */
+    STAGE_CYCLES = 259,  /* to drain the pipeline and set up the next commands */
     CORE_CYCLES = 2,     /* so that no core is started for nothing */
     BANK_CYCLES = 22,    /* for a bank of SrcA to go to math and come back */
-    PAIR_CYCLES = 28,
+    PAIR_CYCLES = 27,
     NARROW_CYCLES = 29, /* for the RISC to send a tap to fewer than eight rings */
     HALF_CYCLES = 50,   /* to hand on a half of Dst in a pass */
-    TILE_CYCLES = 48,   /* to decode or encode 16-bit values */
+    TILE_CYCLES = 49,   /* to decode or encode 16-bit values */
 };
 
 /* Cycles of the SFPU for a row of one tap, in the first pass and in the second. */

@@ -4,7 +4,7 @@
 #include "firmware/launch.h"
 #include "host/lib/pool.h"
 
-enum { REDO_ODDS = 64 }; /* against a bad verdict */
+enum { REDO_ODDS = 1024 }; /* against a bad verdict */
 
 /* Each number of blocks along an axis is tried up to here, and then they grow geometrically. */
 enum { EVERY_COUNT_UP_TO = 8, MOST_SIZES = 128 };
