@@ -3,8 +3,8 @@
 
 #include "ckernels/sfpu/polynomial.h"
 
-static const float P[] = {-0x1.5554eap-2f, 0x1.997ac6p-3f, -0x1.231914p-3f, 0x1.b55584p-4f,
-                          -0x1.3655ecp-4f, 0x1.645d4p-5f,  -0x1.0f110cp-6f, 0x1.848p-9f};
+static const float P[] = {-0x1.55550cp-2f, 0x1.9981bep-3f, -0x1.23522ep-3f, 0x1.b707fap-4f,
+                          -0x1.39c178p-4f, 0x1.6be98ap-5f, -0x1.17b21p-6f,  0x1.948p-9f};
 
 vec v_atan_reduced(vec t)
 {
