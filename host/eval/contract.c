@@ -90,7 +90,9 @@ static double settle_rounding(const struct contract *contract, struct operands a
 {
     double ulp = ulp_of(contract, value), tie = (floor(value / ulp) + 0.5) * ulp;
 
-    if (fabs(value - tie) <= fabs(value) * FLT_EPSILON * CONTRACT_MARGIN) {
+    /* The last tie is the threshold of overflow. */
+    if (fabs(tie) < contract->largest + ulp &&
+        fabs(value - tie) <= fabs(value) * FLT_EPSILON * CONTRACT_MARGIN) {
         double excess = expression_excess(&contract->reference, at, tie);
         if (!isnan(excess))
             value = tie + (excess ? copysign(ulp / 2, excess) : 0);
