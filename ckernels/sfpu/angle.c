@@ -7,7 +7,6 @@
 
 #include "ckernels/sfpu/polynomial.h"
 #include "ckernels/sfpu/rounding.h"
-#include "host/model/float_bits.h"
 
 /* Parts of pi. The last alone has an inexact product with what it is to multiply. */
 static const float PI_FOR_SMALL[] = {0x1.921f8p1f, 0x1.aa22p-18f, 0x1.68c234p-38f};
