@@ -48,13 +48,13 @@ static bool accepted(struct risc *risc, enum tensix_status status, uint32_t addr
 
 static bool holds(const struct risc_code *code, uint32_t pc)
 {
-    return code && pc - code->address < sizeof code->words;
+    return pc - code->address < sizeof code->words;
 }
 
 static uint32_t fetch(const struct risc *risc, const struct risc_code *code, uint32_t pc)
 {
-    return holds(code, pc) ? code->words[(pc - code->address) / RV32_SIZE]
-                           : l1_word(risc->core, pc);
+    return code && holds(code, pc) ? code->words[(pc - code->address) / RV32_SIZE]
+                                   : l1_word(risc->core, pc);
 }
 
 /* The .ttinsn words from `pc` on, as far as the instruction cache has them. */
@@ -259,8 +259,9 @@ void risc_execute(struct risc *risc, const struct risc_code *code)
     if (!risc_check_stack(risc, risc->registers[RV32_SP]))
         return;
     for (bool first = true; risc->pc < L1_SIZE; first = false) {
-        struct rv32 op = holds(code, risc->pc) ? code->ops[(risc->pc - code->address) / RV32_SIZE]
-                                               : rv32_decode(l1_word(risc->core, risc->pc));
+        struct rv32 op = code && holds(code, risc->pc)
+                             ? code->ops[(risc->pc - code->address) / RV32_SIZE]
+                             : rv32_decode(l1_word(risc->core, risc->pc));
         uint32_t address = risc->registers[op.rs1] + op.offset;
         bool is_access = rv32_is_access(op);
         if (!first && (is_access ? is_memory(risc, address) : op.kind != RV32_TTINSN))

@@ -194,7 +194,7 @@ void hart_trap(void)
     uint32_t cause = orders->cause, pc = orders->pc;
     orders->timer = !risc || cause == CAUSE_TIMER ? TIMER_TICKS : 0;
     orders->rewrite_end = 0;
-    if (cause == CAUSE_TIMER && pc >= STUBS) {
+    if (risc && cause == CAUSE_TIMER && pc >= STUBS) {
         if (ticked_in_gate)
             wild_jump(pc);
         ticked_in_gate = true;
