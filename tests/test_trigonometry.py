@@ -56,7 +56,7 @@ def test_atan2_where_the_error_of_its_ratio_counts_double(qemu):
     """Just above a power of two, a ratio's arctangent is in the binade below."""
     random = np.random.default_rng(6)
     power = np.exp2(-random.integers(1, 5, 2**16))
-    x = np.float32(random.uniform(1, 2, power.size) * np.exp2(random.integers(-120, 127, power.size)))
+    x = np.float32(np.exp2(random.uniform(-120, 127, power.size)))
     y = np.float32(x * random.uniform(power, np.tan(power)))
     exact = np.arctan2(y.astype(np.float64), x.astype(np.float64))
     assert ulp_errors(qemu.run("atan2", y, x, dtype="fp32"), exact).max() < 2

@@ -4,8 +4,7 @@
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/polynomial.h"
 
-/* The root of a - 1, and P in a - 1 in the units of v_radians_or_nan(). They round bf16 correctly.
- */
+/* sqrt(1 - a), and P in a - 1, in the units of v_radians_or_nan(). They round bf16 correctly. */
 static const uint32_t SEED = 0x9c980000;
 static const float PARABOLA[] = {0x1.32e672p-10f, 0x1.24165cp-20f};
 static const float P[] = {-0x1.8c76a4p26f, 0x1.0ebe26p23f, -0x1.0a37c4p20f, 0x1.78p20f};
@@ -30,7 +29,7 @@ static vec to_24_bits(vec x)
     vec corrected = v_mad(root.excess, v_mad(tail, EXCESS_SLOPE, EXCESS_SLOPE), tail);
     vec y = v_mad(root.rough, corrected, root.rough);
     vec negated = v_mad(y, -2, y); /* infinity cancels to NaN */
-    return v_abs(v_select(v_is_negative(x), v_add_pi(negated, 1), negated));
+    return v_abs(v_select(v_is_negative(x), v_add_pi(negated), negated));
 }
 
 vec sfpu_acos(vec x)

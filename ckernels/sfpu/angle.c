@@ -145,7 +145,7 @@ struct half_turns v_half_turns_of_large_bf16(vec x, float phase)
                                n.bits};
 }
 
-vec v_add_pi(vec y, float multiple)
+vec v_add_pi(vec y)
 {
-    return v_mad(PI_FACTORS[0] * multiple, PI_FACTORS[1], y);
+    return v_mad(PI_FACTORS[0], PI_FACTORS[1], y);
 }

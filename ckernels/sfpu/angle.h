@@ -9,7 +9,7 @@
 
 /* x + phase * pi = n * pi + r, where |r| < pi / 2 + 0.005 and the phase is 0 or 1/2. */
 struct half_turns {
-    vec rest;  /* r * 2^scale, to half an ULP of fp32 */
+    vec rest;  /* r * 2^scale, to about half an ULP of fp32 */
     vec count; /* n is odd if the lowest bit is set */
 };
 
@@ -21,14 +21,14 @@ struct half_turns {
  */
 struct half_turns v_half_turns(vec x, float phase, int scale);
 
-/* The same for a value of fp16, in a slot less and with no test. r is good to 16 bits. */
+/* The same for a value of fp16, in a slot less and with no test. r is good enough for fp16. */
 struct half_turns v_half_turns_of_fp16(vec x, float phase, int scale);
 
-/* The same for a value of bf16 that is not small. r is good to 12 bits. */
+/* The same for a value of bf16 that is not small. r is good enough for bf16. */
 struct half_turns v_half_turns_of_large_bf16(vec x, float phase);
 
-/* y + multiple * pi, for a multiple that is a power of two. One slot, and pi has 26 bits. */
-vec v_add_pi(vec y, float multiple);
+/* y + pi in one slot, where pi has 26 bits. */
+vec v_add_pi(vec y);
 
 /* True of small angles, and false of NaN. */
 static inline vcond v_is_small_angle(vec x)

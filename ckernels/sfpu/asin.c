@@ -3,8 +3,7 @@
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/polynomial.h"
 
-/* A multiple of c from x^2 - 1, which needs no negation, and P in that. They round bf16 correctly.
- */
+/* c from x^2 - 1, and P, in the units of v_radians_or_nan(). They round bf16 correctly. */
 static const uint32_t SEED = 0x9c910000;
 static const float PARABOLA[] = {0x1.203486p-10f, 0x1.02fad2p-20f};
 static const float P[] = {0x1.ffbb64p1f, 0x1.3f9aa4p26f, 0x1.ade974p50f, 0x1.a9da5p74f, 0x1.92p97f};

@@ -8,18 +8,19 @@ RATIO_ERROR = 2**-14
 
 
 def constants() -> Constants:
-    w = np.linspace(-4.5, -4, 500)
-    least, *near = fit_model(lambda c: np.asarray(w * parabola(w, c[1:]) / c[0]), [-76, 6.4, 13.5],
+    w = np.linspace(4, 4.5, 500)
+    scale, *near = fit_model(lambda c: np.asarray(w * parabola(w, c[1:]) / c[0]), [76, -6.4, 13.5],
                              Intervals.around(np.ones_like(w), RATIO_ERROR), [BF16])
     ratio = np.linspace(2**-12, 1, 8000)
-    t, angle = least * ratio, np.arctan(ratio)
+    t, angle = scale * ratio, np.arctan(ratio)
 
     def truncated(c: Array) -> Array:
         return np.asarray(c[0] * t * ladder(t, [1, 0, *c[1:]]))
 
     ulp = np.where(angle < 2**-3, 2**-8 * angle, BF16.ulp(angle))
-    gain, *steps = fit_model(truncated, [0.08 / least**5, -1.8 * least**2, 9 * least**4],
-                             Intervals.around(angle + ulp / 2, ulp / 2 - RATIO_ERROR * angle), [BF16])
+    high = Intervals.around(angle + ulp / 2, ulp / 2 - RATIO_ERROR * angle)
+    gain, *steps = fit_model(truncated, [0.08 / scale**5, -1.8 * scale**2, 9 * scale**4], high,
+                             [BF16])
     p = fit_polynomial(t, range(1, 11, 2), Intervals.around(angle, (2**-12 - RATIO_ERROR) * angle))
-    return {"PARABOLA": near, "LEAST_RATIO": least, "P_FP16": p, "LADDER_BF16": steps,
+    return {"PARABOLA": near, "RATIO_GAIN": scale, "P_FP16": p, "LADDER_BF16": steps,
             "GAIN_BF16": gain}

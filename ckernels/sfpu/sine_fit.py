@@ -16,7 +16,8 @@ def to_24_bits() -> list[float]:
     """It aims low at the crest, where roundings would pass 1. Any lower, and cos(0) misses 1."""
     r = np.linspace(0.01, REST, 400)
     low = 0.2 * 2**-24 * (r / 1.57)**12
-    return fit_polynomial(r, [3, 5, 7, 9], Intervals.around(np.sin(r) - r - low, np.sin(r) * 2**-24))
+    wanted = Intervals.around(np.sin(r) - r - low, np.sin(r) * 2**-24)
+    return fit_polynomial(r, [3, 5, 7, 9], wanted)
 
 
 def constants() -> Constants:
