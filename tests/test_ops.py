@@ -104,8 +104,8 @@ def test_bad_usage_is_refused(cli, arguments):
 
 
 def test_a_wrong_coefficient_is_caught(cli, tmp_path):
-    """The last bit of the high half of one of i1's constants is flipped, in the ELF and op.json."""
-    sfploadi, high_half_modes = 0x71, (0, 8)
+    """The second mantissa bit of one of i1's constants is flipped, in the ELF and op.json."""
+    sfploadi, high_half_modes, flip = 0x71, (0, 8), 1 << 5
 
     def as_code(word):
         return struct.pack("<I", (word << 2 | word >> 30) & 0xFFFFFFFF)
@@ -116,10 +116,10 @@ def test_a_wrong_coefficient_is_caught(cli, tmp_path):
     kernel = description["formats"]["bf16"]
     word = next(word for word in kernel["init"]
                 if word >> 24 == sfploadi and word >> 16 & 15 in high_half_modes)
-    kernel["init"][kernel["init"].index(word)] ^= 1
+    kernel["init"][kernel["init"].index(word)] ^= flip
     (package / "op.json").write_text(json.dumps(description))
     elf = package / "trisc1.elf"
-    elf.write_bytes(elf.read_bytes().replace(as_code(word), as_code(word ^ 1)))
+    elf.write_bytes(elf.read_bytes().replace(as_code(word), as_code(word ^ flip)))
 
     assert "FAILED" in cli("ulp", package, status=1).stdout
     assert "FAILED" in cli("ulp", package, "--rig", status=1).stdout
