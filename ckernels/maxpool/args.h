@@ -23,8 +23,8 @@ enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
-    HALF_TILES = 4, /* that are decoded or encoded at a time */
-    HALF_GROUPS = 2 * HALF_TILES,
+    HALF_TILES = 4, /* that are decoded or encoded at a time ... */
+ HALF_GROUPS = 8, /* ... and a pixel's rows in them */
     RING_ROWS = 16,  /* what one GMPOOL reduces */
     QUAD = 4,        /* rings in a bank of SrcA */
     CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */
@@ -34,8 +34,7 @@ enum {
 /* The watch leaves two rows of maxima and two of sums. */
 enum { WATCH_ROWS = 4 };
 
-/* Rows of SrcB: GMPOOL's scale, all ones; padding; and GAPOOL's weights, which mark a ring's taps.
- */
+/* Rows of SrcB: GMPOOL's scale of ones, padding, and GAPOOL's weights that mark a ring's taps. */
 enum { SCALE_ROW = 0, PADDING_ROW = 4, PADDING_ROWS = 4, WEIGHTS_ROW = 8 };
 
 struct pool_args {

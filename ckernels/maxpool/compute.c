@@ -7,6 +7,10 @@ enum { SEMAPHORE_PACKED = SEMAPHORE_REUSABLE + 1 };
 /* Popped by the unpack thread, or pushed by the pack thread. */
 static uint32_t pages;
 
+/* From the latest set-up. */
+static uint32_t pixel_pitch;
+static bool sweeping;
+
 INLINE void synchronise(uint32_t flags)
 {
     if (COMPILE_FOR_UNPACK && flags & SYNC_POP_INPUT)
@@ -29,9 +33,11 @@ APART void set_up(const struct pool_setup *setup)
 {
     dst.source_format = setup->from_format;
     dst.out_format = setup->to_format;
+ pixel_pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
+ sweeping = setup->op == POOL_SWEEP;
     if (COMPILE_FOR_UNPACK)
         unpack_set_up(setup);
-    if (setup->op == POOL_SWEEP)
+    if (sweeping)
         sweep_set_up(setup);
     else if (setup->op == POOL_PASS)
         pass_set_up();
@@ -41,10 +47,8 @@ APART void set_up(const struct pool_setup *setup)
         pack_set_up_pages();
 }
 
-/* Returns the last set-up. */
-APART const struct pool_setup *run_script(enum pool_path path)
+APART void run_script(enum pool_path path)
 {
-    const struct pool_setup *setup = NULL;
     for (uint32_t next = ARGS->scripts[path].commands;;) {
         const void *command = (const void *)next;
         struct pool_command head = *(const struct pool_command *)command;
@@ -56,23 +60,25 @@ APART const struct pool_setup *run_script(enum pool_path path)
         else if (head.op == POOL_PASS)
             pool_pass(command);
         else if (head.op == POOL_SETUP)
-            set_up(setup = command);
+            set_up(command);
         else if (head.op == POOL_END)
-            return setup;
+            return;
         else
-            recode(setup, command);
+            recode(pixel_pitch, command);
     }
 }
 
 /* Math has committed a half since it last added to the watch. The fp32 path reuses the writer's
  * pages. */
-INLINE void judge(const struct pool_setup *last)
+INLINE void judge(void)
 {
     if (COMPILE_FOR_MATH)
         TENSIX(SETRWC, .flip_srcb = 1, .srcb = 1);
     if (!COMPILE_FOR_PACK || !ARGS->watched)
         return;
-    bool redo = watch_saw_huge(last);
+    if (!sweeping)
+ pack_set_up_steps(1);
+ bool redo = watch_saw_huge();
     while (redo && mmio_read(CB_POPPED(POOL_CB_OUT)) != (pages & COUNT_MASK)) {
     }
     mmio_write(VERDICT, redo ? VERDICT_REDO : VERDICT_SOUND);
@@ -82,7 +88,8 @@ void kernel_main(void)
 {
     if (ARGS->first_path == PATH_BF16) {
         gmpool_init();
-        judge(run_script(PATH_BF16));
+        run_script(PATH_BF16);
+ judge();
         if (!redo_await())
             return;
     }

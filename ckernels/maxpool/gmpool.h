@@ -170,8 +170,7 @@ INLINE void set_ring_modifier(enum ring_modifier modifier, uint32_t sources, uin
                         CFG_BITS(THREAD_MOD_DEST_INCR, dst_rows));
 }
 
-/* The watch's rows lie as a quad's results do. Two of each kind keep the matrix unit from waiting.
- */
+/* The watch's rows lie as a quad's results do. With two of each kind, no word waits long. */
 INLINE void record_pooling(void)
 {
     uint32_t to_scale = CFG_BITS(THREAD_MOD_SRCB_CLEAR, 1);
@@ -403,12 +402,10 @@ INLINE void gmpool_init(void)
 }
 
 /* Whether the watch saw 2^65 or more: a bf16 whose exponent has its top two bits set. */
-INLINE bool watch_saw_huge(const struct pool_setup *last)
+INLINE bool watch_saw_huge(void)
 {
     enum { TOP_EXPONENT_BITS = 0x40004000, ROW_PAIRS = FACE_SIDE / 2 };
     const uint32_t *pairs = (const uint32_t *)ARGS->watch;
-    if (!last || last->op != POOL_SWEEP)
-        pack_set_up_steps(1);
     pack_to((uint32_t)pairs);
     pack_from(WATCH_ROW);
     pack_skip(0);

@@ -147,10 +147,9 @@ INLINE void recode_pages(enum pool_op op, uint32_t from, uint32_t to, uint32_t p
     }
 }
 
-APART void recode(const struct pool_setup *setup, const struct pool_recode *command)
+APART void recode(uint32_t pitch, const struct pool_recode *command)
 {
     struct pool_recode next = *command;
-    uint32_t pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
     do {
         recode_pages(next.command.op, next.from, next.to, next.pages, pitch);
         next.from += next.from_step;

@@ -1,7 +1,7 @@
 /*
  * Each command takes rows from L1 to Dst and back to L1. This is what the commands share: the
- * unpacker's and the packers' settings, and the halves of Dst. Every function runs on all three
- * threads and keeps that thread's part, as the LLK's do.
+ * unpacker's and the packers' settings. Every function runs on all three threads and
+ * keeps that thread's part, as the LLK's do.
  */
 #ifndef CRADLE_MAXPOOL_UNITS_H
 #define CRADLE_MAXPOOL_UNITS_H

@@ -59,8 +59,7 @@ static cradle_status check_axis(const cradle_pool *pool, int which, int64_t size
                     "kernel size %" PRId64 " with dilation %" PRId64
                     " is past the limit of %d pixels for a window's %s",
                     kernel, dilation, CRADLE_MAX_WINDOW, name);
-    /* Where they have no effect, these two must not keep a faster path or overflow on the device.
-     */
+    /* A stride or dilation with no effect must not rule out a path, or overflow on the device. */
     *axis = (struct pool_axis){.size = size,
                                .outputs = outputs,
                                .kernel = kernel,

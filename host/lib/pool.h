@@ -101,8 +101,7 @@ static inline enum tensor_format pool_path_format(enum pool_path path)
     return path == PATH_BF16 ? FORMAT_BF16 : FORMAT_FP32;
 }
 
-/* The pixels along an axis from the first tap of `outputs` windows to the last, padding included.
- */
+/* The pixels from the first tap of `outputs` windows to the last, padding included. */
 static inline int64_t pool_span(const struct pool_axis *axis, int64_t outputs)
 {
     return (outputs - 1) * axis->stride + (int64_t)(axis->kernel - 1) * axis->dilation + 1;

@@ -1,5 +1,4 @@
-/* Writes each core's scripts to its L1 and runs them, in as many launches as their room asks for.
- */
+/* Writes each core's scripts to its L1 and runs them, in several launches if room is short. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -88,8 +88,7 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
     }
 }
 
-/* Sizes that split `total` about evenly, from at most `most` down to `unit`, in multiples of that.
- */
+/* Multiples of `unit` that split `total` about evenly, from about `most` down. */
 static int list_sizes(uint32_t total, uint32_t most, uint32_t unit, int32_t *sizes)
 {
     int count = 0;

@@ -102,8 +102,7 @@ static struct box input_of(const struct script *script, const struct box *block)
     return input;
 }
 
-/* A block's input comes some lines at a time, or in pieces of one line. True if this is the last.
- */
+/* A block's input comes some lines at a time, or in pieces of one line. True for the last. */
 static bool find_strip(const struct pool_layout *layout, const struct box *input, uint32_t number,
                        struct box *strip)
 {
