@@ -23,8 +23,8 @@ enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
-    HALF_TILES = 4, /* that are decoded or encoded at a time ... */
- HALF_GROUPS = 8, /* ... and a pixel's rows in them */
+    HALF_TILES = 4,  /* that are decoded or encoded at a time ... */
+    HALF_GROUPS = 8, /* ... and a pixel's rows in them */
     RING_ROWS = 16,  /* what one GMPOOL reduces */
     QUAD = 4,        /* rings in a bank of SrcA */
     CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */

@@ -33,8 +33,8 @@ APART void set_up(const struct pool_setup *setup)
 {
     dst.source_format = setup->from_format;
     dst.out_format = setup->to_format;
- pixel_pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
- sweeping = setup->op == POOL_SWEEP;
+    pixel_pitch = COMPILE_FOR_PACK ? setup->pack_pitch : setup->row_pitch;
+    sweeping = setup->op == POOL_SWEEP;
     if (COMPILE_FOR_UNPACK)
         unpack_set_up(setup);
     if (sweeping)
@@ -47,7 +47,7 @@ APART void set_up(const struct pool_setup *setup)
         pack_set_up_pages();
 }
 
-APART void run_script(enum pool_path path)
+HOT void run_script(enum pool_path path)
 {
     for (uint32_t next = ARGS->scripts[path].commands;;) {
         const void *command = (const void *)next;
@@ -77,8 +77,8 @@ INLINE void judge(void)
     if (!COMPILE_FOR_PACK || !ARGS->watched)
         return;
     if (!sweeping)
- pack_set_up_steps(1);
- bool redo = watch_saw_huge();
+        pack_set_up_steps(1);
+    bool redo = watch_saw_huge();
     while (redo && mmio_read(CB_POPPED(POOL_CB_OUT)) != (pages & COUNT_MASK)) {
     }
     mmio_write(VERDICT, redo ? VERDICT_REDO : VERDICT_SOUND);
@@ -89,7 +89,7 @@ void kernel_main(void)
     if (ARGS->first_path == PATH_BF16) {
         gmpool_init();
         run_script(PATH_BF16);
- judge();
+        judge();
         if (!redo_await())
             return;
     }

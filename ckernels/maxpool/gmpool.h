@@ -90,18 +90,39 @@ struct ring {
     uint32_t pitch, last_tap, first_slot, end_slot;
 };
 
-INLINE void load_fresh_taps(struct ring *ring, uint32_t rings, uint32_t row, uint32_t count,
-                            bool seek_slot)
+struct tap {
+    uint32_t seek, slot;
+};
+
+INLINE struct tap take_tap(struct ring *ring)
 {
-#pragma GCC unroll 2
+    struct tap tap = {min_u32(ring->tap, ring->last_tap), ring->slot};
+    ring->tap += ring->pitch;
+    if (UNLIKELY(++ring->slot == ring->end_slot))
+        ring->slot = ring->first_slot;
+    return tap;
+}
+
+INLINE void load_taps(struct ring *ring, uint32_t rings, uint32_t row, uint32_t count, bool flip)
+{
     for (uint32_t left = count; left; left--) {
-        if (seek_slot)
-            tensix_push(ring->slot);
-        load_tap(rings, min_u32(ring->tap, ring->last_tap) + row, left == 1);
-        ring->tap += ring->pitch;
-        if (UNLIKELY(++ring->slot == ring->end_slot))
-            ring->slot = ring->first_slot;
+        struct tap tap = take_tap(ring);
+        tensix_push(tap.slot);
+        load_tap(rings, tap.seek + row, flip && left == 1);
     }
+}
+
+/* The second bank starts with the tap that the first ended with, whose slot is still chosen. */
+INLINE void load_step(struct ring *ring, const uint32_t *rings, const uint32_t *rows,
+                      uint32_t fresh)
+{
+    struct ring again = *ring;
+    load_taps(ring, rings[0], rows[0], fresh - 1, false);
+    struct tap last = take_tap(ring);
+    tensix_push(last.slot);
+    load_tap(rings[0], last.seek + rows[0], true);
+    load_tap(rings[1], last.seek + rows[1], fresh == 1);
+    load_taps(&again, rings[1], rows[1], fresh - 1, true);
 }
 
 /* The fields are read where they are first needed: by then the unpacker has work. */
@@ -125,21 +146,20 @@ INLINE void unpack_pairs(const struct pool_sweep *sweep, uint32_t first_rings,
                 TENSIX(NOP, );
             if (!--left)
                 break;
-            struct ring same = ring;
-            load_fresh_taps(&same, first_rings, row, fresh, true);
-            load_fresh_taps(&ring, second_rings, second_row, fresh, fresh > 1);
+            load_step(&ring, (uint32_t[]){first_rings, second_rings}, (uint32_t[]){row, second_row},
+                      fresh);
         }
         row = next_row;
     } while (--pairs);
 }
 
 /* The usual cases have loops of their own, with constant words. */
-APART void unpack_ones(const struct pool_sweep *sweep)
+HOT void unpack_ones(const struct pool_sweep *sweep)
 {
     unpack_pairs(sweep, QUAD, QUAD, 1);
 }
 
-APART void unpack_twos(const struct pool_sweep *sweep)
+HOT void unpack_twos(const struct pool_sweep *sweep)
 {
     unpack_pairs(sweep, QUAD, QUAD, 2);
 }
@@ -229,7 +249,7 @@ INLINE void pad_bank(uint32_t slots)
 }
 
 /* Its loops must fit TRISC1's small cache, so it does without the LLK's records of tiles. */
-APART void math_sweep(const struct pool_sweep *sweep)
+HOT void math_sweep(const struct pool_sweep *sweep)
 {
     uint32_t pool[BANKS], watch[BANKS], steps = sweep->steps, period = sweep->watch_period;
     uint32_t half = dst.half, pairs = sweep->pairs, padded = sweep->padded_slots;
@@ -312,7 +332,7 @@ INLINE void pack_bank(uint32_t bank, uint32_t row, uint32_t rings, uint32_t step
 }
 
 /* Eight rings whose results lie side by side go as one bank. */
-APART void pack_sweep(const struct pool_sweep *sweep)
+HOT void pack_sweep(const struct pool_sweep *sweep)
 {
     uint32_t second = sweep->rings[1], bank_step = sweep->bank_step;
     bool joined =

@@ -12,6 +12,9 @@
 /* Keeps a command's code together, and out of the others' way in the instruction cache. */
 #define APART static __attribute__((noinline))
 
+/* What runs for most blocks of the bf16 path lies side by side, so that none evicts another. */
+#define HOT APART __attribute__((section(".text.sweeps")))
+
 /* A half of Dst in tiles: on the bf16 path it has room for a sweep's results. */
 enum { BF16_HALF_TILES = 6, HALF_ROWS = HALF_TILES * TILE_ROWS };
 
