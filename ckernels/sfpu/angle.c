@@ -9,7 +9,8 @@
 #include "ckernels/sfpu/rounding.h"
 
 /* Parts of pi. The last alone has an inexact product with what it is to multiply. */
-static const float PI_FOR_SMALL[] = {0x1.921f8p1f, 0x1.aa22p-18f, 0x1.68c234p-38f};
+static const float PI_FOR_SMALL[] = {0x1.921fcp1f, -0x1.57778p-20f, -0x1.2e7b96p-39f};
+static const float PI_FOR_SMALL_WITH_PHASE[] = {0x1.921f8p1f, 0x1.aa22p-18f, 0x1.68c234p-38f};
 static const float PI_FOR_FP16[] = {0x1.922p1f, -0x1.2aeef4p-17f};
 static const float PI_FOR_LARGE[] = {0x1.9p1f, 0x1.0fdaa2p-6f};
 
@@ -117,7 +118,8 @@ static struct half_turns of_large(vec x, float phase, int scale)
 
 struct half_turns v_half_turns(vec x, float phase, int scale)
 {
-    struct half_turns small = by_parts(x, phase, scale, PI_FOR_SMALL, V_COUNT(PI_FOR_SMALL));
+    const float *pi = phase ? PI_FOR_SMALL_WITH_PHASE : PI_FOR_SMALL;
+    struct half_turns small = by_parts(x, phase, scale, pi, V_COUNT(PI_FOR_SMALL));
 
     if (sfpu_tile_is_small(x, SMALL_ANGLE)) {
         return small;

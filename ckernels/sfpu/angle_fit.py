@@ -32,7 +32,8 @@ def factors() -> list[float]:
 def constants() -> Constants:
     bits = int(Fraction(2)**(32 * WORDS - 23) / precise_pi())
     return {
-        "PI_FOR_SMALL": parts(18, 18, 24),
+        "PI_FOR_SMALL": parts(19, 18, 24),  # of the exact splits, the one that rounds best
+        "PI_FOR_SMALL_WITH_PHASE": parts(18, 18, 24),  # n - 1/2 has a bit more than n
         "PI_FOR_FP16": parts(12, 24),
         "PI_FOR_LARGE": parts(5, 24),
         "PI_FACTORS": factors(),
