@@ -68,12 +68,6 @@ static inline uint8_t *risc_use_ram(struct risc *risc, uint32_t address, uint32_
 bool risc_observe(struct risc *risc, struct rv32 op, uint32_t address);
 
 /*
- * Whether the RISC has long been polling L1 at spin.latest_pc, a load that it takes risc_execute to
- * stop. If so, takes back the time that the polls have cost.
- */
-bool risc_catch_polling(struct risc *risc);
-
-/*
  * Carries out the instruction at `pc`, which is a load, a store or one that no hart knows, and
  * then any that follow and touch a device. May change `state`, or end in a fault. Those that lie
  * in `code`, which may be NULL, are taken from there, and others from L1.

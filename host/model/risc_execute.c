@@ -2,7 +2,7 @@
 #include "firmware/hw/isa.h"
 #include "host/model/risc_access.h"
 
-enum { RUN_WORDS = 128, LONG_POLL = 4096, PATIENT_POLLS = 6 };
+enum { RUN_WORDS = 128, PATIENT_POLLS = 6 };
 
 static uint8_t *memory_at(struct risc *risc, uint32_t address)
 {
@@ -138,14 +138,6 @@ static void end_wait(struct risc *risc, uint64_t time)
     risc_wait(risc, risc->spin.since, time);
     pipeline_restart(&risc->pipeline, time);
     spin_restart(&risc->spin, time);
-}
-
-bool risc_catch_polling(struct risc *risc)
-{
-    if (risc->spin.repeats < LONG_POLL)
-        return false;
-    end_wait(risc, risc->spin.since);
-    return true;
 }
 
 static bool load_register(struct risc *risc, struct rv32 op, uint32_t address, uint32_t *value)

@@ -159,9 +159,6 @@ static void on_timer(uint32_t pc)
     finish_block(pc);
     if (scheduled) {
         scheduled = false;
-    } else if (risc_catch_polling(risc)) {
-        space_count_traps(risc->spin.latest_pc, SITE_GATED);
-        scheduled = true;
     } else {
         chip->slice = 0;
         schedule();
@@ -184,7 +181,7 @@ static void on_exception(uint32_t cause, uint32_t pc)
         risc_fault(risc, "jump to an unaligned address");
         end_with_fault();
     }
-    space_count_traps(pc, 1);
+    space_count_trap(pc);
     execute();
     schedule();
 }

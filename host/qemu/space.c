@@ -70,12 +70,10 @@ static uint32_t copy_offset(const struct code_page *page)
     return RAM_CODE + (page - pool) * PAGE_BYTES;
 }
 
-/* `code` is NULL for data. */
+/* `code` is NULL for data, which stays unmapped. */
 static void map_l1(struct space *space, unsigned index, struct code_page *code)
 {
-    uint32_t data = space->core->l1 - ram + index * PAGE_BYTES;
-    words_at(table_offset(space))[index] =
-        code ? entry(copy_offset(code), PTE_CODE) : entry(data, PTE_DATA);
+    words_at(table_offset(space))[index] = code ? entry(copy_offset(code), PTE_CODE) : 0;
     space->code[index] = code;
     if (code && index >= space->code_count)
         space->code_count = index + 1;
@@ -108,11 +106,7 @@ void space_enter(const struct risc *risc)
 {
     struct core *core = risc->core;
     struct space *space = &spaces[risc->one_at_a_time ? DEBUG_SPACE : core->index];
-    if (!space->core) {
-        space->core = core;
-        for (unsigned i = 0; i < L1_PAGES; i++)
-            map_l1(space, i, NULL);
-    }
+    space->core = core;
     if (core->code_changed) {
         core->code_changed = false;
         drop_stale_code(&spaces[core->index]);
@@ -123,9 +117,11 @@ void space_enter(const struct risc *risc)
         drop_stale_code(space);
     }
     if (space != current) {
+        /* The TLB and QEMU's cache of jumps stay good if the new space has all of the old. */
+        orders->flush |= current && memcmp(current->code, space->code,
+                                           current->code_count * sizeof *space->code) != 0;
         current = space;
         words_at(RAM_ROOT_TABLE)[0] = entry(table_offset(space), PTE_TABLE);
-        orders->flush = true;
     }
 }
 
@@ -183,14 +179,13 @@ void space_map_code(uint32_t pc)
     map_l1(current, index, page ? page : make_copy(current, index));
 }
 
-void space_count_traps(uint32_t pc, unsigned traps)
+void space_count_trap(uint32_t pc)
 {
     struct code_page *page = space_code(pc);
     unsigned word = pc % PAGE_BYTES / RV32_SIZE;
     if (!page || page->traps[word] == SITE_GATED)
         return;
-    page->traps[word] += traps;
-    if (page->traps[word] >= SITE_GATED) {
+    if (++page->traps[word] == SITE_GATED) {
         gate_site(page, word);
         rewrite(copy_offset(page) + word * RV32_SIZE, RV32_SIZE);
     }

@@ -1,7 +1,8 @@
 /*
- * What the hart sees of a core. A page of L1 is mapped either as data or, once it is fetched from,
- * as a copy that can only be executed. In the copy, whatever the model must carry out is a jump to
- * the gate. Equal pages share a copy, so QEMU translates a kernel once for all cores and launches.
+ * What the hart sees of a core. A page of L1 is mapped only once it is fetched from, as a copy that
+ * can only be executed. In the copy, whatever the model must carry out, L1's loads and stores
+ * included, is a jump to the gate. Equal pages share a copy, so QEMU translates a kernel once for
+ * all cores and launches, and cores that run the same code follow each other without a TLB flush.
  */
 #ifndef CRADLE_QEMU_SPACE_H
 #define CRADLE_QEMU_SPACE_H
@@ -40,8 +41,8 @@ void space_enter(const struct risc *risc);
 /* Makes the page of `pc`, which lies in L1, executable. */
 void space_map_code(uint32_t pc);
 
-/* Counts `traps` against the load or store at `pc`. One that keeps faulting goes to the gate. */
-void space_count_traps(uint32_t pc, unsigned traps);
+/* Counts a trap against the load or store at `pc`. One that keeps faulting goes to the gate. */
+void space_count_trap(uint32_t pc);
 
 /* The copy that is mapped at `pc`, or NULL. */
 struct code_page *space_code(uint32_t pc);
