@@ -12,6 +12,10 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CRADLE_BUILD", ROOT / "build"))
 TTSIM = os.environ.get("TTSIM")
 
+# A make that a test starts is no part of the one that started the tests.
+for inherited in "MAKEFLAGS", "MAKELEVEL":
+    os.environ.pop(inherited, None)
+
 sys.path.insert(0, str(ROOT / "host/python"))
 import cradle  # noqa: E402
 

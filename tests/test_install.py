@@ -40,7 +40,7 @@ def prefix(root, build, tmp_path_factory):
 
 @pytest.fixture
 def user(prefix, tmp_path, monkeypatch):
-    for name in "CRADLE_PREFIX", "PYTHONPATH", "MAKEFLAGS", "MAKELEVEL":
+    for name in "CRADLE_PREFIX", "PYTHONPATH":
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", f"{prefix}/bin:{os.environ['PATH']}")
     monkeypatch.setenv("PKG_CONFIG_PATH", f"{prefix}/lib/pkgconfig")
