@@ -8,8 +8,6 @@
 
 #include "firmware/risc.h"
 
-enum cb_role { CB_PRODUCER, CB_CONSUMER };
-
 struct cb_end {
     uint32_t base, page_bytes, pages;
     uint32_t address; /* of the next page to push or pop ... */
@@ -24,7 +22,7 @@ extern "C" {
 #endif
 
 extern struct cb_end cb_ends[CB_COUNT];
-extern uint32_t cb_opened[2]; /* for each role, a bit for each buffer */
+extern uint32_t cb_opened; /* CB_END bits */
 
 void cb_open(uint32_t cb, enum cb_role role);
 
@@ -55,7 +53,7 @@ INLINE enum tensor_format get_dataformat(uint32_t cb)
 /* An end is set up when first used, so a launch pays for none that it leaves alone. */
 INLINE struct cb_end *cb_end(uint32_t cb, enum cb_role role)
 {
-    if (UNLIKELY(cb >= CB_COUNT || !(cb_opened[role] >> cb & 1)))
+    if (UNLIKELY(cb >= CB_COUNT || !(cb_opened & CB_END(cb, role))))
         cb_open(cb, role);
     return &cb_ends[cb];
 }

@@ -20,7 +20,7 @@
 
 #include "firmware/hw/noc.h"
 
-/* ---- L1. What is written at run time shares no 4 KiB page with code: QEMU would crawl. */
+/* ---- L1. What is written at run time shares no 4 KiB page with code, which QEMU copies. */
 
 #define FIRMWARE_BASE 0x0000 /* one image for all five RISCs */
 #define FIRMWARE_SIZE 0x1000
@@ -65,12 +65,17 @@
 
 enum { LAUNCH_ARGS = 256, CB_MAX_PAGES = COUNT_MASK / 2 };
 
+/* One RISC has each end of a buffer, which the host checks. */
+enum cb_role { CB_PRODUCER, CB_CONSUMER };
+#define CB_END(cb, role) (1u << (CB_COUNT * (role) + (cb)))
+
 /* A failure is LAUNCH_FAILED plus the RISC, and its FAILURE_TEXT says why. */
 enum launch_state { LAUNCH_RUNNING, LAUNCH_DONE, LAUNCH_FAILED };
 
 struct launch_status {
     uint32_t state;
     uint32_t printed[RISC_COUNT]; /* bytes in this launch, and COUNT_MASK */
+    uint32_t opened[RISC_COUNT];  /* the CB_END of each buffer that it has used */
     uint32_t failed_pc;           /* within the function that failed */
 };
 

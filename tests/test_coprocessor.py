@@ -125,7 +125,8 @@ def matrix_unit(random, name, wide, source, data):
 
 
 def cases():
-    packs_16 = [(INT16, INT16), (BF16, BF16), (BF16, FP32), (BF16, BFP8), (BFP8, BFP8), (BFP8, BF16)]
+    packs_16 = [(INT16, INT16), (BF16, BF16), (BF16, FP32), (BF16, BFP8), (BFP8, BFP8),
+                (BFP8, BF16)]
     for (source, flush), formats in product([(INT16, 0), (BF16, 0), (BF16, 1)], packs_16):
         yield pack_16_bit_dst, source, flush, formats
     for formats in [(FP32, FP32), (BF16, BF16), (FP32, BFP8), (BFP8, BFP8), (INT32, INT32)]:
@@ -187,7 +188,7 @@ def test_four_phases_multiply_as_numpy_does(device, package):
     ({"formats": (BF16, BF16), "row": 2}, "past the last row of its bank"),
     ({"formats": (BF16, BF16), "stride": 64, "first": 3, "count": 32}, "aligned to 16 bytes"),
 ])
-def test_an_unpack_that_the_specification_leaves_open_is_refused(device, package, options, complaint):
+def test_an_unpack_that_is_left_unspecified_is_refused(device, package, options, complaint):
     script = Script([])
     script.unpack(0, **options)
     with pytest.raises(cradle.DeviceError, match=f"TRISC0 in kernel_main.*UNPACR.*{complaint}"):

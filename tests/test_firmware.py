@@ -59,6 +59,9 @@ def test_the_program_with_the_mistakes_is_right_without_them(load):
     (23, "TRISC2", "Dst tile 1: it holds nothing"),
     (24, "TRISC2", "circular buffer 1: a page is written that was not reserved"),
     (25, "TRISC0", "circular buffer 0: cb_pop_front of more pages than were waited for"),
+    (40, "BRISC", "circular buffer 0: BRISC and TRISC0 both wait for and empty it"),
+    (41, "BRISC", "circular buffer 0: BRISC and TRISC0 both wait for and empty it"),
+    (42, "BRISC", "circular buffer 1: BRISC and TRISC2 both fill it"),
 ])
 def test_a_mistake_is_named(load, mistake, risc, cause):
     message = load("misuse", mistake, 16, core=5, status=1).stderr

@@ -50,7 +50,7 @@ ISA_INLINE bool isa_is_ttinsn(uint32_t code)
 
 ISA_INLINE uint32_t isa_unsigned_field(uint32_t word, unsigned shift, unsigned width)
 {
-    return word << (32 - shift - width) >> (32 - width);
+    return word >> shift & UINT32_MAX >> (32 - width);
 }
 
 ISA_INLINE int32_t isa_signed_field(uint32_t word, unsigned shift, unsigned width)

@@ -44,6 +44,21 @@ cradle_status console_drain(cradle_device *device, unsigned core, unsigned risc,
     return backend->write(backend, node, LAUNCH_PRINT_TAKEN(risc), taken, sizeof *taken);
 }
 
+cradle_status console_check_buffers(unsigned core, const struct launch_status *status)
+{
+    for (unsigned one = 0; one < RISC_COUNT; one++)
+        for (unsigned other = one + 1; other < RISC_COUNT; other++) {
+            uint32_t shared = status->opened[one] & status->opened[other];
+            if (!shared)
+                continue;
+            int end = __builtin_ctz(shared);
+            return fail(CRADLE_ERROR_DEVICE, "core %u: circular buffer %d: %s and %s both %s it",
+                        core, end % CB_COUNT, risc_names[one], risc_names[other],
+                        end / CB_COUNT == CB_PRODUCER ? "fill" : "wait for and empty");
+        }
+    return CRADLE_OK;
+}
+
 cradle_status console_failure(cradle_device *device, unsigned core,
                               const struct launch_status *status)
 {

@@ -24,7 +24,7 @@ extern "C" {
 #define CRADLE_MAX_RANK     32
 #define CRADLE_MAX_VALUES   (INT64_C(1) << 31) /* in one tensor, padding included */
 #define CRADLE_MAX_ELF_SIZE (INT64_C(1) << 26) /* bytes, debugging information included */
-#define CRADLE_MAX_WINDOW   (1 << 24)          /* pixels from a pooling window's first tap to its last */
+#define CRADLE_MAX_WINDOW   (1 << 24)          /* pixels from first tap to last */
 
 /* ---- Errors */
 

@@ -36,7 +36,7 @@ static cradle_status look_at(cradle_device *device, struct watched *watched, boo
         TRY(console_drain(device, watched->core, risc, status.printed[risc], &watched->taken[risc],
                           last_look || status.state != LAUNCH_RUNNING));
     return status.state >= LAUNCH_FAILED ? console_failure(device, watched->core, &status)
-                                         : CRADLE_OK;
+                                         : console_check_buffers(watched->core, &status);
 }
 
 static cradle_status wait_for(cradle_device *device, struct watch *watch)

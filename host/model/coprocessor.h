@@ -224,8 +224,9 @@ uint8_t *thread_l1(struct thread *thread, const struct l1_access *access);
 void frontend_reset(struct thread *thread);
 /* False if the thread has no room for the word. */
 bool frontend_accept(struct thread *thread, struct tensix_request *request, uint32_t word);
-/* Runs `thread`, if there is one, and then whatever that lets the others do. */
+/* Runs `thread`, and then resumes the threads whose waits may have ended. */
 enum tensix_status frontend_run(struct tensix *tensix, struct thread *thread);
+enum tensix_status frontend_resume(struct tensix *tensix);
 uint64_t frontend_done(const struct thread *thread);
 
 /* sync_unit.c */

@@ -172,8 +172,12 @@ static void run_thread(struct tensix *tensix, struct thread *thread)
 
 enum tensix_status frontend_run(struct tensix *tensix, struct thread *thread)
 {
-    if (thread)
-        run_thread(tensix, thread);
+    run_thread(tensix, thread);
+    return frontend_resume(tensix);
+}
+
+enum tensix_status frontend_resume(struct tensix *tensix)
+{
     while (tensix->stirred) {
         tensix->stirred = false;
         for (unsigned i = 0; i < TENSIX_THREADS; i++)

@@ -97,7 +97,7 @@ enum tensix_status tensix_store(struct tensix *tensix, struct tensix_request *re
         own->semaphore_stored = request->time + TIME_SEMAPHORE_STORE;
         semaphore_step(tensix, (address - SEMAPHORE(0)) / WORD, !(value & SEMAPHORE_GET),
                        own->semaphore_stored);
-        return frontend_run(tensix, NULL);
+        return frontend_resume(tensix);
     }
     if (own && (address == TTSYNC_COPROCESSOR || address == TTSYNC_MOP))
         return TENSIX_OK;

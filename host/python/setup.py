@@ -32,7 +32,8 @@ with tempfile.TemporaryDirectory() as scratch:
         packages=["cradle"],
         package_data={"cradle": [
             "py.typed", "lib/libcradle.so.0", "lib/cradle/cradle-ttsim", "lib/cradle/qemu/*",
-            "lib/cradle/firmware/firmware.elf", "lib/cradle/ops/*/*.elf", "lib/cradle/ops/*/op.json",
+            "lib/cradle/firmware/firmware.elf", "lib/cradle/ops/*/*.elf",
+            "lib/cradle/ops/*/op.json",
         ]},
         distclass=BinaryDistribution,
         options={"build": {"build_base": scratch}, "egg_info": {"egg_base": scratch}},

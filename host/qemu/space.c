@@ -119,7 +119,7 @@ void space_enter(const struct risc *risc)
     if (space != current) {
         /* The TLB and QEMU's cache of jumps stay good if the new space has all of the old. */
         orders->flush |= current && memcmp(current->code, space->code,
-                                           current->code_count * sizeof *space->code) != 0;
+                                           current->code_count * sizeof(void *)) != 0;
         current = space;
         words_at(RAM_ROOT_TABLE)[0] = entry(table_offset(space), PTE_TABLE);
     }

@@ -35,7 +35,7 @@ static uint32_t round_bf16(uint32_t x)
 
 static uint32_t to_integer(uint32_t x, uint32_t largest, bool keep_sign)
 {
-    double size = fabs(float_from_bits(x));
+    double size = fabsf(float_from_bits(x));
     uint32_t magnitude = size < largest ? (uint32_t)(size + 0.5) : largest;
     return keep_sign && magnitude ? with_sign(magnitude, x) : magnitude;
 }

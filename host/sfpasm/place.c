@@ -234,6 +234,7 @@ static void choose_programmed(struct placer *placer)
     }
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): every step has had its pressure set by now.
 static void occupy(struct placer *placer, int from, int end)
 {
     for (int t = from; t < end; t++)
@@ -247,6 +248,7 @@ static bool has_room(const struct placer *placer, int from, int end)
             return false;
     return true;
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 static bool must_copy(const struct placer *placer, int t, int use)
 {

@@ -1,4 +1,4 @@
-/* Argument 0 picks a mistake: those under 20 are made here, the others in compute.c. */
+/* Argument 0 picks a mistake: those under 20 are made here, the others by the other kernels. */
 #include <stdlib.h>
 
 #include "firmware/dataflow.h"

@@ -1,0 +1,14 @@
+/* Mistakes that take a second RISC at one end of a buffer. */
+#include "firmware/dataflow.h"
+
+void kernel_main(void)
+{
+    switch (get_arg_val(0)) {
+    case 40:
+        return cb_wait_front(0, 1);
+    case 41:
+        return cb_wait_front(0, 4); /* for ever */
+    case 42:
+        return cb_reserve_back(1, 1);
+    }
+}
