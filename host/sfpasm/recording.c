@@ -82,6 +82,7 @@ vec v_varying(float value)
 /* A value as an operand: a mark for the result's rounding means nothing there. */
 static int operand(struct sfpasm_site site, vec x)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see how many operands an operation has.
     if (x.node < 0 || x.node >= recording.graph.count)
         fail(site, "an operand is uninitialised, or was kept from an earlier run of the function");
     return is_rounding_mark(recorded(x)->op) ? recorded(x)->in[0] : x.node;
@@ -107,13 +108,13 @@ vec sfpasm_operation(struct sfpasm_site site, enum vop op, const vec *operands)
     if (op == V_ADD)
         return sfpasm_operation(site, V_MAD, (vec[]){a, v_float(1), b});
     if (op == V_SUB && is_constant(b))
-        return sfpasm_operation(site, V_ADD, (vec[3]){a, v_bits(recorded(b)->value ^ FLOAT_SIGN)});
+        return sfpasm_operation(site, V_ADD, (vec[]){a, v_bits(recorded(b)->value ^ FLOAT_SIGN)});
     if (op == V_SUB)
         return sfpasm_operation(site, V_MAD, (vec[]){b, v_float(-1), a});
     if (op == V_ISUB && is_constant(b))
-        return sfpasm_operation(site, V_IADD, (vec[3]){a, v_bits(-recorded(b)->value)});
+        return sfpasm_operation(site, V_IADD, (vec[]){a, v_bits(-recorded(b)->value)});
     if (op == V_COPYSIGN && is_rounding_mark(recorded(operands[0])->op))
-        return sfpasm_operation(site, recorded(operands[0])->op, (vec[3]){add(node)});
+        return sfpasm_operation(site, recorded(operands[0])->op, (vec[]){add(node)});
     return add(node);
 }
 
