@@ -1,7 +1,6 @@
 #include "llk/pack.h"
 
 enum { FACE_VALUES = FACE_SIDE * FACE_SIDE };
-enum { EXPONENT_UNITS = PAGE_VALUES / BFP_GROUP / CFG_L1_UNIT }; /* one for each face */
 enum pack_modifier { TO_SECOND_BLOCK, TO_NEXT_TILE };
 
 struct pack pack;
@@ -20,8 +19,7 @@ INLINE void place_faces(uint32_t face_bytes, bool bfp)
     for (uint32_t packer = 0; packer < PACKER_COUNT; packer++) {
         uint32_t face = packer * (face_bytes / CFG_L1_UNIT);
         if (bfp)
-            config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
-                         CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, EXPONENT_UNITS - packer + face));
+            pack_aim_at_face(packer, packer);
         if (packer)
             config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, packer), (bfp ? packer : face) - 1);
     }

@@ -36,6 +36,15 @@ INLINE void pack_wait(void)
     semaphore_wait(SEMAPHORE_COMMITTED, BLOCK_PACKERS, UNTIL_NOT_ZERO);
 }
 
+/* In bfp8_b: how far the values of `face` lie from its exponents, which `packer` writes first. */
+INLINE void pack_aim_at_face(uint32_t packer, uint32_t face)
+{
+    enum { EXPONENT_UNITS = PAGE_VALUES / BFP_GROUP / CFG_L1_UNIT }; /* one for each face */
+    uint32_t units = EXPONENT_UNITS - face + face * (FACE_SIDE * FACE_SIDE / CFG_L1_UNIT);
+    config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
+                 CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, units));
+}
+
 /* `row` is in Dst and `address` in L1. */
 INLINE void pack_rows(uint32_t row, uint32_t address, uint32_t tiles)
 {

@@ -27,6 +27,7 @@ enum {
     HALF_GROUPS = 8, /* ... and a pixel's rows in them */
     RING_ROWS = 16,  /* what one GMPOOL reduces */
     QUAD = 4,        /* rings in a bank of SrcA */
+    WATCHED_TILES = 3, /* that a sweep fills at once beside the watch; without it, QUAD */
     CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */
     CHUNK_TAPS = 3,  /* ... from this many taps, or with indices from one */
 };
@@ -61,10 +62,12 @@ struct pool_move {
 enum pool_op {
     POOL_SYNC,
     POOL_SWEEP,
+    POOL_SWEEP_TO_TILES,
     POOL_PASS,
     POOL_SETUP,
     POOL_COPY,
     POOL_UNTILE,
+    POOL_TO_PLANES,
     POOL_TILE,
     POOL_END
 };
@@ -96,28 +99,34 @@ struct pool_setup {
     uint32_t rows;                   /* that one UNPACR moves ... */
     uint32_t row_pitch;              /* ... and how far apart they lie, or 0 if end to end */
     uint32_t in_pitch, out_pitch;    /* from one UNPACR to the next, in L1 and in SrcA or Dst */
-    uint32_t pack_pitch;             /* from one pixel or step of the result to the next */
+    uint32_t ring_pitch;             /* in L1, from one ring's tap to the next's; otherwise 1 */
+    uint32_t pack_pitch;             /* from one pixel, plane or step of the result to the next */
     uint32_t first_slot, taps;       /* of a ring: a change calls for clean rings */
 };
 
 /*
  * POOL_COPY: pages, from one format to another. POOL_UNTILE: tiles side by side to
- * their 32 pixels, each with its channels together. POOL_TILE: the reverse.
+ * their 32 pixels, each with its channels together. POOL_TILE: the reverse. POOL_TO_PLANES: tiles
+ * side by side to a plane for each group, in which their first `pixels` follow one another.
  */
 struct pool_recode {
     struct pool_command command;
-    uint32_t from, to, pages;
+    uint32_t from, to, pages, pixels;
     uint32_t count, from_step, to_step; /* it is done `count` times */
 };
 
 /*
  * Windows slide for `steps`, in pairs of quads: one quad for each bank of SrcA. Between blocks the
  * unpack thread has no time to spare, so its part comes as finished words.
+ *
+ * POOL_SWEEP_TO_TILES: the pairs are lines whose results follow one another in bfp8_b tiles, from
+ * `first_pixel` of those at `to` on. The tiles below are `pair_step` further. Each tile has a ring
+ * in either bank, for its left and its right faces.
  */
 struct pool_sweep {
     struct pool_command command;
     uint32_t pairs, rings[2], steps;
-    uint32_t to, pair_step, bank_step;
+    uint32_t to, pair_step, bank_step, first_pixel;
     uint32_t watch_period; /* in steps, or 0 */
     uint32_t padded_slots; /* from 0 on, that math fills for the first step */
     uint32_t from, pair_pitch, bank_pitch;

@@ -1,6 +1,6 @@
 /* Carries out the script's commands. All three threads read them all, and each does its part. */
-#include "ckernels/maxpool/gmpool.h"
 #include "ckernels/maxpool/sfpswap.h"
+#include "ckernels/maxpool/tiles.h"
 
 enum { SEMAPHORE_PACKED = SEMAPHORE_REUSABLE + 1 };
 
@@ -39,12 +39,28 @@ APART void set_up(const struct pool_setup *setup)
         unpack_set_up(setup);
     if (sweeping)
         sweep_set_up(setup);
+    else if (setup->op == POOL_SWEEP_TO_TILES)
+        tiles_set_up();
     else if (setup->op == POOL_PASS)
         pass_set_up();
     else if (COMPILE_FOR_PACK && setup->op == POOL_UNTILE)
         pack_set_up_untiling(setup->pack_pitch);
+    else if (COMPILE_FOR_PACK && setup->op == POOL_TO_PLANES)
+        pack_set_up_planes(setup->pack_pitch);
     else if (COMPILE_FOR_PACK)
         pack_set_up_pages();
+}
+
+APART void run_rarer(enum pool_op op, const void *command)
+{
+    if (op == POOL_PASS)
+        pool_pass(command);
+    else if (op == POOL_SWEEP_TO_TILES)
+        sweep_to_tiles(command);
+    else if (op == POOL_TO_PLANES)
+        to_planes(command);
+    else
+        recode(pixel_pitch, command);
 }
 
 HOT void run_script(enum pool_path path)
@@ -57,14 +73,12 @@ HOT void run_script(enum pool_path path)
             synchronise(((const struct pool_sync *)command)->flags);
         else if (head.op == POOL_SWEEP)
             sweep(command);
-        else if (head.op == POOL_PASS)
-            pool_pass(command);
         else if (head.op == POOL_SETUP)
             set_up(command);
         else if (head.op == POOL_END)
             return;
         else
-            recode(pixel_pitch, command);
+            run_rarer(head.op, command);
     }
 }
 
@@ -74,7 +88,7 @@ INLINE void judge(void)
 {
     if (COMPILE_FOR_MATH)
         TENSIX(SETRWC, .flip_srcb = 1, .srcb = 1);
-    if (!COMPILE_FOR_PACK || !ARGS->watched)
+    if (!COMPILE_FOR_PACK || !watching)
         return;
     if (!sweeping)
         pack_set_up_steps(1);

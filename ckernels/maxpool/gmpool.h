@@ -14,9 +14,10 @@
 #include "ckernels/maxpool/recode.h"
 
 /* GMPOOL writes four rows of Dst. A half has a slot for each ring, with room for 12 steps. */
-enum { BANKS = 2, RESULT_ROWS = 4, BANK_ROWS = BF16_HALF_TILES * TILE_ROWS / BANKS };
-enum { RING_SLOT_ROWS = BANK_ROWS / QUAD, HALF_STEPS = RING_SLOT_ROWS / RESULT_ROWS };
-enum { WATCH_TILE = DST_HALVES * BF16_HALF_TILES, WATCH_ROW = WATCH_TILE * TILE_ROWS };
+enum { BANKS = 2, RESULT_ROWS = 4, HALF_STEPS = 12, RING_SLOT_ROWS = HALF_STEPS * RESULT_ROWS };
+enum { BANK_ROWS = QUAD * RING_SLOT_ROWS, BF16_HALF_ROWS = BF16_HALF_TILES * TILE_ROWS };
+
+_Static_assert(BANKS * BANK_ROWS <= WATCH_ROW, "results would overwrite the watch");
 
 /* Each routine goes through a bank's rings, and its tail serves where there are fewer. */
 enum { LOAD_WORDS = QUAD + 1, REPLAY_LOAD = 0, REPLAY_LOAD_AND_FLIP = LOAD_WORDS };
@@ -166,7 +167,12 @@ HOT void unpack_twos(const struct pool_sweep *sweep)
 
 APART void unpack_any(const struct pool_sweep *sweep)
 {
-    unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], sweep->fresh);
+    if (sweep->fresh == 1)
+        unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], 1);
+    else if (sweep->fresh == 2)
+        unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], 2);
+    else
+        unpack_pairs(sweep, sweep->rings[0], sweep->rings[1], sweep->fresh);
 }
 
 INLINE void unpack_sweep(const struct pool_sweep *sweep)
@@ -190,15 +196,10 @@ INLINE void set_ring_modifier(enum ring_modifier modifier, uint32_t sources, uin
                         CFG_BITS(THREAD_MOD_DEST_INCR, dst_rows));
 }
 
-/* The watch's rows lie as a quad's results do. With two of each kind, no word waits long. */
-INLINE void record_pooling(void)
+/* The results of the first ring go to `first`, and those of the others at these steps from it. */
+INLINE void record_pooling(uint32_t first, int32_t ring_step, uint32_t bank_step)
 {
-    uint32_t to_scale = CFG_BITS(THREAD_MOD_SRCB_CLEAR, 1);
-    set_ring_modifier(TO_WEIGHTS, CFG_BITS(THREAD_MOD_SRCB_INCR, WEIGHTS_ROW), 0);
-    set_ring_modifier(NEXT_RING, CFG_BITS(THREAD_MOD_SRCA_INCR, RING_ROWS) | to_scale, 0);
-    set_ring_modifier(FIRST_RING, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1) | to_scale, 0);
-    set_ring_modifier(NEXT_STEP, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1), RESULT_ROWS);
-    replay_record(REPLAY_POOL, REPLAY_PAD + QUAD);
+    replay_record(REPLAY_POOL, BANKS * QUAD);
 #pragma GCC unroll 8
     for (uint32_t ring = 0; ring < BANKS * QUAD; ring++) {
         bool last = ring % QUAD == QUAD - 1;
@@ -206,14 +207,25 @@ INLINE void record_pooling(void)
                .addr_mod = !last         ? NEXT_RING
                            : ring < QUAD ? FIRST_RING
                                          : NEXT_STEP,
-               .dst_row = ring * RING_SLOT_ROWS);
+               .dst_row = first + ring % QUAD * ring_step + ring / QUAD * bank_step);
     }
+}
+
+/* With two rows of each kind, no word of the watch waits long. */
+INLINE void record_watch_and_padding(void)
+{
+    uint32_t to_scale = CFG_BITS(THREAD_MOD_SRCB_CLEAR, 1);
+    set_ring_modifier(TO_WEIGHTS, CFG_BITS(THREAD_MOD_SRCB_INCR, WEIGHTS_ROW), 0);
+    set_ring_modifier(NEXT_RING, CFG_BITS(THREAD_MOD_SRCA_INCR, RING_ROWS) | to_scale, 0);
+    set_ring_modifier(FIRST_RING, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1) | to_scale, 0);
+    set_ring_modifier(NEXT_STEP, CFG_BITS(THREAD_MOD_SRCA_CLEAR, 1), RESULT_ROWS);
+    replay_record(REPLAY_WATCH, REPLAY_PAD + QUAD - REPLAY_WATCH);
 #pragma GCC unroll 4
     for (uint32_t ring = 0; ring < QUAD; ring++) {
-        uint32_t row = ring % 2 * 2 * RING_SLOT_ROWS;
+        uint32_t row = ring % 2 * 2 * FACE_ROWS;
         TENSIX(GMPOOL, .whole_face = 1, .addr_mod = TO_WEIGHTS, .dst_row = row);
         TENSIX(GAPOOL, .whole_face = 1, .addr_mod = ring == QUAD - 1 ? FIRST_RING : NEXT_RING,
-               .dst_row = row + RING_SLOT_ROWS);
+               .dst_row = row + FACE_ROWS);
     }
 #pragma GCC unroll 4
     for (uint32_t ring = 0; ring < QUAD; ring++)
@@ -238,58 +250,105 @@ INLINE void forget_results(uint32_t row)
         tensix_push(word + ring * RING_SLOT_ROWS / FACE_ROWS);
 }
 
+/* Only where there is no watch to lose. */
+INLINE void forget_half(uint32_t half)
+{
+    tensix_push(ISA(ZEROACC, .mode = ZEROACC_HALF) + half / BF16_HALF_ROWS);
+}
+
 /* Four rows a cycle: cheaper than the unpacker's loads, but the watch would take fright at it. */
 INLINE void pad_bank(uint32_t slots)
 {
     tensix_stall(BLOCK_FPU, UNTIL_SRCA_VALID);
-    for (uint32_t slot = 0; slot < slots; slot += PADDING_ROWS) {
+    TENSIX(REPLAY, .index = REPLAY_PAD, .count = QUAD);
+    for (uint32_t slot = PADDING_ROWS; slot < slots; slot += PADDING_ROWS) {
         tensix_push(ISA(SETRWC, .srca = 1) + slot * ONE(SETRWC, srca_val));
         TENSIX(REPLAY, .index = REPLAY_PAD, .count = QUAD);
     }
 }
 
-/* Its loops must fit TRISC1's small cache, so it does without the LLK's records of tiles. */
-HOT void math_sweep(const struct pool_sweep *sweep)
+/* What math needs of a sweep for its steps. */
+struct stepper {
+    uint32_t pool[BANKS], watch[BANKS], steps, period, padded;
+    uint32_t left, due; /* steps of this pair, and at how many the rings are watched or padded */
+};
+
+INLINE struct stepper stepper_of(const struct pool_sweep *sweep)
 {
-    uint32_t pool[BANKS], watch[BANKS], steps = sweep->steps, period = sweep->watch_period;
-    uint32_t half = dst.half, pairs = sweep->pairs, padded = sweep->padded_slots;
+    struct stepper stepper = {
+        .steps = sweep->steps, .period = sweep->watch_period, .padded = sweep->padded_slots};
 #pragma GCC unroll 2
     for (uint32_t bank = 0; bank < BANKS; bank++) {
-        pool[bank] = tail_of(REPLAY_POOL + bank * QUAD, QUAD, sweep->rings[bank]);
-        watch[bank] = tail_of(REPLAY_WATCH, 2 * QUAD, 2 * sweep->rings[bank]);
+        stepper.pool[bank] = tail_of(REPLAY_POOL + bank * QUAD, QUAD, sweep->rings[bank]);
+        stepper.watch[bank] = tail_of(REPLAY_WATCH, 2 * QUAD, 2 * sweep->rings[bank]);
     }
+    return stepper;
+}
+
+INLINE void start_pair(struct stepper *stepper)
+{
+    stepper->left = stepper->steps;
+    stepper->due = stepper->period || stepper->padded ? stepper->steps : 0;
+}
+
+/* Its results go `row` on from `first`, which was sought. The last step is watched too. */
+INLINE void take_step(struct stepper *stepper, uint32_t first, uint32_t row, bool watched)
+{
+    if (stepper->left != stepper->due) {
+        tensix_push(stepper->pool[0]);
+    } else if (watched) {
+        stepper->due = stepper->due > stepper->period ? stepper->due - stepper->period : 1;
+        watch_bank(stepper->watch[0], first, row);
+        tensix_push(stepper->pool[0]);
+        watch_bank(stepper->watch[1], first, row);
+    } else {
+        pad_bank(stepper->padded);
+        tensix_push(stepper->pool[0]);
+        pad_bank(stepper->padded);
+    }
+    tensix_push(stepper->pool[1]);
+    stepper->left--;
+}
+
+/* Its loops must fit TRISC1's small cache, so it does without the LLK's records of tiles. */
+INLINE void math_pairs(const struct pool_sweep *sweep, bool watched)
+{
+    struct stepper stepper = stepper_of(sweep);
+    uint32_t half = dst.half, pairs = sweep->pairs;
+    bool spares_watch = watched || watching;
     do {
-        /* Counts down, as `left` does: the last step is watched too. */
-        uint32_t left = steps, due = period || padded ? steps : 0;
+        start_pair(&stepper);
         do {
             math_await_half();
             math_seek_row(half);
+            if (!spares_watch)
+                forget_half(half);
             uint32_t row = 0;
             do {
-                forget_results(half + row);
-                forget_results(half + row + BANK_ROWS);
+                if (spares_watch) {
+                    forget_results(half + row);
+                    forget_results(half + row + BANK_ROWS);
+                }
                 do {
-                    if (left != due) {
-                        tensix_push(pool[0]);
-                    } else if (period) {
-                        due = due > period ? due - period : 1;
-                        watch_bank(watch[0], half, row);
-                        tensix_push(pool[0]);
-                        watch_bank(watch[1], half, row);
-                    } else {
-                        pad_bank(padded);
-                        tensix_push(pool[0]);
-                        pad_bank(padded);
-                    }
-                    tensix_push(pool[1]);
+                    take_step(&stepper, half, row, watched);
                     row += RESULT_ROWS;
-                } while (--left && row % FACE_ROWS);
-            } while (left && row < RING_SLOT_ROWS);
+                } while (stepper.left && row % FACE_ROWS);
+            } while (stepper.left && row < RING_SLOT_ROWS);
             math_hand_over_half();
-            half ^= BANKS * BANK_ROWS;
-        } while (left);
+            half ^= BF16_HALF_ROWS;
+        } while (stepper.left);
     } while (--pairs);
     dst.half = half;
+}
+
+HOT void math_watched(const struct pool_sweep *sweep)
+{
+    math_pairs(sweep, true);
+}
+
+HOT void math_unwatched(const struct pool_sweep *sweep)
+{
+    math_pairs(sweep, false);
 }
 
 /* ---- The pack thread: each packer takes one step, and of that step a row from ring after ring. */
@@ -369,6 +428,8 @@ INLINE void sweep_set_up(const struct pool_setup *setup)
 {
     if (COMPILE_FOR_PACK)
         pack_set_up_steps(setup->pack_pitch);
+    if (COMPILE_FOR_MATH)
+        record_pooling(0, RING_SLOT_ROWS, BANK_ROWS);
     clear_rings();
 }
 
@@ -376,8 +437,10 @@ INLINE void sweep(const struct pool_sweep *sweep)
 {
     if (COMPILE_FOR_UNPACK)
         unpack_sweep(sweep);
-    if (COMPILE_FOR_MATH)
-        math_sweep(sweep);
+    if (COMPILE_FOR_MATH && sweep->watch_period)
+        math_watched(sweep);
+    else if (COMPILE_FOR_MATH)
+        math_unwatched(sweep);
     if (COMPILE_FOR_PACK)
         pack_sweep(sweep);
 }
@@ -403,6 +466,7 @@ INLINE void load_weights(void)
 
 INLINE void gmpool_init(void)
 {
+    watching = ARGS->watched;
     units_init(FORMAT_BF16);
     if (COMPILE_FOR_UNPACK) {
         load_weights();
@@ -415,7 +479,7 @@ INLINE void gmpool_init(void)
         thread_config_write(THREAD_FIDELITY_BASE_PHASE, 0);
         TENSIX(SETRWC, .fidelity = 1, .dst = 1, .srcb = 1, .srca = 1);
         TENSIX(ZEROACC, .mode = ZEROACC_ALL);
-        record_pooling();
+        record_watch_and_padding();
     }
     if (COMPILE_FOR_PACK)
         record_packing();
@@ -429,7 +493,9 @@ INLINE bool watch_saw_huge(void)
     pack_to((uint32_t)pairs);
     pack_from(WATCH_ROW);
     pack_skip(0);
-    tensix_push(tail_of(0, PACK_WORDS, WATCH_ROWS));
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < WATCH_ROWS; row++)
+        TENSIX(PACR, .addr_mod = PACK_Y_1, .packer_mask = 1, .last = row == WATCH_ROWS - 1);
     tensix_sync();
     uint32_t both = 0;
     for (uint32_t row = 0; row < WATCH_ROWS; row++, pairs += ROW_PAIRS) {

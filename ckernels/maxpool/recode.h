@@ -157,4 +157,57 @@ APART void recode(uint32_t pitch, const struct pool_recode *command)
     } while (--next.count);
 }
 
+/* ---- Planes. Each packer takes a group, face by face: half again as fast as row by row. */
+
+INLINE void pack_set_up_planes(uint32_t pitch)
+{
+    pack_set_up((struct packing){.from = DATA_BF16,
+                                 .to = DATA_BF16,
+                                 .rows = FACE_ROWS,
+                                 .second = FACE_ROWS,
+                                 .third = TILE_ROWS,
+                                 .pitch = pitch});
+    gpr_set(GPR_STRIDE, PACKER_COUNT * pitch * data_row_bytes(DATA_BF16) / CFG_L1_UNIT);
+}
+
+/* Two tiles at a time, from GPR_ADDRESS on. */
+INLINE void store_planes(uint32_t count, bool lower_faces)
+{
+    for (uint32_t tile = 0; tile < count; tile += 2) {
+        uint32_t packers = packers_for(count - tile);
+        tensix_push(config_from_gpr(CFG_PACKER_L1_DEST_ADDR, GPR_ADDRESS));
+        pack_from(dst_row(tile));
+        if (lower_faces)
+            tensix_push(ISA(PACR, .addr_mod = PACK_Y_2) + packers);
+        tensix_push(ISA(PACR, .last = 1) + packers);
+        gpr_add(GPR_ADDRESS, GPR_STRIDE);
+    }
+}
+
+APART void to_planes(const struct pool_recode *command)
+{
+    struct pool_recode next = *command;
+    uint32_t most = watching ? WATCH_ROW / TILE_ROWS : BF16_HALF_TILES;
+    if (COMPILE_FOR_PACK)
+        pack_length(min_u32(next.pixels, FACE_ROWS));
+    for (; next.count--; next.from += next.from_step, next.to += next.to_step) {
+        if (COMPILE_FOR_PACK)
+            gpr_set_address(GPR_ADDRESS, next.to, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+        for (uint32_t page = 0, count; page < next.pages; page += count) {
+            count = min_u32(next.pages - page, most);
+            if (COMPILE_FOR_UNPACK)
+                load_pages(next.from + page * format_page_bytes(dst.source_format), count);
+            if (COMPILE_FOR_MATH) {
+                math_await_half();
+                math_move_tiles(0, count);
+                math_hand_over_half();
+            }
+            tile_regs_wait();
+            if (COMPILE_FOR_PACK)
+                store_planes(count, next.pixels > FACE_ROWS);
+            tile_regs_release();
+        }
+    }
+}
+
 #endif

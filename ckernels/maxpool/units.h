@@ -15,8 +15,12 @@
 /* What runs for most blocks of the bf16 path lies side by side, so that none evicts another. */
 #define HOT APART __attribute__((section(".text.sweeps")))
 
-/* A half of Dst in tiles: on the bf16 path it has room for a sweep's results. */
-enum { BF16_HALF_TILES = 6, HALF_ROWS = HALF_TILES * TILE_ROWS };
+/* A half of Dst in tiles. The bf16 path uses all of Dst. */
+enum { BF16_HALF_TILES = 8, HALF_ROWS = HALF_TILES * TILE_ROWS };
+
+/* The watch of gmpool.h, if there is one, has the first half from here on: a row in each face. */
+enum { WATCH_ROW = 6 * TILE_ROWS };
+static bool watching;
 
 /* The step of the unpacker's output Z counter, and of the packers' Y counter. */
 enum { STEP_ROWS = 16 };
@@ -97,6 +101,8 @@ INLINE void unpack_set_up(const struct pool_setup *setup)
                  CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, format != DATA_FP32));
     config_write(CFG_CONTEXT_TILE_X_DIM,
                  CFG_BITS(CFG_CONTEXT_TILE_X_DIM, setup->in_pitch * FACE_SIDE));
+    config_write(CFG_TILE_Y_DIM, CFG_BITS(CFG_TILE_Y_DIM, setup->ring_pitch) |
+                                     CFG_BITS(CFG_TILE_Z_DIM, 1));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,
                  CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, setup->out_pitch * row_bytes));
     config_write(CFG_UNPACK0_OUT_ZSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_ZSTRIDE, STEP_ROWS * row_bytes));
@@ -115,6 +121,13 @@ INLINE void unpacked_to_dst(void)
 }
 
 /* ---- The packers */
+
+/* What a PACR needs for two packers on each of the next two tiles, or on the one that is left. */
+INLINE uint32_t packers_for(uint32_t tiles)
+{
+    enum { FIRST_TWO = 0x3 };
+    return (tiles > 1 ? ALL_PACKERS : FIRST_TWO) * ONE(PACR, packer_mask);
+}
 
 struct packing {
     enum data_format from, to;

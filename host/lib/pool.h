@@ -9,7 +9,7 @@ enum { AXIS_Y, AXIS_X, AXES };
 enum { VALUES, INDICES };
 
 /* What the unpacker's counters and strides reach, in rows. */
-enum { RING_MAX_ROWS = 8192, RING_MAX_PITCH = 2047, CHUNK_MAX_PITCH = 4095 };
+enum { RING_MAX_ROWS = 8192, RING_MAX_PITCH = 2047, RING_MAX_PLANE = 255, CHUNK_MAX_PITCH = 4095 };
 
 /* The same for the pixels of a block that is tiled. */
 enum { TILED_MAX_GROUPS = 256 };
@@ -28,10 +28,11 @@ struct pool_problem {
     uint32_t script_room; /* the least that buffers must leave */
 };
 
-/* How a box of pixels lies in L1, in rows: a pixel's channels are side by side. */
+/* How a box of pixels lies in L1, in rows. */
 struct pool_pitch {
     uint32_t pixel, line;
     bool joined; /* its lines are whole and lie end to end, as in the tensor */
+    uint32_t plane; /* from one group to the next, or 0 if a pixel's lie side by side */
 };
 
 /* How one path works through a block. An address is 0 where its step is left out. */
@@ -99,6 +100,19 @@ static inline bool pool_is_paged(const struct tensor *tensor)
 static inline enum tensor_format pool_path_format(enum pool_path path)
 {
     return path == PATH_BF16 ? FORMAT_BF16 : FORMAT_FP32;
+}
+
+/* Whether the last sweep packs the output's tiles itself. */
+static inline bool pool_sweeps_to_tiles(const struct pool_problem *problem, enum pool_path path)
+{
+    return path == PATH_BF16 && pool_is_tiled(problem) &&
+           problem->outputs[VALUES].format == FORMAT_BFP8_B;
+}
+
+/* How many of them side by side. */
+static inline uint32_t pool_tiles_at_once(const struct pool_plan *plan)
+{
+    return pool_is_watched(plan) ? WATCHED_TILES : QUAD;
 }
 
 /* The pixels from the first tap of `outputs` windows to the last, padding included. */

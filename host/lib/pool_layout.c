@@ -91,7 +91,8 @@ static uint64_t bytes_in_page(const struct pool_plan *plan, const struct tensor 
 static uint32_t take_box(struct placer *placer, const struct pool_pitch *pitch, uint64_t lines)
 {
     uint64_t margin = page_margin(placer->problem, pitch->pixel) * placer->row_bytes;
-    return take(placer, lines * pitch->line * placer->row_bytes + 2 * margin) + margin;
+    uint64_t rows = pool_max(lines * pitch->line, (int64_t)placer->plan->groups * pitch->plane);
+    return take(placer, rows * placer->row_bytes + 2 * margin) + margin;
 }
 
 static struct pool_pitch input_pitch(const struct placer *placer)
@@ -116,7 +117,20 @@ static struct pool_pitch input_pitch(const struct placer *placer)
         joined &= line == without_conflicts(line);
         line = without_conflicts(line);
     }
-    return (struct pool_pitch){pixel, line, joined};
+    return (struct pool_pitch){pixel, line, .joined = joined};
+}
+
+/* Tiles are decoded faster to planes: of all lines if they are joined, or else of each. */
+static void prefer_planes(const struct placer *placer, struct pool_pitch *pitch)
+{
+    const struct pool_layout *layout = placer->layout;
+    uint32_t width = layout->strip[AXIS_X], lines = pitch->joined ? layout->strip[AXIS_Y] : 1;
+    uint32_t plane = lines * width + page_margin(placer->problem, 1);
+    uint32_t rows = placer->plan->groups * plane;
+    uint32_t line = pitch->joined ? width : without_conflicts(rows);
+    bool skips = layout->one_sweep && pool_sweeps_to_tiles(placer->problem, PATH_BF16);
+    if (plane << skips <= RING_MAX_PLANE && rows <= RING_MAX_ROWS)
+        *pitch = (struct pool_pitch){1, line, pitch->joined, plane};
 }
 
 static void lay_out_input(struct placer *placer)
@@ -124,6 +138,8 @@ static void lay_out_input(struct placer *placer)
     const struct tensor *input = &placer->problem->input;
     struct pool_layout *layout = placer->layout;
     layout->in = input_pitch(placer);
+    if (placer->path == PATH_BF16 && pool_is_tiled(placer->problem))
+        prefer_planes(placer, &layout->in);
     bool decodes = pool_is_paged(input) || input->format != pool_path_format(placer->path);
     layout->decoded = decodes ? take_box(placer, &layout->in, layout->strip[AXIS_Y]) : 0;
 }
@@ -158,12 +174,13 @@ static void lay_out_output(struct placer *placer, bool several)
         pixel = without_conflicts(pixel);
     bool whole_lines = plan->block[AXIS_X] == problem->axes[AXIS_X].outputs;
     layout->out = (struct pool_pitch){pixel, plan->block[AXIS_X] * pixel,
-                                      whole_lines && has_whole_pixels(plan)};
+                                      .joined = whole_lines && has_whole_pixels(plan)};
     uint64_t bytes = 0;
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
         bool encodes = pool_is_paged(output) ||
                        (which == VALUES && output->format != pool_path_format(placer->path));
+        encodes &= !pool_sweeps_to_tiles(problem, placer->path);
         layout->result[which] = encodes ? take_box(placer, &layout->out, plan->block[AXIS_Y]) : 0;
         layout->indices_offset = bytes;
         bytes += bytes_in_page(plan, output, &layout->out, plan->block);

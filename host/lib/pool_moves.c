@@ -179,7 +179,7 @@ static struct placed own_box(const struct script *script, const struct view *vie
     uint32_t first = pixel_at(view, 0, 0) * view->groups + box->group;
     uint32_t last = pixel_at(view, box->size[AXIS_Y] - 1, box->size[AXIS_X] - 1) * view->groups +
                     box->group + box->groups - 1;
-    struct placed placed = {.pitch = {view->groups, view->width * view->groups, false}};
+    struct placed placed = {.pitch = {view->groups, view->width * view->groups, .joined = false}};
     if (script->path != PATH_BF16 || view->tensor->format != FORMAT_BF16 || is_tiled(view))
         return placed;
     uint32_t page = own_pages(script, view->tensor, first / PAGE_ROWS,
@@ -221,18 +221,19 @@ static struct stretch take_stretch(const struct script *script, const struct vie
 }
 
 static void set_up_recoding(struct script *script, enum pool_op op, uint32_t from_format,
-                            uint32_t to_format, uint32_t pixel_pitch)
+                            uint32_t to_format, const struct pool_pitch *pitch)
 {
     script_set_up(script, (struct pool_setup){.op = op,
                                               .from_format = from_format,
                                               .to_format = to_format,
                                               .rows = PAGE_ROWS,
-                                              .row_pitch = op == POOL_TILE ? pixel_pitch : 0,
+                                              .row_pitch = op == POOL_TILE ? pitch->pixel : 0,
                                               .in_pitch = op == POOL_TILE ? 1 : PAGE_ROWS,
-                                              .pack_pitch = op == POOL_UNTILE ? pixel_pitch : 0});
+                                              .ring_pitch = 1,
+.pack_pitch = op == POOL_UNTILE ? pitch->pixel : pitch->plane});
 }
 
-static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t pages)
+static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t pages, uint32_t pixels)
 {
     const struct pool_setup *setup = &script->setup;
     struct list *list = &script->lists[SCRIPT_COMMANDS];
@@ -245,17 +246,26 @@ static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t p
             last->pages += pages;
             return;
         }
-        if (last->pages == pages &&
+        if (last->pages == pages && last->pixels == pixels &&
             repeats(&last->count, &last->from_step, &last->to_step, from_step, to_step))
             return;
     }
-    struct pool_recode command = {.from = from, .to = to, .pages = pages, .count = 1};
+    struct pool_recode command = {.from = from, .to = to, .pages = pages, .pixels = pixels, .count = 1};
     script_command(script, setup->op, &command, sizeof command);
 }
 
 static uint32_t pages_of(const struct box *box, const struct pool_pitch *pitch)
 {
     return pool_divide_up((uint64_t)box->size[AXIS_Y] * pitch->line, PAGE_ROWS);
+}
+
+/* ttsim's packers take only powers of two. */
+static uint32_t pixels_to_pack(uint32_t needed)
+{
+    uint32_t pixels = 1;
+    while (pixels < needed)
+        pixels *= 2;
+    return pixels;
 }
 
 /* What a page holds before a run lands in the margin that the pitch leaves. */
@@ -270,7 +280,7 @@ static void load_pages(struct script *script, const struct view *view, struct pl
             uint32_t own = own_pages(script, view->tensor, stretch.page, stretch.pages);
             uint32_t bytes = own ? 0 : stretch.pages * page_bytes;
             move(view, stretch.page, 0, local, bytes);
-            recode(script, own ? own : local, stretch.rows, stretch.pages);
+            recode(script, own ? own : local, stretch.rows, stretch.pages, to.pitch.plane ? pixels_to_pack(stretch.to) : 0);
             local += bytes;
         }
     }
@@ -303,12 +313,12 @@ struct placed script_load(struct script *script, const struct box *strip, uint32
     if (!layout->decoded)
         return copy;
 
-    set_up_recoding(script, is_tiled(&view) ? POOL_UNTILE : POOL_COPY, view.tensor->format,
-                    pool_path_format(script->path), layout->in.pixel);
+    enum pool_op op = layout->in.plane ? POOL_TO_PLANES : is_tiled(&view) ? POOL_UNTILE : POOL_COPY;
+    set_up_recoding(script, op, view.tensor->format, pool_path_format(script->path), &layout->in);
     if (pool_is_paged(view.tensor))
         load_pages(script, &view, decoded, page);
     else
-        recode(script, page, decoded.address, pages_of(strip, &layout->in));
+        recode(script, page, decoded.address, pages_of(strip, &layout->in), 0);
     script_barrier(script);
     return decoded;
 }
@@ -323,22 +333,65 @@ struct placed script_result(const struct script *script, const struct box *block
     return own.address ? own : (struct placed){layout->result[which] ?: copy, layout->out};
 }
 
+/* The first pixel, or row, past the tensor's end. Nobody owns the padding from there on. */
+static uint32_t end_of(const struct script *script, const struct view *view)
+{
+    return script->plan->problem->images * view->height * view->width *
+           (is_tiled(view) ? 1 : view->groups);
+}
+
+/* The address of a run's first tile if all its tiles are its alone and in the core's shard. */
+static uint32_t own_tiles(const struct script *script, const struct view *view, struct run run)
+{
+    uint32_t end = run.first + run.count, across = view->groups / 2;
+    uint32_t rows = pool_divide_up(run.count, TILE_SIDE);
+    if (run.first % TILE_SIDE || (end % TILE_SIDE && end != end_of(script, view)))
+        return 0;
+    return own_pages(script, view->tensor, run.first / TILE_SIDE * across + view->box->group / 2,
+                     (rows - 1) * across + view->box->groups / 2);
+}
+
+/* The runs share a page of output equally. */
+static uint32_t run_in_page(const struct script *script, uint32_t page, uint32_t number)
+{
+    return page + script->layout->out_pages.bytes / script->plan->block[AXIS_Y] * number;
+}
+
+struct tiles script_result_tiles(const struct script *script, const struct box *block,
+                                 uint32_t line, uint32_t page)
+{
+    const struct pool_pitch *pitch = &script->layout->out;
+    struct view view = output_view(script, block, VALUES);
+    struct run run;
+    find_run(&view, pitch, line, &run);
+    uint32_t own = own_tiles(script, &view, run);
+    return (struct tiles){own ?: run_in_page(script, page, line),
+                          (own ? view.groups : block->groups) / 2 *
+                              format_page_bytes(FORMAT_BFP8_B),
+                          run.first % TILE_SIDE, pitch->joined ? block->size[AXIS_Y] : 1};
+}
+
+/* Encodes them first, unless the last sweep has. */
 static void store_pages(struct script *script, const struct view *view, struct placed from,
                         uint32_t local)
 {
     uint32_t page_bytes = format_page_bytes(view->tensor->format);
     uint32_t side = is_tiled(view) ? TILE_SIDE : PAGE_ROWS;
-    uint32_t end = script->plan->problem->images * view->height * view->width *
-                   (is_tiled(view) ? 1 : view->groups);
+    uint32_t end = end_of(script, view), page = local;
+    bool packed = !from.address;
     struct run run;
     for (uint32_t i = 0; find_run(view, &from.pitch, i, &run); i++) {
+        if (packed && own_tiles(script, view, run))
+            continue;
+        if (packed)
+            local = run_in_page(script, page, i);
         while (run.count) {
             struct stretch stretch = take_stretch(script, view, from, &run);
-            /* Nobody owns the padding at the tensor's end. */
             bool whole = !stretch.from && (stretch.to % side == 0 || run.first == end);
-            uint32_t own = whole ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
+            uint32_t own = whole && !packed ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
             uint32_t bytes = own ? 0 : stretch.pages * page_bytes;
-            recode(script, stretch.rows, own ? own : local, stretch.pages);
+            if (!packed)
+                recode(script, stretch.rows, own ? own : local, stretch.pages, 0);
             if (whole)
                 move(view, stretch.page, 0, local, bytes);
             else if (is_tiled(view))
@@ -366,13 +419,13 @@ void script_store(struct script *script, const struct box *block, uint32_t page)
         if (result.address)
             set_up_recoding(script, is_tiled(&view) ? POOL_TILE : POOL_COPY,
                             pool_path_format(script->path), view.tensor->format,
-                            result.pitch.pixel);
+                            &result.pitch);
         if (pool_is_paged(view.tensor)) {
             store_pages(script, &view, result, copy.address);
             continue;
         }
         if (result.address)
-            recode(script, result.address, copy.address, pages_of(block, &result.pitch));
+            recode(script, result.address, copy.address, pages_of(block, &result.pitch), 0);
         move_rows(&view, copy);
     }
 }

@@ -88,7 +88,8 @@ static void add_passes(struct script *script, const struct passes *passes)
                                                       .to_format = FORMAT_FP32,
                                                       .rows = rows,
                                                       .in_pitch = passes->lane_pitch,
-                                                      .out_pitch = rows});
+                                                      .out_pitch = rows,
+.ring_pitch = 1});
             script_command(script, POOL_PASS, &run, sizeof run);
         }
         run = next;

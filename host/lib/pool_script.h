@@ -71,6 +71,16 @@ struct placed script_load(struct script *script, const struct box *strip, uint32
 struct placed script_result(const struct script *script, const struct box *block, int which,
                             uint32_t page);
 
+/* The tiles in L1 for lines of a block whose pixels follow one another. */
+struct tiles {
+    uint32_t address, step; /* from one row of tiles to the next */
+    uint32_t first_pixel, lines;
+};
+
+/* Those from `line` on, if the block goes through `page`. */
+struct tiles script_result_tiles(const struct script *script, const struct box *block,
+                                 uint32_t line, uint32_t page);
+
 /* Encodes the results if need be, and sends them through `page`. */
 void script_store(struct script *script, const struct box *block, uint32_t page);
 

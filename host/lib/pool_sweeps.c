@@ -12,7 +12,7 @@ struct walk {
 struct sweeps {
     uint32_t from, to;
     struct walk steps, lanes; /* steps.from_pitch is from one tap to the next */
-    uint32_t width;
+    uint32_t width, row_pitch; /* of those rows in the source */
     const struct pool_axis *axis;
     int32_t inside, taps;             /* of the first window from the box's start, and in the box */
     uint32_t tap_rows, tap_row_pitch; /* a tap may be several rows, across the sweep */
@@ -97,31 +97,40 @@ static struct pool_sweep describe_steps(const struct sweeps *sweeps)
 }
 
 /* The pairs start at `row` of `lane`. The second quad of each is `bank` on from the first. */
+static struct pool_sweep describe_pairs(const struct sweeps *sweeps, uint32_t lane, uint32_t row,
+                                        struct walk pairs, struct walk bank, uint32_t first_rings)
+{
+    struct pool_sweep sweep = describe_steps(sweeps);
+    sweep.pairs = pairs.count;
+    sweep.rings[0] = first_rings;
+    sweep.rings[1] = bank.count;
+    sweep.from = sweeps->from + (lane * sweeps->lanes.from_pitch + row * sweeps->row_pitch) * ROW_BYTES;
+    sweep.pair_pitch = pairs.from_pitch;
+    sweep.bank_pitch = bank.from_pitch;
+    sweep.to = sweeps->to + (lane * sweeps->lanes.to_pitch + row) * ROW_BYTES;
+    sweep.pair_step = pairs.to_pitch * ROW_BYTES;
+    sweep.bank_step = bank.to_pitch * ROW_BYTES;
+    return sweep;
+}
+
+static void add_command(struct script *script, const struct sweeps *sweeps, struct pool_sweep sweep)
+{
+    union command command = {.sweep = sweep};
+    size_t loads = load_first_window(sweeps, &command.sweep);
+    script_command(script, script->setup.op, &command, sizeof sweep + loads * sizeof *sweep.loads);
+}
+
 static void add_pairs(struct script *script, const struct sweeps *sweeps, uint32_t lane,
                       uint32_t row, struct walk pairs, struct walk bank, uint32_t first_rings)
 {
-    union command command;
-    struct pool_sweep *sweep = &command.sweep;
-    if (!pairs.count)
-        return;
-    *sweep = describe_steps(sweeps);
-    sweep->pairs = pairs.count;
-    sweep->rings[0] = first_rings;
-    sweep->rings[1] = bank.count;
-    sweep->from = sweeps->from + (lane * sweeps->lanes.from_pitch + row) * ROW_BYTES;
-    sweep->pair_pitch = pairs.from_pitch;
-    sweep->bank_pitch = bank.from_pitch;
-    sweep->to = sweeps->to + (lane * sweeps->lanes.to_pitch + row) * ROW_BYTES;
-    sweep->pair_step = pairs.to_pitch * ROW_BYTES;
-    sweep->bank_step = bank.to_pitch * ROW_BYTES;
-    script_command(script, POOL_SWEEP, sweep,
-                   sizeof *sweep + load_first_window(sweeps, sweep) * sizeof *sweep->loads);
+    if (pairs.count)
+        add_command(script, sweeps, describe_pairs(sweeps, lane, row, pairs, bank, first_rings));
 }
 
 /* The banks must take turns: they share the last lane's steps or its rings, or both do its one. */
 static void add_odd_lane(struct script *script, struct sweeps sweeps, uint32_t row, uint32_t rings)
 {
-    struct walk *steps = &sweeps.steps, bank = {rings - rings / 2, rings / 2, rings / 2};
+    struct walk *steps = &sweeps.steps, bank = {rings - rings / 2, rings / 2 * sweeps.row_pitch, rings / 2};
     uint32_t first_rings = pool_max(rings / 2, 1);
     if (pool_splits_lane(sweeps.axis, steps->count)) {
         steps->count /= 2;
@@ -133,34 +142,66 @@ static void add_odd_lane(struct script *script, struct sweeps sweeps, uint32_t r
               first_rings);
 }
 
-/* Eight rows side by side are a pair. Four or fewer that are left pair up with the next lane's. */
-static void add_sweeps(struct script *script, const struct sweeps *sweeps)
+static void set_up(struct script *script, const struct sweeps *sweeps, enum pool_op op)
 {
-    struct walk lanes = sweeps->lanes, along = {sweeps->width / PAIR, PAIR, PAIR};
-    struct walk beside = {QUAD, QUAD, QUAD};
-    uint32_t rest = sweeps->width % PAIR, rest_row = sweeps->width - rest;
-    script_set_up(script, (struct pool_setup){.op = POOL_SWEEP,
+    script_set_up(script, (struct pool_setup){.op = op,
                                               .from_format = FORMAT_BF16,
                                               .to_format = FORMAT_BF16,
                                               .rows = sweeps->tap_rows,
                                               .row_pitch = sweeps->tap_row_pitch,
                                               .in_pitch = 1,
                                               .out_pitch = pool_slot_rows(sweeps->tap_rows),
-                                              .pack_pitch = sweeps->steps.to_pitch,
+                                              .ring_pitch = sweeps->row_pitch << (op == POOL_SWEEP_TO_TILES),
+.pack_pitch = sweeps->steps.to_pitch,
                                               .first_slot = first_slot(sweeps),
                                               .taps = sweeps->axis->kernel});
+}
+
+/* Eight rows side by side are a pair. Four or fewer that are left pair up with the next lane's. */
+static void add_sweeps(struct script *script, const struct sweeps *sweeps)
+{
+    struct walk lanes = sweeps->lanes, along = {sweeps->width / PAIR, PAIR * sweeps->row_pitch, PAIR};
+    struct walk beside = {QUAD, QUAD * sweeps->row_pitch, QUAD};
+    uint32_t rest = sweeps->width % PAIR, rest_row = sweeps->width - rest;
+    set_up(script, sweeps, POOL_SWEEP);
     for (uint32_t lane = 0; lanes.count < along.count && lane < lanes.count; lane++)
         add_pairs(script, sweeps, lane, 0, along, beside, QUAD);
     for (uint32_t row = 0; lanes.count >= along.count && row < rest_row; row += PAIR)
         add_pairs(script, sweeps, 0, row, lanes, beside, QUAD);
     if (rest > QUAD) {
-        add_pairs(script, sweeps, 0, rest_row, lanes, (struct walk){rest - QUAD, QUAD, QUAD}, QUAD);
+        beside.count = rest - QUAD;
+        add_pairs(script, sweeps, 0, rest_row, lanes, beside, QUAD);
     } else if (rest) {
         add_pairs(script, sweeps, 0, rest_row,
                   (struct walk){lanes.count / 2, 2 * lanes.from_pitch, 2 * lanes.to_pitch},
                   (struct walk){rest, lanes.from_pitch, lanes.to_pitch}, rest);
         if (lanes.count % 2)
             add_odd_lane(script, *sweeps, rest_row, rest);
+    }
+}
+
+/* The last sweep. If it packs tiles, `across->to` is the page of output that they may go through. */
+static void add_last_sweeps(struct script *script, const struct box *block,
+                            const struct sweeps *across)
+{
+    if (!pool_sweeps_to_tiles(script->plan->problem, PATH_BF16)) {
+        add_sweeps(script, across);
+        return;
+    }
+    set_up(script, across, POOL_SWEEP_TO_TILES);
+    for (uint32_t line = 0; line < across->lanes.count;) {
+        struct tiles tiles = script_result_tiles(script, block, line, across->to);
+        struct walk lines = {.count = tiles.lines, .from_pitch = across->lanes.from_pitch};
+        for (uint32_t tile = 0, rings; 2 * tile < across->width; tile += rings) {
+            rings = pool_min(across->width / 2 - tile, pool_tiles_at_once(script->plan));
+            struct pool_sweep sweep = describe_pairs(
+                across, line, 2 * tile, lines, (struct walk){.count = rings, .from_pitch = across->row_pitch}, rings);
+            sweep.to = tiles.address + tile * format_page_bytes(FORMAT_BFP8_B);
+            sweep.pair_step = tiles.step;
+            sweep.first_pixel = tiles.first_pixel;
+            add_command(script, across, sweep);
+        }
+        line += tiles.lines;
     }
 }
 
@@ -175,6 +216,7 @@ static struct sweeps sweeps_along(const struct script *script, int which, const 
                            .steps = walks[which],
                            .lanes = walks[!which],
                            .width = block->groups,
+.row_pitch = from.pitch.plane ?: 1,
                            .axis = axis,
                            .inside =
                                axis->kernel + first_tap(axis, block->at[which]) - input->at[which],
@@ -195,7 +237,7 @@ void script_sweeps(struct script *script, const struct box *block, const struct 
         across.lanes.from_pitch *= vertical->stride;
         across.tap_rows = vertical->kernel;
         across.tap_row_pitch = vertical->kernel > 1 ? from.pitch.line : from.pitch.pixel;
-        add_sweeps(script, &across);
+        add_last_sweeps(script, block, &across);
         script_sync(script, SYNC_POP_INPUT);
         return;
     }
@@ -212,7 +254,7 @@ void script_sweeps(struct script *script, const struct box *block, const struct 
     script_barrier(script);
     struct sweeps across = sweeps_along(script, AXIS_X, block, input, halfway, to);
     across.watched = false;
-    add_sweeps(script, &across);
+    add_last_sweeps(script, block, &across);
 }
 
 void script_weights(const struct pool_plan *plan, uint16_t rows[WEIGHTS_ROW + 1][FACE_SIDE])
