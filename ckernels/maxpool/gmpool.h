@@ -315,10 +315,11 @@ INLINE void math_pairs(const struct pool_sweep *sweep, bool watched)
 {
     struct stepper stepper = stepper_of(sweep);
     uint32_t half = dst.half, pairs = sweep->pairs;
-    bool spares_watch = watched || watching;
+    
     do {
         start_pair(&stepper);
         do {
+            bool spares_watch = (watched || watching) && !half;
             math_await_half();
             math_seek_row(half);
             if (!spares_watch)
