@@ -57,6 +57,8 @@ def make_input(case):
         x = -1 - np.abs(x)
     elif case.data == "ties":
         x = np.round(x)  # with zeros of both signs
+    elif case.data == "huge":
+        x = np.ldexp(x, 100)
     elif case.data == "wide":
         x = np.ldexp(np.copysign(0.5 + np.abs(x) % 0.49, x), random.integers(-120, 129, case.shape))
     elif case.data == "one NaN":

@@ -13,6 +13,8 @@ SEEDS = int(os.environ.get("POOL_SEEDS", 0))
 NETWORKS = dict(network_cases())
 SPP9 = NETWORKS["yolov4_spp9"]
 ONE_CORE = {"cores": 1, "memory": "l1"}
+BFP8 = {"dtype": "bfp8_b", "layout": "tiled"}
+TO_BFP8 = {"out_dtype": "bfp8_b", "layout": "tiled", "cores": 2}
 STEM = Case((2, 13, 18, 48), (3, 3), (2, 2), (1, 1), data="negative")
 
 everything = pytest.mark.skipif(not SEEDS, reason="needs make test-pool")
@@ -27,7 +29,12 @@ PATHS = {
     "other cores' shards": replace(STEM, config={"memory": "l1", "cores": 5}),
     "sweeps redone": replace(STEM, data="one NaN", config={"cores": 3}),
     "tiled": replace(STEM, config={"layout": "tiled"}),
-    "tiled bfp8_b": replace(SPP9, config={"dtype": "bfp8_b", "layout": "tiled"}),
+    "tiled bfp8_b": replace(SPP9, config=BFP8),
+    "tiled bfp8_b in place": replace(SPP9, shape=(1, 10, 10, 224), config={**ONE_CORE, **BFP8}),
+    "tiled bfp8_b in one sweep": replace(STEM, shape=(2, 13, 70, 96), config={**BFP8, "cores": 7}),
+    "too wide for planes": replace(SPP9, shape=(1, 20, 20, 32), config={**ONE_CORE, **BFP8}),
+    "tiled bfp8_b beside the watch": replace(STEM, shape=(2, 13, 18, 256), config=TO_BFP8),
+    "tiled bfp8_b redone": replace(STEM, shape=(2, 13, 18, 256), data="huge", config=TO_BFP8),
     "row-major bfp8_b": replace(STEM, config={"dtype": "bfp8_b", "layout": "row-major"}),
     "to bfp8_b": replace(STEM, config={"dtype": "fp32", "out_dtype": "bfp8_b"}),
     "fp32": replace(STEM, data="special", config={"dtype": "fp32"}),
@@ -105,6 +112,14 @@ def test_a_negative_nan_wins_wherever_it_is(qemu, case):
                                       reference(case, marked)[0])
 
 
+def test_the_watch_outlives_sweeps_to_tiles(qemu):
+    """A NaN that wins is packed as an infinity, and one that GMPOOL lost would leave a number."""
+    case = PATHS["tiled bfp8_b beside the watch"]
+    x = make_input(case)
+    x[0, 0, 0, 0] = np.copysign(np.nan, -1)
+    assert not abs(qemu.max_pool2d(x, *case.parameters, **case.config)[0, 0, 0, 0]) < 1e38
+
+
 def test_a_call_leaves_nothing_for_the_next(qemu):
     cases = [PATHS[name] for name in ("indices", "indices", "sweeps redone", "one sweep") * 2]
     seen = {}
@@ -133,9 +148,8 @@ def cycles(device, case, **config):
 
 
 def test_speed_on_one_core(qemu):
-    assert cycles(qemu, SPP9) <= 25_000
-    bfp8, bf16 = (cycles(qemu, SPP9, dtype=dtype, layout="tiled") for dtype in ("bfp8_b", "bf16"))
-    assert bfp8 <= min(bf16, 30_000)
+    bfp8 = cycles(qemu, SPP9, dtype="bfp8_b", layout="tiled")
+    assert bfp8 <= cycles(qemu, SPP9, layout="row-major") <= 25_000
 
 
 @pytest.mark.parametrize("cores", [1, 64])

@@ -23,13 +23,13 @@ enum pool_cb { POOL_CB_IN, POOL_CB_OUT, POOL_CB_VERDICT, POOL_CBS };
 
 enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
-    HALF_TILES = 4,  /* that are decoded or encoded at a time ... */
-    HALF_GROUPS = 8, /* ... and a pixel's rows in them */
-    RING_ROWS = 16,  /* what one GMPOOL reduces */
-    QUAD = 4,        /* rings in a bank of SrcA */
+    HALF_TILES = 4,    /* that are decoded or encoded at a time ... */
+    HALF_GROUPS = 8,   /* ... and a pixel's rows in them */
+    RING_ROWS = 16,    /* what one GMPOOL reduces */
+    QUAD = 4,          /* rings in a bank of SrcA */
     WATCHED_TILES = 3, /* that a sweep fills at once beside the watch; without it, QUAD */
-    CHUNK_ROWS = 64, /* what SFPSWAP takes at a time ... */
-    CHUNK_TAPS = 3,  /* ... from this many taps, or with indices from one */
+    CHUNK_ROWS = 64,   /* what SFPSWAP takes at a time ... */
+    CHUNK_TAPS = 3,    /* ... from this many taps, or with indices from one */
 };
 
 /* The watch leaves two rows of maxima and two of sums. */

@@ -17,7 +17,7 @@
 enum { BANKS = 2, RESULT_ROWS = 4, HALF_STEPS = 12, RING_SLOT_ROWS = HALF_STEPS * RESULT_ROWS };
 enum { BANK_ROWS = QUAD * RING_SLOT_ROWS, BF16_HALF_ROWS = BF16_HALF_TILES * TILE_ROWS };
 
-_Static_assert(BANKS * BANK_ROWS <= WATCH_ROW, "results would overwrite the watch");
+_Static_assert(BANKS *BANK_ROWS <= WATCH_ROW, "results would overwrite the watch");
 
 /* Each routine goes through a bank's rings, and its tail serves where there are fewer. */
 enum { LOAD_WORDS = QUAD + 1, REPLAY_LOAD = 0, REPLAY_LOAD_AND_FLIP = LOAD_WORDS };
@@ -315,7 +315,7 @@ INLINE void math_pairs(const struct pool_sweep *sweep, bool watched)
 {
     struct stepper stepper = stepper_of(sweep);
     uint32_t half = dst.half, pairs = sweep->pairs;
-    
+
     do {
         start_pair(&stepper);
         do {

@@ -330,7 +330,8 @@ INLINE void sfpswap_init(void)
 {
     units_init(FORMAT_FP32);
     if (COMPILE_FOR_UNPACK) {
-        unpack_set_up(&(struct pool_setup){.from_format = FORMAT_FP32, .rows = CHUNK_ROWS, .ring_pitch = 1});
+        unpack_set_up(
+            &(struct pool_setup){.from_format = FORMAT_FP32, .rows = CHUNK_ROWS, .ring_pitch = 1});
         unpack_from(FIRMWARE_BASE + CFG_L1_UNIT);
         for (uint32_t row = 0; row < DST_HALVES * HALF_ROWS; row += CHUNK_ROWS) {
             unpack_to(row);

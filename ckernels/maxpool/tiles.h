@@ -12,7 +12,7 @@
 
 /* The last rings lie first in Dst, so that fewer than four leave the watch its rows. */
 enum { FACE_SLOT_ROWS = FACE_ROWS * RESULT_ROWS, TILE_SLOT_ROWS = BANKS * FACE_SLOT_ROWS };
-_Static_assert(WATCHED_TILES * TILE_SLOT_ROWS <= WATCH_ROW, "tiles would overwrite the watch");
+_Static_assert(WATCHED_TILES *TILE_SLOT_ROWS <= WATCH_ROW, "tiles would overwrite the watch");
 
 INLINE void begin_faces(uint32_t half, uint32_t row, uint32_t tiles)
 {
@@ -57,7 +57,8 @@ INLINE void pack_faces(uint32_t address, uint32_t first_face, uint32_t tiles, ui
         pack_aim_at_face(packer, first_face + packer % 2);
     address += first_face * FACE_ROWS;
     tile_regs_wait();
-    for (uint32_t tile = 0; tile < tiles; tile += 2, address += 2 * format_page_bytes(FORMAT_BFP8_B)) {
+    for (uint32_t tile = 0; tile < tiles;
+         tile += 2, address += 2 * format_page_bytes(FORMAT_BFP8_B)) {
         uint32_t packers = packers_for(tiles - tile);
         pack_to(address);
         pack_from(dst.half + (tiles - 1 - tile) * TILE_SLOT_ROWS);
@@ -75,18 +76,19 @@ APART void pack_to_tiles(const struct pool_sweep *sweep)
     uint32_t end = sweep->first_pixel + sweep->pairs * sweep->steps, tiles = sweep->rings[0];
     for (uint32_t pixel = sweep->first_pixel & -FACE_ROWS; pixel < end; pixel += FACE_ROWS)
         pack_faces(sweep->to + pixel / TILE_SIDE * sweep->pair_step, pixel & FACE_ROWS ? 2 : 0,
-tiles, min_u32(end - pixel, FACE_ROWS));
+                   tiles, min_u32(end - pixel, FACE_ROWS));
 }
 
 APART void tiles_set_up(void)
 {
     if (COMPILE_FOR_PACK) {
-        pack_set_up((struct packing){.from = DATA_BF16,
-                                     .to = DATA_BFP8,
-                                     .rows = 1,
-                                     .second = FACE_SLOT_ROWS,
-.third = DST_HALVES * BF16_HALF_ROWS - TILE_SLOT_ROWS, /* it wraps */
-                                     .skip_rows = RESULT_ROWS});
+        pack_set_up(
+            (struct packing){.from = DATA_BF16,
+                             .to = DATA_BFP8,
+                             .rows = 1,
+                             .second = FACE_SLOT_ROWS,
+                             .third = DST_HALVES * BF16_HALF_ROWS - TILE_SLOT_ROWS, /* it wraps */
+                             .skip_rows = RESULT_ROWS});
         /* The last two write the next tile. Each adds a header's unit. */
         uint32_t next = format_page_bytes(FORMAT_BFP8_B) / CFG_L1_UNIT;
         config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, 2), next - 1);

@@ -101,8 +101,8 @@ INLINE void unpack_set_up(const struct pool_setup *setup)
                  CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, format != DATA_FP32));
     config_write(CFG_CONTEXT_TILE_X_DIM,
                  CFG_BITS(CFG_CONTEXT_TILE_X_DIM, setup->in_pitch * FACE_SIDE));
-    config_write(CFG_TILE_Y_DIM, CFG_BITS(CFG_TILE_Y_DIM, setup->ring_pitch) |
-                                     CFG_BITS(CFG_TILE_Z_DIM, 1));
+    config_write(CFG_TILE_Y_DIM,
+                 CFG_BITS(CFG_TILE_Y_DIM, setup->ring_pitch) | CFG_BITS(CFG_TILE_Z_DIM, 1));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,
                  CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, setup->out_pitch * row_bytes));
     config_write(CFG_UNPACK0_OUT_ZSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_ZSTRIDE, STEP_ROWS * row_bytes));

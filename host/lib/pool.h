@@ -31,7 +31,7 @@ struct pool_problem {
 /* How a box of pixels lies in L1, in rows. */
 struct pool_pitch {
     uint32_t pixel, line;
-    bool joined; /* its lines are whole and lie end to end, as in the tensor */
+    bool joined;    /* its lines are whole and lie end to end, as in the tensor */
     uint32_t plane; /* from one group to the next, or 0 if a pixel's lie side by side */
 };
 

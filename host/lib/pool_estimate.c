@@ -1,31 +1,8 @@
-/* How long a plan takes. This only ranks plans: its figures are fitted to the model's cycles. */
+/* How long a plan takes. This only ranks plans, so it leaves out the launch. */
 #include <math.h>
 
 #include "host/lib/pool.h"
-
-enum {
-    NOC_BYTES_A_CYCLE = 20,   /* for one core */
-    DRAM_BYTES_A_CYCLE = 293, /* for the whole chip */
-    NOC_BYTES_IN_ALL = 763,   /* a cycle, between cores all over the chip */
-    TRANSFER_CYCLES = 28,     /* of the reader or the writer, to repeat a move ... */
-    MOVE_CYCLES = 48,         /* ... and to start one */
-    L1_LATENCY = 46,
-    REMOTE_LATENCY = 96, /* more, from other cores */
-    DRAM_LATENCY = 1147,
-    BLOCK_CYCLES = 141,
-    SWEEP_CYCLES = 68,   /* to start one of these commands ... */
-    RECODE_CYCLES = 160, /* ... and one of these */
-    STAGE_CYCLES = 259,  /* to drain the pipeline and set up the next commands */
-    CORE_CYCLES = 2,     /* so that no core is started for nothing */
-    BANK_CYCLES = 22,    /* for a bank of SrcA to go to math and come back */
-    PAIR_CYCLES = 27,
-    NARROW_CYCLES = 29, /* for the RISC to send a tap to fewer than eight rings */
-    HALF_CYCLES = 50,   /* to hand on a half of Dst in a pass */
-    TILE_CYCLES = 49,   /* to decode or encode 16-bit values */
-};
-
-/* Cycles of the SFPU for a row of one tap, in the first pass and in the second. */
-static const double VALUE_TAP_CYCLES[2] = {2.7, 1.5}, INDEX_TAP_CYCLES[2] = {8, 8.5};
+#include "host/lib/pool_costs.h"
 
 static double at_least(double a, double b)
 {
@@ -62,21 +39,33 @@ static double transfer_cycles(const struct pool_plan *plan, const struct tensor 
     if (writing && pool_is_paged(tensor))
         moves +=
             runs * (tiled ? 2 * plan->groups : 1.5) * (tensor->format == FORMAT_BFP8_B ? 2 : 1);
-    double shared = tensor->memory == MEMORY_DRAM ? 1.0 / DRAM_BYTES_A_CYCLE
-                                                  : remote_share(plan, writing) / NOC_BYTES_IN_ALL;
+    double shared = tensor->memory == MEMORY_DRAM
+                        ? 1.0 / DRAM_BYTES_A_CYCLE
+                        : remote_share(plan, writing) / NOC_BYTES_A_CYCLE_IN_ALL;
     return at_least(bytes * at_least(1.0 / NOC_BYTES_A_CYCLE, plan->cores * shared),
                     transfers * TRANSFER_CYCLES + moves * MOVE_CYCLES);
 }
 
 static double recode_cycles(const struct pool_plan *plan, enum pool_path path,
-                            const struct tensor *tensor, struct pool_traffic traffic)
+                            const struct tensor *tensor, struct pool_traffic traffic, double tile)
 {
     double pages = (double)traffic.bytes / format_page_bytes(tensor->format);
     double commands = pool_is_tiled(plan->problem) ? 2 * pages / plan->groups
                       : pool_is_paged(tensor)      ? 2.0 * (double)traffic.runs
                                                    : 1;
     return STAGE_CYCLES +
-           at_least(commands * RECODE_CYCLES, pages * TILE_CYCLES * (path == PATH_BF16 ? 1 : 2));
+           at_least(commands * RECODE_CYCLES, pages * tile * (path == PATH_BF16 ? 1 : 2));
+}
+
+/* For two banks of `rings` to go along a lane. */
+static double pair_cycles(const struct pool_axis *axis, double steps, uint32_t rings,
+                          uint32_t tap_rows)
+{
+    double tap = 2.0 * (double)(3 + rings * pool_max(2, 1 + (tap_rows + 1) / 2));
+    double first = PAIR_CYCLES + tap * (tap_rows == 1 ? 1 + axis->kernel / 4.0 : axis->kernel);
+    double fresh = (double)pool_min(axis->stride, axis->kernel);
+    double step = at_least(fresh * at_least(tap, rings < QUAD ? NARROW_CYCLES : 0), BANK_CYCLES);
+    return first + (steps - 1) * step;
 }
 
 /* Eight rows side by side are a pair of banks, and what is left over pairs up across lanes. */
@@ -87,22 +76,35 @@ static double sweep_cycles(const struct pool_axis *axis, uint32_t steps, uint32_
     bool odd = rest && rest <= QUAD && lanes % 2;
     uint32_t pairs = lanes * (whole + (rest > QUAD)) + (rest && rest <= QUAD ? lanes / 2 : 0);
     uint32_t commands = pool_min(whole, lanes) + (rest > QUAD || (rest && lanes > 1)) + odd;
-    double tap = 2.0 * (double)(3 + pool_min(width, QUAD) * pool_max(2, 1 + (tap_rows + 1) / 2));
-    double first = PAIR_CYCLES + tap * (tap_rows == 1 ? 1 + axis->kernel / 4.0 : axis->kernel);
-    double step = at_least(tap * (double)pool_min(axis->stride, axis->kernel), BANK_CYCLES);
-    if (width < QUAD)
-        step = at_least(step, NARROW_CYCLES * (double)pool_min(axis->stride, axis->kernel));
+    uint32_t rings = pool_min(width, QUAD);
     double odd_steps = pool_splits_lane(axis, steps) ? steps / 2.0 : steps;
-    return commands * SWEEP_CYCLES + pairs * (first + (steps - 1) * step) +
-           odd * (first + (odd_steps - 1) * step);
+    return commands * SWEEP_CYCLES + pairs * pair_cycles(axis, steps, rings, tap_rows) +
+           odd * pair_cycles(axis, odd_steps, rings, tap_rows);
+}
+
+/* A command takes a few tiles side by side through all lines, or through one if they are apart. */
+static double to_tiles_cycles(const struct pool_plan *plan, const struct pool_layout *layout,
+                              uint32_t tap_rows)
+{
+    const struct pool_axis *axis = &plan->problem->axes[AXIS_X];
+    uint32_t tiles = plan->groups / 2, most = pool_tiles_at_once(plan), rest = tiles % most;
+    uint32_t whole = tiles / most;
+    double steps = plan->block[AXIS_X], lines = plan->block[AXIS_Y];
+    double commands = (whole + (rest > 0)) * (layout->out.joined ? 1 : lines);
+    double faces = (whole + (rest > 0)) * lines * steps / FACE_SIDE + commands;
+    return commands * SWEEP_CYCLES + faces * FACE_CYCLES +
+           lines * (whole * pair_cycles(axis, steps, most, tap_rows) +
+                    (rest ? pair_cycles(axis, steps, rest, tap_rows) : 0));
 }
 
 static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
 {
     const struct pool_axis *down = &plan->problem->axes[AXIS_Y];
-    double cycles =
-        sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X], plan->block[AXIS_Y],
-                     plan->groups, layout->one_sweep ? down->kernel : 1);
+    uint32_t tap_rows = layout->one_sweep ? down->kernel : 1;
+    double cycles = pool_sweeps_to_tiles(plan->problem, PATH_BF16)
+                        ? to_tiles_cycles(plan, layout, tap_rows)
+                        : sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X],
+                                       plan->block[AXIS_Y], plan->groups, tap_rows);
     if (layout->one_sweep)
         return cycles;
     uint32_t lanes = layout->in.pixel == layout->halfway.pixel && layout->in.pixel == plan->groups
@@ -114,14 +116,15 @@ static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout
 }
 
 static double pass_cycles(const struct pool_plan *plan, uint32_t lanes, uint32_t outputs,
-                          uint32_t taps, int pass)
+                          uint32_t taps, int axis)
 {
     uint32_t groups = plan->groups, rows = pool_min(groups, CHUNK_ROWS);
     bool indices = pool_output_count(plan->problem) > 1;
     uint64_t chunks =
         pool_divide_up(lanes, pool_chunk_pieces(groups)) * pool_divide_up(groups, rows);
     double halves = (double)(chunks * (indices ? taps : pool_divide_up(taps, CHUNK_TAPS)));
-    double tap = (indices ? INDEX_TAP_CYCLES : VALUE_TAP_CYCLES)[pass];
+    double tap = axis == AXIS_X ? (indices ? INDEX_ACROSS_CYCLES : VALUE_ACROSS_CYCLES)
+                                : (indices ? INDEX_DOWN_CYCLES : VALUE_DOWN_CYCLES);
     return STAGE_CYCLES + outputs * at_least(halves * HALF_CYCLES + tap * taps * lanes * groups,
                                              halves * 5 * HALF_CYCLES);
 }
@@ -132,9 +135,9 @@ static double fp32_cycles(const struct pool_plan *plan, const struct pool_layout
     const struct pool_axis *axes = plan->problem->axes;
     const int32_t *strip = layout->strip, *block = plan->block;
     return pass_cycles(plan, strip[AXIS_Y], block[AXIS_X],
-                       pool_min(axes[AXIS_X].kernel, strip[AXIS_X]), 0) +
+                       pool_min(axes[AXIS_X].kernel, strip[AXIS_X]), AXIS_X) +
            pass_cycles(plan, block[AXIS_X], block[AXIS_Y],
-                       pool_min(axes[AXIS_Y].kernel, strip[AXIS_Y]), 1);
+                       pool_min(axes[AXIS_Y].kernel, strip[AXIS_Y]), AXIS_Y);
 }
 
 /* On one core, what needs no move. */
@@ -169,14 +172,15 @@ double pool_estimate(const struct pool_plan *plan, enum pool_path path)
 
     double compute = path == PATH_BF16 ? bf16_cycles(plan, layout) : fp32_cycles(plan, layout);
     if (layout->decoded)
-        compute += recode_cycles(plan, path, &problem->input, in);
+        compute += recode_cycles(plan, path, &problem->input, in,
+                                 layout->in.plane ? PLANES_CYCLES : TILE_CYCLES);
     compute = strips * compute + BLOCK_CYCLES;
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
         struct pool_traffic out = pool_traffic(plan, output, &layout->out, plan->block);
         if (!is_in_place(plan, path, true))
             write += transfer_cycles(plan, output, out, plan->block, true);
-        compute += layout->result[which] ? recode_cycles(plan, path, output, out) : 0;
+        compute += layout->result[which] ? recode_cycles(plan, path, output, out, TILE_CYCLES) : 0;
     }
     double rounds = (double)pool_divide_up(plan->blocks, plan->cores);
     double moves = in_dram ? strips * read + write : at_least(strips * read, write);

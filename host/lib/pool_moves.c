@@ -223,17 +223,19 @@ static struct stretch take_stretch(const struct script *script, const struct vie
 static void set_up_recoding(struct script *script, enum pool_op op, uint32_t from_format,
                             uint32_t to_format, const struct pool_pitch *pitch)
 {
-    script_set_up(script, (struct pool_setup){.op = op,
-                                              .from_format = from_format,
-                                              .to_format = to_format,
-                                              .rows = PAGE_ROWS,
-                                              .row_pitch = op == POOL_TILE ? pitch->pixel : 0,
-                                              .in_pitch = op == POOL_TILE ? 1 : PAGE_ROWS,
-                                              .ring_pitch = 1,
-.pack_pitch = op == POOL_UNTILE ? pitch->pixel : pitch->plane});
+    script_set_up(
+        script, (struct pool_setup){.op = op,
+                                    .from_format = from_format,
+                                    .to_format = to_format,
+                                    .rows = PAGE_ROWS,
+                                    .row_pitch = op == POOL_TILE ? pitch->pixel : 0,
+                                    .in_pitch = op == POOL_TILE ? 1 : PAGE_ROWS,
+                                    .ring_pitch = 1,
+                                    .pack_pitch = op == POOL_UNTILE ? pitch->pixel : pitch->plane});
 }
 
-static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t pages, uint32_t pixels)
+static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t pages,
+                   uint32_t pixels)
 {
     const struct pool_setup *setup = &script->setup;
     struct list *list = &script->lists[SCRIPT_COMMANDS];
@@ -250,7 +252,8 @@ static void recode(struct script *script, uint32_t from, uint32_t to, uint32_t p
             repeats(&last->count, &last->from_step, &last->to_step, from_step, to_step))
             return;
     }
-    struct pool_recode command = {.from = from, .to = to, .pages = pages, .pixels = pixels, .count = 1};
+    struct pool_recode command = {
+        .from = from, .to = to, .pages = pages, .pixels = pixels, .count = 1};
     script_command(script, setup->op, &command, sizeof command);
 }
 
@@ -280,7 +283,8 @@ static void load_pages(struct script *script, const struct view *view, struct pl
             uint32_t own = own_pages(script, view->tensor, stretch.page, stretch.pages);
             uint32_t bytes = own ? 0 : stretch.pages * page_bytes;
             move(view, stretch.page, 0, local, bytes);
-            recode(script, own ? own : local, stretch.rows, stretch.pages, to.pitch.plane ? pixels_to_pack(stretch.to) : 0);
+            recode(script, own ? own : local, stretch.rows, stretch.pages,
+                   to.pitch.plane ? pixels_to_pack(stretch.to) : 0);
             local += bytes;
         }
     }
@@ -379,6 +383,8 @@ static void store_pages(struct script *script, const struct view *view, struct p
     uint32_t side = is_tiled(view) ? TILE_SIDE : PAGE_ROWS;
     uint32_t end = end_of(script, view), page = local;
     bool packed = !from.address;
+    /* A redo must not pack in place what the sweeps may still have on its way through the NoC. */
+    bool moved = pool_sweeps_to_tiles(script->plan->problem, script->plan->first_path);
     struct run run;
     for (uint32_t i = 0; find_run(view, &from.pitch, i, &run); i++) {
         if (packed && own_tiles(script, view, run))
@@ -388,7 +394,8 @@ static void store_pages(struct script *script, const struct view *view, struct p
         while (run.count) {
             struct stretch stretch = take_stretch(script, view, from, &run);
             bool whole = !stretch.from && (stretch.to % side == 0 || run.first == end);
-            uint32_t own = whole && !packed ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
+            uint32_t own =
+                whole && !moved ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
             uint32_t bytes = own ? 0 : stretch.pages * page_bytes;
             if (!packed)
                 recode(script, stretch.rows, own ? own : local, stretch.pages, 0);
@@ -418,8 +425,7 @@ void script_store(struct script *script, const struct box *block, uint32_t page)
             continue;
         if (result.address)
             set_up_recoding(script, is_tiled(&view) ? POOL_TILE : POOL_COPY,
-                            pool_path_format(script->path), view.tensor->format,
-                            &result.pitch);
+                            pool_path_format(script->path), view.tensor->format, &result.pitch);
         if (pool_is_paged(view.tensor)) {
             store_pages(script, &view, result, copy.address);
             continue;

@@ -89,7 +89,7 @@ static void add_passes(struct script *script, const struct passes *passes)
                                                       .rows = rows,
                                                       .in_pitch = passes->lane_pitch,
                                                       .out_pitch = rows,
-.ring_pitch = 1});
+                                                      .ring_pitch = 1});
             script_command(script, POOL_PASS, &run, sizeof run);
         }
         run = next;

@@ -11,7 +11,7 @@ struct walk {
 /* Windows slide along `steps`, on each of `lanes`, for `width` rows side by side. */
 struct sweeps {
     uint32_t from, to;
-    struct walk steps, lanes; /* steps.from_pitch is from one tap to the next */
+    struct walk steps, lanes;  /* steps.from_pitch is from one tap to the next */
     uint32_t width, row_pitch; /* of those rows in the source */
     const struct pool_axis *axis;
     int32_t inside, taps;             /* of the first window from the box's start, and in the box */
@@ -104,7 +104,8 @@ static struct pool_sweep describe_pairs(const struct sweeps *sweeps, uint32_t la
     sweep.pairs = pairs.count;
     sweep.rings[0] = first_rings;
     sweep.rings[1] = bank.count;
-    sweep.from = sweeps->from + (lane * sweeps->lanes.from_pitch + row * sweeps->row_pitch) * ROW_BYTES;
+    sweep.from =
+        sweeps->from + (lane * sweeps->lanes.from_pitch + row * sweeps->row_pitch) * ROW_BYTES;
     sweep.pair_pitch = pairs.from_pitch;
     sweep.bank_pitch = bank.from_pitch;
     sweep.to = sweeps->to + (lane * sweeps->lanes.to_pitch + row) * ROW_BYTES;
@@ -130,7 +131,8 @@ static void add_pairs(struct script *script, const struct sweeps *sweeps, uint32
 /* The banks must take turns: they share the last lane's steps or its rings, or both do its one. */
 static void add_odd_lane(struct script *script, struct sweeps sweeps, uint32_t row, uint32_t rings)
 {
-    struct walk *steps = &sweeps.steps, bank = {rings - rings / 2, rings / 2 * sweeps.row_pitch, rings / 2};
+    struct walk *steps = &sweeps.steps,
+                bank = {rings - rings / 2, rings / 2 * sweeps.row_pitch, rings / 2};
     uint32_t first_rings = pool_max(rings / 2, 1);
     if (pool_splits_lane(sweeps.axis, steps->count)) {
         steps->count /= 2;
@@ -144,23 +146,25 @@ static void add_odd_lane(struct script *script, struct sweeps sweeps, uint32_t r
 
 static void set_up(struct script *script, const struct sweeps *sweeps, enum pool_op op)
 {
-    script_set_up(script, (struct pool_setup){.op = op,
-                                              .from_format = FORMAT_BF16,
-                                              .to_format = FORMAT_BF16,
-                                              .rows = sweeps->tap_rows,
-                                              .row_pitch = sweeps->tap_row_pitch,
-                                              .in_pitch = 1,
-                                              .out_pitch = pool_slot_rows(sweeps->tap_rows),
-                                              .ring_pitch = sweeps->row_pitch << (op == POOL_SWEEP_TO_TILES),
-.pack_pitch = sweeps->steps.to_pitch,
-                                              .first_slot = first_slot(sweeps),
-                                              .taps = sweeps->axis->kernel});
+    script_set_up(
+        script, (struct pool_setup){.op = op,
+                                    .from_format = FORMAT_BF16,
+                                    .to_format = FORMAT_BF16,
+                                    .rows = sweeps->tap_rows,
+                                    .row_pitch = sweeps->tap_row_pitch,
+                                    .in_pitch = 1,
+                                    .out_pitch = pool_slot_rows(sweeps->tap_rows),
+                                    .ring_pitch = sweeps->row_pitch << (op == POOL_SWEEP_TO_TILES),
+                                    .pack_pitch = sweeps->steps.to_pitch,
+                                    .first_slot = first_slot(sweeps),
+                                    .taps = sweeps->axis->kernel});
 }
 
 /* Eight rows side by side are a pair. Four or fewer that are left pair up with the next lane's. */
 static void add_sweeps(struct script *script, const struct sweeps *sweeps)
 {
-    struct walk lanes = sweeps->lanes, along = {sweeps->width / PAIR, PAIR * sweeps->row_pitch, PAIR};
+    struct walk lanes = sweeps->lanes,
+                along = {sweeps->width / PAIR, PAIR * sweeps->row_pitch, PAIR};
     struct walk beside = {QUAD, QUAD * sweeps->row_pitch, QUAD};
     uint32_t rest = sweeps->width % PAIR, rest_row = sweeps->width - rest;
     set_up(script, sweeps, POOL_SWEEP);
@@ -180,7 +184,8 @@ static void add_sweeps(struct script *script, const struct sweeps *sweeps)
     }
 }
 
-/* The last sweep. If it packs tiles, `across->to` is the page of output that they may go through. */
+/* The last sweep. If it packs tiles, `across->to` is the page of output that they may go through.
+ */
 static void add_last_sweeps(struct script *script, const struct box *block,
                             const struct sweeps *across)
 {
@@ -195,7 +200,8 @@ static void add_last_sweeps(struct script *script, const struct box *block,
         for (uint32_t tile = 0, rings; 2 * tile < across->width; tile += rings) {
             rings = pool_min(across->width / 2 - tile, pool_tiles_at_once(script->plan));
             struct pool_sweep sweep = describe_pairs(
-                across, line, 2 * tile, lines, (struct walk){.count = rings, .from_pitch = across->row_pitch}, rings);
+                across, line, 2 * tile, lines,
+                (struct walk){.count = rings, .from_pitch = across->row_pitch}, rings);
             sweep.to = tiles.address + tile * format_page_bytes(FORMAT_BFP8_B);
             sweep.pair_step = tiles.step;
             sweep.first_pixel = tiles.first_pixel;
@@ -216,7 +222,7 @@ static struct sweeps sweeps_along(const struct script *script, int which, const 
                            .steps = walks[which],
                            .lanes = walks[!which],
                            .width = block->groups,
-.row_pitch = from.pitch.plane ?: 1,
+                           .row_pitch = from.pitch.plane ?: 1,
                            .axis = axis,
                            .inside =
                                axis->kernel + first_tap(axis, block->at[which]) - input->at[which],

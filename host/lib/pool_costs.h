@@ -1,0 +1,50 @@
+/*
+ * What the planner takes each part of a max_pool2d to cost, in cycles unless the name says
+ * otherwise. `make pool-costs` fits these to the model's cycles: see tools/pool_costs/fit.py.
+ */
+#ifndef CRADLE_LIB_POOL_COSTS_H
+#define CRADLE_LIB_POOL_COSTS_H
+
+#ifndef COST
+#define COST static const double
+#endif
+
+/* For one core; for the whole chip; and between cores all over the chip. */
+COST NOC_BYTES_A_CYCLE = 19.8;
+COST DRAM_BYTES_A_CYCLE = 246.4;
+COST NOC_BYTES_A_CYCLE_IN_ALL = 763;
+
+/* For the reader or the writer to start a move, and to repeat it. */
+COST MOVE_CYCLES = 48;
+COST TRANSFER_CYCLES = 28;
+
+/* Of a read: from the core's own L1, more from other cores', and from DRAM. */
+COST L1_LATENCY = 47.8;
+COST REMOTE_LATENCY = 94.6;
+COST DRAM_LATENCY = 882.4;
+
+/* To start a core, a block, a stage with its set-up, and a command of either kind. */
+COST CORE_CYCLES = 1.8;
+COST BLOCK_CYCLES = 160.3;
+COST STAGE_CYCLES = 205.2;
+COST SWEEP_CYCLES = 86.1;
+COST RECODE_CYCLES = 126;
+
+/* To start a pair of banks, for a bank's trip to math and back, and for a tap of few rings. */
+COST PAIR_CYCLES = 22.2;
+COST BANK_CYCLES = 18.6;
+COST NARROW_CYCLES = 18.2;
+
+/* For a tile of 16-bit values: to or from pixels, to planes, and more for a sweep's faces. */
+COST TILE_CYCLES = 64.5;
+COST PLANES_CYCLES = 42.3;
+COST FACE_CYCLES = 18.9;
+
+/* To hand on a half of Dst in a pass, and the SFPU's time for a row of one tap. */
+COST HALF_CYCLES = 53.1;
+COST VALUE_ACROSS_CYCLES = 3.6;
+COST VALUE_DOWN_CYCLES = 1.5;
+COST INDEX_ACROSS_CYCLES = 8.6;
+COST INDEX_DOWN_CYCLES = 8.1;
+
+#endif
