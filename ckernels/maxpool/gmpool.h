@@ -315,7 +315,6 @@ INLINE void math_pairs(const struct pool_sweep *sweep, bool watched)
 {
     struct stepper stepper = stepper_of(sweep);
     uint32_t half = dst.half, pairs = sweep->pairs;
-
     do {
         start_pair(&stepper);
         do {

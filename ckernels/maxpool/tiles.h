@@ -12,7 +12,7 @@
 
 /* The last rings lie first in Dst, so that fewer than four leave the watch its rows. */
 enum { FACE_SLOT_ROWS = FACE_ROWS * RESULT_ROWS, TILE_SLOT_ROWS = BANKS * FACE_SLOT_ROWS };
-_Static_assert(WATCHED_TILES *TILE_SLOT_ROWS <= WATCH_ROW, "tiles would overwrite the watch");
+_Static_assert(WATCHED_TILES <= WATCH_ROW / TILE_SLOT_ROWS, "tiles would overwrite the watch");
 
 INLINE void begin_faces(uint32_t half, uint32_t row, uint32_t tiles)
 {

@@ -26,10 +26,11 @@ LAYERS = Path("host/cli/pool_shapes.def")
 FORMS: list[tuple[dict[str, Any], float]] = [
     ({"memory": "l1", "cores": 64}, 2e7),
     ({"memory": "l1", "cores": 64, "dtype": "bfp8_b"}, 4e6),
-    ({"memory": "l1", "cores": 64, "dtype": "fp32"}, 2e5),
+    ({"memory": "l1", "cores": 64, "dtype": "fp32"}, 4e6),
     ({"memory": "l1", "cores": 64, "return_indices": True}, 1e5),
     ({"memory": "dram", "cores": 64}, 1e6),
     ({"memory": "l1", "cores": 1}, 1.3e5),
+    ({"memory": "l1", "cores": 1, "dtype": "fp32"}, 6e4),
     ({"memory": "l1", "cores": 1, "dtype": "bfp8_b"}, 1.6e5),
 ]
 NOISES = np.linspace(0, 1, 12) ** 1.5
@@ -47,8 +48,8 @@ def problems() -> Iterator[tuple[list[int], dict[str, Any]]]:
 
 
 def weight(layer: list[int], form: dict[str, Any]) -> int:
-    """The bench's own form matters most, and in it the layers that the vendor has timed."""
-    return 1 if form != FORMS[0][0] else 40 if layer[13] else 4
+    """The bench's own form matters most, and so do the layers that the vendor has timed."""
+    return (4 if form == FORMS[0][0] else 1) * (10 if layer[13] else 1)
 
 
 def set_costs(costs: Costs) -> None:
