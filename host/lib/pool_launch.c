@@ -138,6 +138,11 @@ static cradle_status run_blocks(cradle_device *device, const struct op *op, stru
         for (uint32_t core = 0; core < run->plan.cores; core++) {
             const struct progress *progress = &run->progress[core][run->plan.first_path];
             struct script scripts[PATHS];
+            /* Only its sweeps keep the bf16 path's threads in step, so an idle core avoids it. */
+            if (progress->block == progress->end) {
+                run->args[core].first_path = PATH_FP32;
+                run->args[core].watched = false;
+            }
             *cramped = !compose(run, core, scripts);
             if (*cramped)
                 return CRADLE_OK;
