@@ -15,6 +15,7 @@ SPP9 = NETWORKS["yolov4_spp9"]
 ONE_CORE = {"cores": 1, "memory": "l1"}
 BFP8 = {"dtype": "bfp8_b", "layout": "tiled"}
 TO_BFP8 = {"out_dtype": "bfp8_b", "layout": "tiled", "cores": 2}
+FP32_TO_BFP8 = {**TO_BFP8, "dtype": "fp32"}
 STEM = Case((2, 13, 18, 48), (3, 3), (2, 2), (1, 1), data="negative")
 
 everything = pytest.mark.skipif(not SEEDS, reason="needs make test-pool")
@@ -37,6 +38,15 @@ PATHS = {
     "tiled bfp8_b redone": replace(STEM, shape=(2, 13, 18, 256), data="huge", config=TO_BFP8),
     "row-major bfp8_b": replace(STEM, config={"dtype": "bfp8_b", "layout": "row-major"}),
     "to bfp8_b": replace(STEM, config={"dtype": "fp32", "out_dtype": "bfp8_b"}),
+    "passes to tiles": replace(STEM, shape=(2, 13, 18, 96), config=FP32_TO_BFP8),
+    "passes to tiles in place": replace(SPP9, shape=(1, 10, 10, 96), indices=True,
+                                        config={**ONE_CORE, **BFP8}),
+    "passes to a pixel of each tile": Case((19, 5, 5, 350), (5, 5), config=FP32_TO_BFP8),
+    "passes to tiles from short lines": Case((1, 20, 2, 600), (23, 2), (1, 1), (9, 0), indices=True,
+                                             config={**BFP8, "cores": 1}),
+    "passes to tiles in strips": Case((1, 150, 70, 96), (140, 60), (3, 2), config=FP32_TO_BFP8),
+    "passes to tiles from pieces": Case((1, 3, 9_000, 1), (2, 9_000), (1, 1), indices=True,
+                                        config=FP32_TO_BFP8),
     "fp32": replace(STEM, data="special", config={"dtype": "fp32"}),
     "fp16": replace(STEM, data="special", config={"dtype": "fp16"}),
     "indices": replace(STEM, indices=True, data="ties"),
@@ -152,6 +162,13 @@ def test_speed_on_one_core(qemu):
     assert bfp8 <= cycles(qemu, SPP9, layout="row-major") <= 25_000
 
 
+def test_speed_of_passes_to_tiles(qemu):
+    """A stage that encoded the maxima would take this past 125,000."""
+    case = replace(STEM, shape=(1, 56, 56, 64))
+    assert cycles(qemu, case, dtype="fp32", out_dtype="bfp8_b", layout="tiled",
+                  memory="dram") <= 120_000
+
+
 @pytest.mark.parametrize("cores", [1, 64])
 def test_a_wide_window_costs_little_more(qemu, cores):
     wide = NETWORKS["yolox_m_spp13"]
@@ -233,11 +250,21 @@ def test_the_command_line_writes_values_and_indices(cli, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "i.npy"), indices, strict=True)
 
 
-def test_a_full_l1_shrinks_the_blocks_or_is_reported():
-    case = replace(STEM, shape=(1, 40, 40, 64), config={"cores": 1})
+@pytest.mark.parametrize("config", [{}, FP32_TO_BFP8], ids=["bf16", "to tiled bfp8_b"])
+def test_a_full_l1_shrinks_the_blocks_or_is_reported(config):
+    case = replace(STEM, shape=(1, 40, 40, 64), config={**config, "cores": 1})
     with cradle.Device() as device, pytest.raises(MemoryError):
         ballast = [device.upload(np.zeros(1100 << 9), **ONE_CORE)]
         while True:
             check(device, case)
             ballast.append(device.upload(np.zeros(8 << 9), **ONE_CORE))
     assert len(ballast) > 3
+
+
+def test_a_core_may_finish_launches_before_the_others():
+    case = Case((1, 7, 72, 128), (7, 4), (3, 1), data="huge", config={**TO_BFP8, "cores": 3})
+    with cradle.Device() as device:
+        ballast = device.upload(np.zeros(1100 << 9), **ONE_CORE)
+        for dtype in ("bf16", "bfp8_b", "bf16"):
+            check(device, replace(case, config={**case.config, "dtype": dtype}))
+        del ballast

@@ -64,6 +64,7 @@ enum pool_op {
     POOL_SWEEP,
     POOL_SWEEP_TO_TILES,
     POOL_PASS,
+    POOL_PASS_TO_TILES,
     POOL_SETUP,
     POOL_COPY,
     POOL_UNTILE,
@@ -157,8 +158,21 @@ struct pool_pass {
     uint32_t raw;     /* the taps are input, not results of a first pass */
     uint32_t resumes; /* the outputs hold a result of earlier taps */
     uint32_t tap_step, lane_step, tap_index_step;
-    uint32_t from[2], to[2], index; /* of the first output and its first tap */
+    uint32_t from[2], to[2], index; /* of the first output and its first tap; 0 where not wanted */
     uint32_t outputs, from_step, to_step, index_step;
+};
+
+/*
+ * A last pass without indices, whose outputs are lines that follow one another in bfp8_b tiles. It
+ * reads `to` only to resume, which only a single line does. Several such commands may make up one
+ * run of pixels, and the packers' faces stay open between them. Only a run that is a single chunk
+ * has more than QUAD groups.
+ */
+struct pool_pass_to_tiles {
+    struct pool_pass pass;
+    uint32_t to_pitch;          /* from one lane to the next at `to` */
+    uint32_t tiles, tiles_step; /* the address of a row of tiles, and the step to the one below */
+    uint32_t first, pixel, end; /* in those: the run's first pixel, the command's, the run's end */
 };
 
 /* Of a row's values, without a shared exponent. */

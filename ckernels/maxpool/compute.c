@@ -41,8 +41,8 @@ APART void set_up(const struct pool_setup *setup)
         sweep_set_up(setup);
     else if (setup->op == POOL_SWEEP_TO_TILES)
         tiles_set_up();
-    else if (setup->op == POOL_PASS)
-        pass_set_up();
+    else if (setup->op == POOL_PASS || setup->op == POOL_PASS_TO_TILES)
+        pass_set_up(setup);
     else if (COMPILE_FOR_PACK && setup->op == POOL_UNTILE)
         pack_set_up_untiling(setup->pack_pitch);
     else if (COMPILE_FOR_PACK && setup->op == POOL_TO_PLANES)
@@ -53,12 +53,14 @@ APART void set_up(const struct pool_setup *setup)
 
 APART void run_rarer(enum pool_op op, const void *command)
 {
-    if (op == POOL_PASS)
-        pool_pass(command);
-    else if (op == POOL_SWEEP_TO_TILES)
+    if (op == POOL_SWEEP_TO_TILES)
         sweep_to_tiles(command);
     else if (op == POOL_TO_PLANES)
         to_planes(command);
+    else if (op == POOL_PASS)
+        pool_pass(command);
+    else if (op == POOL_PASS_TO_TILES)
+        pass_to_tiles(command);
     else
         recode(pixel_pitch, command);
 }

@@ -7,8 +7,11 @@
 #ifndef CRADLE_MAXPOOL_SFPSWAP_H
 #define CRADLE_MAXPOOL_SFPSWAP_H
 
-#include "ckernels/maxpool/recode.h"
+#include "ckernels/maxpool/faces.h"
 #include "firmware/hw/sfpu.h"
+
+/* What runs for each chunk lies side by side, as the bf16 path's HOT code does. */
+#define IN_PASSES APART __attribute__((section(".text.passes")))
 
 /* A half of Dst, in chunks: the taps, or one tap and its indices, and the best so far. */
 enum { TAP_INDICES_ROW = CHUNK_ROWS, BEST_INDICES_ROW = 2 * CHUNK_ROWS, BEST_ROW = 3 * CHUNK_ROWS };
@@ -74,7 +77,7 @@ INLINE uint32_t carried(uint32_t row)
 }
 
 /* SFPSWAP orders by sign and magnitude, so the first pass makes every NaN a positive one. */
-APART void record_values(uint32_t taps, bool carry, bool raw)
+IN_PASSES void record_values(uint32_t taps, bool carry, bool raw)
 {
     uint32_t others = taps - !carry, words = 2 + 2 * others + (raw ? others + 4 + !others : 0);
     record(words);
@@ -104,25 +107,32 @@ INLINE void set_tap_index(uint32_t index)
 }
 
 /*
- * As in torch, a tap wins if it is larger or a NaN, and zeros are equal: the MAD makes them +0.
- * Its index is TAP_INDEX, plus in the second pass what the first pass found.
+ * As in torch, a tap wins if it is larger or a NaN, and zeros are equal: in the first pass the MAD
+ * makes them +0, and NaNs become positive. Its index is TAP_INDEX, plus in the second pass what the
+ * first pass found.
  */
-APART void record_with_index(bool carry, bool raw)
+IN_PASSES void record_with_index(bool carry, bool raw)
 {
-    uint32_t words = 9 + !raw + (carry ? 8 : 0), value = carry ? VALUE : BEST;
+    bool seeks_nan = raw || carry;
+    uint32_t words = 5 + raw + (seeks_nan ? 3 : 0) + (carry ? 8 : 0), value = carry ? VALUE : BEST;
     record(words);
     load(value, 0);
-    add_square(value, true);
-    TENSIX(SFPMAD, .va = value, .vb = SFPU_REG_ONE, .vc = SFPU_REG_ZERO, .vd = value);
+    if (seeks_nan)
+        add_square(value, true);
+    if (raw)
+        TENSIX(SFPMAD, .va = value, .vb = SFPU_REG_ONE, .vc = SFPU_REG_ZERO, .vd = value);
     if (carry) {
         load(BEST, carried(BEST_ROW));
         load(INDEX, carried(BEST_INDICES_ROW));
     }
-    where_nan();
-    set_bf16(value, BF16_NAN);
-    if (carry)
-        set_bf16(BEST, BF16_MINUS_INFINITY);
-    everywhere();
+    if (seeks_nan) {
+        where_nan();
+        if (raw)
+            set_bf16(value, BF16_NAN);
+        if (carry)
+            set_bf16(BEST, BF16_MINUS_INFINITY);
+        everywhere();
+    }
     if (carry) {
         TENSIX(SFPMOV, .vc = BEST, .vd = BEFORE);
         keep_larger();
@@ -175,7 +185,12 @@ INLINE void merge(uint32_t taps, bool carry, bool raw, bool indices, uint32_t ro
 
 /* ---- The unpack and pack threads */
 
-/* From GPR_ADDRESS on. `pieces` is the MOP word for their number. */
+INLINE uint32_t pieces_word(uint32_t pieces)
+{
+    return ISA(MOP, ) + (pieces - 1) * ONE(MOP, count1);
+}
+
+/* From GPR_ADDRESS on. `pieces` is from pieces_word. */
 INLINE void gather(uint32_t row, uint32_t pieces)
 {
     tensix_push(config_from_gpr(CFG_CONTEXT_BASE_ADDRESS, GPR_ADDRESS));
@@ -185,7 +200,7 @@ INLINE void gather(uint32_t row, uint32_t pieces)
 }
 
 /* ttsim's packers take only powers of two, up to 16 rows each. */
-APART void pack_chunk(uint32_t row, uint32_t address, uint32_t rows)
+IN_PASSES void pack_chunk(uint32_t row, uint32_t address, uint32_t rows)
 {
     enum { MOST = CHUNK_ROWS / PACKER_COUNT };
     pack_to(address);
@@ -206,22 +221,88 @@ APART void pack_chunk(uint32_t row, uint32_t address, uint32_t rows)
     }
 }
 
+/* On the way to tiles, the packers' Y counter steps by the four groups that they take at once. */
+INLINE void pack_from_quad(uint32_t row)
+{
+    pack_from(row * (STEP_ROWS / QUAD));
+}
+
+/* Any rows will do for the pixels of a face that come before the run. */
+INLINE void pad_faces(uint32_t pixels, uint32_t packers)
+{
+    pack_from_quad(dst.half);
+    pack_skip(0);
+    for (; pixels; pixels &= pixels - 1) {
+        pack_length(pixels & -pixels);
+        tensix_push(ISA(PACR, .addr_mod = PACK_Y_1) + packers);
+    }
+    pack_length(1);
+}
+
+/* A chunk of `count` pixels from `first` on. A face may begin or end anywhere in it. */
+IN_PASSES void pack_chunk_to_tiles(const struct pool_pass_to_tiles *run, uint32_t first,
+                                   uint32_t count)
+{
+    uint32_t tiles = run->pass.groups / 2, end = first + count;
+    for (uint32_t tile = 0; tile < tiles; tile += 2) {
+        uint32_t packers = packers_for(tiles - tile);
+        for (uint32_t pixel = first, next; pixel < end; pixel = next) {
+            uint32_t before = pixel % FACE_ROWS;
+            if (!before || pixel == run->first)
+                pack_to(run->tiles + pixel / TILE_SIDE * run->tiles_step +
+                        tile * format_page_bytes(FORMAT_BFP8_B) + aim_at_faces(pixel));
+            if (before && pixel == run->first)
+                pad_faces(before, packers);
+            next = min_u32(pixel - before + FACE_ROWS, end);
+            pack_from_quad(dst.half + BEST_ROW + 2 * tile);
+            pack_pixels(pixel - first, next - pixel, packers,
+                        next % FACE_ROWS == 0 || next == run->end);
+        }
+    }
+}
+
 /* ---- Passes */
 
 /* `pieces` runs of `rows` rows each, a lane apart, `from` and `to` bytes on from the pass's. */
 struct chunk {
     uint32_t from, to, index, pieces, rows;
+    uint32_t lane, pixel; /* on the way to tiles, its first: in the line at `from`, and in them */
 };
+
+INLINE void gather_result(const struct pool_pass *pass, uint32_t offset, uint32_t rows)
+{
+    for (uint32_t which = 0; which < 2 && pass->to[which]; which++) {
+        unpack_length(rows);
+        gpr_set_address(GPR_ADDRESS, pass->to[which] + offset, 0);
+        gather(which * TAP_INDICES_ROW, pieces_word(1));
+    }
+}
+
+INLINE void change_pitch(uint32_t rows)
+{
+    tensix_stall(BLOCK_CONFIG, UNTIL_UNPACKER0_IDLE);
+    unpack_set_pitch(rows);
+}
+
+/* A pass to tiles takes only some of each pixel's groups. */
+INLINE void gather_result_in_pieces(const struct pool_pass_to_tiles *run, uint32_t offset,
+                                    uint32_t pieces)
+{
+    change_pitch(run->to_pitch);
+    unpack_length(run->pass.groups);
+    gpr_set_address(GPR_ADDRESS, run->pass.to[0] + offset, 0);
+    gather(0, pieces_word(pieces));
+    change_pitch(run->pass.lane_step / WIDE_ROW_BYTES);
+}
 
 /* The result so far counts as the first tap. */
 APART void resume_chunk(const struct pool_pass *pass, uint32_t offset, uint32_t rows)
 {
     tile_regs_acquire();
-    for (uint32_t which = 0; COMPILE_FOR_UNPACK && which < 2 && pass->to[which]; which++) {
-        unpack_length(rows);
-        gpr_set_address(GPR_ADDRESS, pass->to[which] + offset, 0);
-        gather(which * TAP_INDICES_ROW, ISA(MOP, ));
-    }
+    if (COMPILE_FOR_UNPACK && pass->command.op == POOL_PASS_TO_TILES)
+        gather_result_in_pieces((const void *)pass, offset, rows / pass->groups);
+    else if (COMPILE_FOR_UNPACK)
+        gather_result(pass, offset, rows);
     unpacked_to_dst();
     if (COMPILE_FOR_MATH) {
         set_tap_index(0);
@@ -236,7 +317,7 @@ INLINE void gather_taps(const struct pool_pass *pass, struct chunk chunk, uint32
                         uint32_t count)
 {
     uint32_t offset = chunk.from + tap * pass->tap_step;
-    uint32_t pieces = ISA(MOP, ) + (chunk.pieces - 1) * ONE(MOP, count1);
+    uint32_t pieces = pieces_word(chunk.pieces);
     unpack_length(chunk.rows);
     gpr_set_address(GPR_ADDRESS, pass->from[0] + offset, 0);
     for (uint32_t row = 0; row < count * CHUNK_ROWS; row += CHUNK_ROWS) {
@@ -249,17 +330,42 @@ INLINE void gather_taps(const struct pool_pass *pass, struct chunk chunk, uint32
     }
 }
 
-/* A chunk's result goes from half to half with the window's taps, and the last half is packed. */
-INLINE void pool_chunk(const struct pool_pass *pass, struct chunk chunk)
+/* On the way to tiles, a chunk runs on from the end of a line into the next, GPR_STRIDE further. */
+INLINE void gather_lines(const struct pool_pass *pass, struct chunk chunk, uint32_t tap,
+                         uint32_t count)
 {
-    bool indices = pass->to[1], resumes = pass->resumes;
+    uint32_t lanes = pass->lanes, step = pass->tap_step;
+    uint32_t address = pass->from[0] + chunk.from + tap * step;
+    uint32_t first = min_u32(lanes - chunk.lane, chunk.pieces);
+    unpack_length(chunk.rows);
+    for (uint32_t row = dst.half; count; count--, row += CHUNK_ROWS, address += step) {
+        unpack_from(address);
+        unpack_to(row);
+        unpack_rewind();
+        tensix_push(SEEK_TAP(chunk.lane));
+        tensix_push(pieces_word(first));
+        for (uint32_t done = first; done < chunk.pieces; done += lanes) {
+            gpr_add(GPR_ADDRESS, GPR_STRIDE);
+            tensix_push(SEEK_TAP(0));
+            tensix_push(config_from_gpr(CFG_CONTEXT_BASE_ADDRESS, GPR_ADDRESS));
+            tensix_push(pieces_word(min_u32(lanes, chunk.pieces - done)));
+        }
+    }
+}
+
+/* A chunk's result goes from half to half with the window's taps, and the last half is packed. */
+INLINE void pool_chunk(const struct pool_pass *pass, struct chunk chunk, bool to_tiles)
+{
+    bool indices = !to_tiles && pass->to[1], resumes = pass->resumes;
     uint32_t rows = chunk.pieces * chunk.rows, tap = 0, taps = pass->taps;
     if (UNLIKELY(resumes))
         resume_chunk(pass, chunk.to, rows);
     do {
         uint32_t count = min_u32(taps - tap, indices ? 1 : CHUNK_TAPS);
         tile_regs_acquire();
-        if (COMPILE_FOR_UNPACK)
+        if (COMPILE_FOR_UNPACK && to_tiles)
+            gather_lines(pass, chunk, tap, count);
+        else if (COMPILE_FOR_UNPACK)
             gather_taps(pass, chunk, tap, count);
         unpacked_to_dst();
         if (COMPILE_FOR_MATH) {
@@ -270,8 +376,11 @@ INLINE void pool_chunk(const struct pool_pass *pass, struct chunk chunk)
         tap += count;
         tile_regs_commit();
         tile_regs_wait();
-        if (COMPILE_FOR_PACK && tap == taps) {
-            pack_chunk(BEST_ROW, pass->to[0] + chunk.to, rows);
+        if (COMPILE_FOR_PACK && tap == taps && to_tiles) {
+            pack_chunk_to_tiles((const void *)pass, chunk.pixel, chunk.pieces);
+        } else if (COMPILE_FOR_PACK && tap == taps) {
+            if (pass->to[0])
+                pack_chunk(BEST_ROW, pass->to[0] + chunk.to, rows);
             if (indices)
                 pack_chunk(BEST_INDICES_ROW, pass->to[1] + chunk.to, rows);
         }
@@ -279,7 +388,7 @@ INLINE void pool_chunk(const struct pool_pass *pass, struct chunk chunk)
     } while (tap < taps);
 }
 
-INLINE void pass_set_up(void)
+INLINE void pass_set_up(const struct pool_setup *setup)
 {
     if (COMPILE_FOR_UNPACK) {
         mop_wait();
@@ -295,14 +404,17 @@ INLINE void pass_set_up(void)
                             CFG_BITS(THREAD_MOD_DEST_INCR, SFPU_ADDRESS_STEP));
         set_bf16(INFINITE, BF16_INFINITY);
     }
-    if (COMPILE_FOR_PACK) {
+    if (COMPILE_FOR_PACK && setup->op == POOL_PASS_TO_TILES) {
+        pack_set_up_faces(DATA_FP32, 1, 2, setup->rows);
+        config_write(CFG_PACK_IN_YSTRIDE, CFG_BITS(CFG_PACK_IN_YSTRIDE, QUAD * WIDE_ROW_BYTES));
+    } else if (COMPILE_FOR_PACK) {
         uint32_t quarter = CHUNK_ROWS / PACKER_COUNT;
         pack_set_up(
             (struct packing){DATA_FP32, DATA_FP32, quarter, quarter, 2 * quarter, quarter, 1});
     }
 }
 
-APART void pool_pass(const struct pool_pass *pass)
+IN_PASSES void pool_pass(const struct pool_pass *pass)
 {
     uint32_t lanes = pass->lanes, groups = pass->groups, pieces = pass->pieces;
     if (COMPILE_FOR_UNPACK)
@@ -315,12 +427,29 @@ APART void pool_pass(const struct pool_pass *pass)
                                   .pieces = min_u32(pieces, lanes - lane),
                                   .rows = min_u32(CHUNK_ROWS, groups - group)};
             for (uint32_t left = pass->outputs; left; left--) {
-                pool_chunk(pass, chunk);
+                pool_chunk(pass, chunk, false);
                 chunk.from += pass->from_step;
                 chunk.to += pass->to_step;
                 chunk.index += pass->index_step;
             }
         }
+    }
+}
+
+/* The chunks go in the order of their pixels. */
+IN_PASSES void pass_to_tiles(const struct pool_pass_to_tiles *run)
+{
+    const struct pool_pass *pass = &run->pass;
+    uint32_t lanes = pass->lanes, pieces = pass->pieces, end = run->pixel + pass->outputs * lanes;
+    if (COMPILE_FOR_UNPACK)
+        gpr_set(GPR_STRIDE, (int32_t)pass->from_step / CFG_L1_UNIT); /* dilation may step back */
+    struct chunk chunk = {.rows = pass->groups, .pixel = run->pixel};
+    for (; chunk.pixel < end; chunk.pixel += pieces) {
+        chunk.pieces = min_u32(pieces, end - chunk.pixel);
+        chunk.to = chunk.lane * run->to_pitch * WIDE_ROW_BYTES;
+        pool_chunk(pass, chunk, true);
+        for (chunk.lane += pieces; COMPILE_FOR_UNPACK && chunk.lane >= lanes; chunk.lane -= lanes)
+            chunk.from += pass->from_step;
     }
 }
 

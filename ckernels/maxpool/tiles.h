@@ -1,13 +1,13 @@
 /*
  * The last sweep to tiled bfp8_b, whose maxima the packers write from Dst as finished tiles.
  *
- * A packer writes exponents 16 at a time, so it must take the 16 pixels of a face in one go. They
- * need not be neighbours in Dst: it takes every fourth row. So a half of Dst holds a face for each
- * ring, and math hands it over where a face ends, wherever that is in a line.
+ * A half of Dst holds a face for each ring, in every fourth row, and math hands it over where a
+ * face ends, wherever that is in a line.
  */
 #ifndef CRADLE_MAXPOOL_TILES_H
 #define CRADLE_MAXPOOL_TILES_H
 
+#include "ckernels/maxpool/faces.h"
 #include "ckernels/maxpool/gmpool.h"
 
 /* The last rings lie first in Dst, so that fewer than four leave the watch its rows. */
@@ -49,24 +49,16 @@ APART void math_tiles(const struct pool_sweep *sweep)
     dst.half = half;
 }
 
-/* The packers write the first `pixels` of two tiles' upper or lower faces, from their exponents. */
-INLINE void pack_faces(uint32_t address, uint32_t first_face, uint32_t tiles, uint32_t pixels)
+/* The first `pixels` of the faces that start at `pixel` of the tiles at `address`. */
+INLINE void pack_faces(uint32_t address, uint32_t pixel, uint32_t tiles, uint32_t pixels)
 {
-#pragma GCC unroll 4
-    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
-        pack_aim_at_face(packer, first_face + packer % 2);
-    address += first_face * FACE_ROWS;
+    address += aim_at_faces(pixel);
     tile_regs_wait();
     for (uint32_t tile = 0; tile < tiles;
          tile += 2, address += 2 * format_page_bytes(FORMAT_BFP8_B)) {
-        uint32_t packers = packers_for(tiles - tile);
         pack_to(address);
         pack_from(dst.half + (tiles - 1 - tile) * TILE_SLOT_ROWS);
-        pack_skip(0);
-        for (uint32_t left = pixels - 1; left; left--)
-            tensix_push(ISA(PACR, .addr_mod = PACK_NEXT_Z) + packers);
-        tensix_push(ISA(PACR, .last = 1) + packers);
-        TENSIX(NOP, ); /* ttsim holds back a RISC only at a word in its code */
+        pack_pixels(0, pixels, packers_for(tiles - tile), true);
     }
     tile_regs_release();
 }
@@ -75,25 +67,15 @@ APART void pack_to_tiles(const struct pool_sweep *sweep)
 {
     uint32_t end = sweep->first_pixel + sweep->pairs * sweep->steps, tiles = sweep->rings[0];
     for (uint32_t pixel = sweep->first_pixel & -FACE_ROWS; pixel < end; pixel += FACE_ROWS)
-        pack_faces(sweep->to + pixel / TILE_SIDE * sweep->pair_step, pixel & FACE_ROWS ? 2 : 0,
-                   tiles, min_u32(end - pixel, FACE_ROWS));
+        pack_faces(sweep->to + pixel / TILE_SIDE * sweep->pair_step, pixel, tiles,
+                   min_u32(end - pixel, FACE_ROWS));
 }
 
 APART void tiles_set_up(void)
 {
-    if (COMPILE_FOR_PACK) {
-        pack_set_up(
-            (struct packing){.from = DATA_BF16,
-                             .to = DATA_BFP8,
-                             .rows = 1,
-                             .second = FACE_SLOT_ROWS,
-                             .third = DST_HALVES * BF16_HALF_ROWS - TILE_SLOT_ROWS, /* it wraps */
-                             .skip_rows = RESULT_ROWS});
-        /* The last two write the next tile. Each adds a header's unit. */
-        uint32_t next = format_page_bytes(FORMAT_BFP8_B) / CFG_L1_UNIT;
-        config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, 2), next - 1);
-        config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, 3), next);
-    }
+    uint32_t tile_before = DST_HALVES * BF16_HALF_ROWS - TILE_SLOT_ROWS; /* it wraps */
+    if (COMPILE_FOR_PACK)
+        pack_set_up_faces(DATA_BF16, FACE_SLOT_ROWS, tile_before, RESULT_ROWS);
     if (COMPILE_FOR_MATH)
         record_pooling((QUAD - 1) * TILE_SLOT_ROWS, -TILE_SLOT_ROWS, FACE_SLOT_ROWS);
     clear_rings();

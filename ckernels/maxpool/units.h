@@ -91,6 +91,12 @@ INLINE void unpack_rewind(void)
     TENSIX(SETADCXY, .unpacker0 = 1, .y1 = 1, .y0 = 1);
 }
 
+/* The step of its input Y counter. */
+INLINE void unpack_set_pitch(uint32_t rows)
+{
+    config_write(CFG_CONTEXT_TILE_X_DIM, CFG_BITS(CFG_CONTEXT_TILE_X_DIM, rows * FACE_SIDE));
+}
+
 /* fp32 goes straight to Dst, and the other formats to SrcA. */
 INLINE void unpack_set_up(const struct pool_setup *setup)
 {
@@ -99,8 +105,7 @@ INLINE void unpack_set_up(const struct pool_setup *setup)
     unpack_set_format(format, setup->row_pitch * row_bytes);
     config_write(CFG_UNPACK0_ADD_DEST_ADDR_CNTR,
                  CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, format != DATA_FP32));
-    config_write(CFG_CONTEXT_TILE_X_DIM,
-                 CFG_BITS(CFG_CONTEXT_TILE_X_DIM, setup->in_pitch * FACE_SIDE));
+    unpack_set_pitch(setup->in_pitch);
     config_write(CFG_TILE_Y_DIM,
                  CFG_BITS(CFG_TILE_Y_DIM, setup->ring_pitch) | CFG_BITS(CFG_TILE_Z_DIM, 1));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,

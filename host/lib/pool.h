@@ -39,6 +39,7 @@ struct pool_pitch {
 struct pool_layout {
     int32_t strip[AXES]; /* the most input that comes at once; on the bf16 path, a block's all */
     bool one_sweep;      /* a window fits a ring, and padding repeats the edge lines */
+    bool by_lines;       /* passes pack each line of values to tiles of its own */
     struct pool_pitch in, halfway, out;
     struct pool_pages {
         uint32_t address, bytes, count;
@@ -46,7 +47,7 @@ struct pool_layout {
     uint32_t indices_offset; /* in a page of output */
     uint32_t decoded;        /* the input, if it does not come as it is pooled */
     uint32_t partial[2];     /* values and indices, pooled along one axis */
-    uint32_t result[2];      /* if they do not leave as they are pooled */
+    uint32_t result[2];      /* if they are encoded, or wait between strips on the way to tiles */
     uint32_t watch, end;
 };
 
@@ -102,14 +103,30 @@ static inline enum tensor_format pool_path_format(enum pool_path path)
     return path == PATH_BF16 ? FORMAT_BF16 : FORMAT_FP32;
 }
 
-/* Whether the last sweep packs the output's tiles itself. */
-static inline bool pool_sweeps_to_tiles(const struct pool_problem *problem, enum pool_path path)
+/* Whether the last sweep or pass packs the values' tiles itself. */
+static inline bool pool_packs_tiles(const struct pool_problem *problem)
 {
-    return path == PATH_BF16 && pool_is_tiled(problem) &&
-           problem->outputs[VALUES].format == FORMAT_BFP8_B;
+    return pool_is_tiled(problem) && problem->outputs[VALUES].format == FORMAT_BFP8_B;
 }
 
-/* How many of them side by side. */
+/* Whether an output has a stage that takes it from the form that is pooled to its own. */
+static inline bool pool_encodes(const struct pool_problem *problem, enum pool_path path, int which)
+{
+    const struct tensor *output = &problem->outputs[which];
+    if (which == INDICES)
+        return pool_is_paged(output);
+    return !pool_packs_tiles(problem) &&
+           (pool_is_paged(output) || output->format != pool_path_format(path));
+}
+
+static inline struct pool_pitch pool_out_pitch(const struct pool_layout *layout, int which)
+{
+    struct pool_pitch pitch = layout->out;
+    pitch.joined &= which == INDICES || !layout->by_lines;
+    return pitch;
+}
+
+/* How many tiles a sweep packs side by side. */
 static inline uint32_t pool_tiles_at_once(const struct pool_plan *plan)
 {
     return pool_is_watched(plan) ? WATCHED_TILES : QUAD;
@@ -142,6 +159,12 @@ static inline bool pool_rings_reach(uint64_t lines, uint64_t line_pitch)
 static inline uint32_t pool_chunk_pieces(uint32_t groups)
 {
     return CHUNK_ROWS / pool_min(pool_max(groups, 2), CHUNK_ROWS);
+}
+
+/* The groups in a chunk on its way to tiles. The packers can keep only four faces open. */
+static inline uint32_t pool_tiled_chunk_groups(uint32_t groups, uint32_t lines, uint32_t lanes)
+{
+    return pool_min(groups, lines > 1 ? QUAD : pool_max(CHUNK_ROWS / lanes & ~1u, QUAD));
 }
 
 static inline uint32_t pool_page(const struct pool_pages *pages, uint32_t number)

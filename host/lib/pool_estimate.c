@@ -101,7 +101,7 @@ static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout
 {
     const struct pool_axis *down = &plan->problem->axes[AXIS_Y];
     uint32_t tap_rows = layout->one_sweep ? down->kernel : 1;
-    double cycles = pool_sweeps_to_tiles(plan->problem, PATH_BF16)
+    double cycles = pool_packs_tiles(plan->problem)
                         ? to_tiles_cycles(plan, layout, tap_rows)
                         : sweep_cycles(&plan->problem->axes[AXIS_X], plan->block[AXIS_X],
                                        plan->block[AXIS_Y], plan->groups, tap_rows);
@@ -115,13 +115,12 @@ static double bf16_cycles(const struct pool_plan *plan, const struct pool_layout
                         layout->strip[AXIS_X] / lanes * plan->groups, 1);
 }
 
+/* With `rows` of a lane's groups in a chunk. */
 static double pass_cycles(const struct pool_plan *plan, uint32_t lanes, uint32_t outputs,
-                          uint32_t taps, int axis)
+                          uint32_t taps, int axis, uint32_t rows, bool indices)
 {
-    uint32_t groups = plan->groups, rows = pool_min(groups, CHUNK_ROWS);
-    bool indices = pool_output_count(plan->problem) > 1;
-    uint64_t chunks =
-        pool_divide_up(lanes, pool_chunk_pieces(groups)) * pool_divide_up(groups, rows);
+    uint32_t groups = plan->groups;
+    uint64_t chunks = pool_divide_up(lanes, pool_chunk_pieces(rows)) * pool_divide_up(groups, rows);
     double halves = (double)(chunks * (indices ? taps : pool_divide_up(taps, CHUNK_TAPS)));
     double tap = axis == AXIS_X ? (indices ? INDEX_ACROSS_CYCLES : VALUE_ACROSS_CYCLES)
                                 : (indices ? INDEX_DOWN_CYCLES : VALUE_DOWN_CYCLES);
@@ -129,15 +128,36 @@ static double pass_cycles(const struct pool_plan *plan, uint32_t lanes, uint32_t
                                              halves * 5 * HALF_CYCLES);
 }
 
+/* A chunk runs on into the next line only if that has as many taps, so not at an edge. */
+static double pass_to_tiles_cycles(const struct pool_plan *plan, const struct pool_layout *layout,
+                                   uint32_t taps)
+{
+    const struct pool_axis *down = &plan->problem->axes[AXIS_Y];
+    uint32_t lines = plan->block[AXIS_Y], lanes = plan->block[AXIS_X];
+    uint32_t edges =
+        pool_divide_up(down->padding, down->stride) * (1 + (plan->counts[AXIS_Y] == 1));
+    bool joined = pool_out_pitch(layout, VALUES).joined;
+    uint32_t apart = joined ? pool_min(edges, lines - 1) : lines - 1;
+    uint32_t rows = pool_tiled_chunk_groups(plan->groups, joined ? lines : 1, lanes);
+    return pass_cycles(plan, lanes, apart, taps, AXIS_Y, rows, false) - STAGE_CYCLES +
+           pass_cycles(plan, (lines - apart) * lanes, 1, taps, AXIS_Y, rows, false);
+}
+
 /* For one strip. */
 static double fp32_cycles(const struct pool_plan *plan, const struct pool_layout *layout)
 {
     const struct pool_axis *axes = plan->problem->axes;
     const int32_t *strip = layout->strip, *block = plan->block;
-    return pass_cycles(plan, strip[AXIS_Y], block[AXIS_X],
-                       pool_min(axes[AXIS_X].kernel, strip[AXIS_X]), AXIS_X) +
-           pass_cycles(plan, block[AXIS_X], block[AXIS_Y],
-                       pool_min(axes[AXIS_Y].kernel, strip[AXIS_Y]), AXIS_Y);
+    uint32_t across = pool_min(axes[AXIS_X].kernel, strip[AXIS_X]);
+    uint32_t down = pool_min(axes[AXIS_Y].kernel, strip[AXIS_Y]);
+    uint32_t rows = pool_min(plan->groups, CHUNK_ROWS), lanes = block[AXIS_X];
+    bool indices = pool_output_count(plan->problem) > 1, to_tiles = pool_packs_tiles(plan->problem);
+    double cycles = pass_cycles(plan, strip[AXIS_Y], lanes, across, AXIS_X, rows, indices);
+    if (to_tiles)
+        cycles += pass_to_tiles_cycles(plan, layout, down);
+    if (indices || !to_tiles)
+        cycles += pass_cycles(plan, lanes, block[AXIS_Y], down, AXIS_Y, rows, indices);
+    return cycles;
 }
 
 /* On one core, what needs no move. */
@@ -149,7 +169,7 @@ static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool 
     if (tensor->memory != MEMORY_L1 || tensor->banks > 1 || problem->most_cores > 1)
         return false;
     if (pool_is_paged(tensor))
-        return !writing || layout->out.joined;
+        return !writing || pool_out_pitch(layout, VALUES).joined;
     uint64_t line = (uint64_t)problem->axes[AXIS_X].size * problem->groups;
     bool read = pool_rings_reach(layout->strip[AXIS_Y], line) &&
                 (!layout->one_sweep || (plan->blocks <= 2 && !problem->axes[AXIS_Y].padding));
@@ -177,10 +197,12 @@ double pool_estimate(const struct pool_plan *plan, enum pool_path path)
     compute = strips * compute + BLOCK_CYCLES;
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
-        struct pool_traffic out = pool_traffic(plan, output, &layout->out, plan->block);
+        struct pool_pitch pitch = pool_out_pitch(layout, which);
+        struct pool_traffic out = pool_traffic(plan, output, &pitch, plan->block);
         if (!is_in_place(plan, path, true))
             write += transfer_cycles(plan, output, out, plan->block, true);
-        compute += layout->result[which] ? recode_cycles(plan, path, output, out, TILE_CYCLES) : 0;
+        if (pool_encodes(problem, path, which))
+            compute += recode_cycles(plan, path, output, out, TILE_CYCLES);
     }
     double rounds = (double)pool_divide_up(plan->blocks, plan->cores);
     double moves = in_dram ? strips * read + write : at_least(strips * read, write);

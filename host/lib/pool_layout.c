@@ -128,7 +128,7 @@ static void prefer_planes(const struct placer *placer, struct pool_pitch *pitch)
     uint32_t plane = lines * width + page_margin(placer->problem, 1);
     uint32_t rows = placer->plan->groups * plane;
     uint32_t line = pitch->joined ? width : without_conflicts(rows);
-    bool skips = layout->one_sweep && pool_sweeps_to_tiles(placer->problem, PATH_BF16);
+    bool skips = layout->one_sweep && pool_packs_tiles(placer->problem);
     if (plane << skips <= RING_MAX_PLANE && rows <= RING_MAX_ROWS)
         *pitch = (struct pool_pitch){1, line, pitch->joined, plane};
 }
@@ -178,12 +178,12 @@ static void lay_out_output(struct placer *placer, bool several)
     uint64_t bytes = 0;
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
-        bool encodes = pool_is_paged(output) ||
-                       (which == VALUES && output->format != pool_path_format(placer->path));
-        encodes &= !pool_sweeps_to_tiles(problem, placer->path);
-        layout->result[which] = encodes ? take_box(placer, &layout->out, plan->block[AXIS_Y]) : 0;
+        struct pool_pitch pitch = pool_out_pitch(layout, which);
+        bool kept =
+            (which == VALUES && layout->by_lines) || pool_encodes(problem, placer->path, which);
+        layout->result[which] = kept ? take_box(placer, &layout->out, plan->block[AXIS_Y]) : 0;
         layout->indices_offset = bytes;
-        bytes += bytes_in_page(plan, output, &layout->out, plan->block);
+        bytes += bytes_in_page(plan, output, &pitch, plan->block);
     }
     layout->out_pages = take_pages(placer, several ? POOL_OUT_PAGES : 1, bytes);
 }
@@ -222,6 +222,8 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
     bool several = plan->blocks > plan->cores;
     bool in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
                      layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
+    /* A face cannot stay open from one strip to the next. */
+    layout->by_lines = in_strips && pool_packs_tiles(plan->problem);
     lay_out_input(&placer);
     uint64_t halfway_rows = lay_out_halfway(&placer);
     lay_out_output(&placer, several);

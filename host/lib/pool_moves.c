@@ -349,33 +349,36 @@ static uint32_t own_tiles(const struct script *script, const struct view *view, 
 {
     uint32_t end = run.first + run.count, across = view->groups / 2;
     uint32_t rows = pool_divide_up(run.count, TILE_SIDE);
-    if (run.first % TILE_SIDE || (end % TILE_SIDE && end != end_of(script, view)))
+    /* A redo must not pack in place what the sweeps may still have on its way through the NoC. */
+    bool redo = script->path != script->plan->first_path;
+    if (redo || run.first % TILE_SIDE || (end % TILE_SIDE && end != end_of(script, view)))
         return 0;
     return own_pages(script, view->tensor, run.first / TILE_SIDE * across + view->box->group / 2,
                      (rows - 1) * across + view->box->groups / 2);
 }
 
-/* The runs share a page of output equally. */
+/* The runs share the values' part of a page of output equally. */
 static uint32_t run_in_page(const struct script *script, uint32_t page, uint32_t number)
 {
-    return page + script->layout->out_pages.bytes / script->plan->block[AXIS_Y] * number;
+    uint32_t bytes = script->layout->indices_offset ?: script->layout->out_pages.bytes;
+    return page + bytes / script->plan->block[AXIS_Y] * number;
 }
 
 struct tiles script_result_tiles(const struct script *script, const struct box *block,
                                  uint32_t line, uint32_t page)
 {
-    const struct pool_pitch *pitch = &script->layout->out;
+    struct pool_pitch pitch = pool_out_pitch(script->layout, VALUES);
     struct view view = output_view(script, block, VALUES);
     struct run run;
-    find_run(&view, pitch, line, &run);
+    find_run(&view, &pitch, line, &run);
     uint32_t own = own_tiles(script, &view, run);
     return (struct tiles){own ?: run_in_page(script, page, line),
                           (own ? view.groups : block->groups) / 2 *
                               format_page_bytes(FORMAT_BFP8_B),
-                          run.first % TILE_SIDE, pitch->joined ? block->size[AXIS_Y] : 1};
+                          run.first % TILE_SIDE, pitch.joined ? block->size[AXIS_Y] : 1};
 }
 
-/* Encodes them first, unless the last sweep has. */
+/* Encodes them first, unless the last sweep or pass has. */
 static void store_pages(struct script *script, const struct view *view, struct placed from,
                         uint32_t local)
 {
@@ -383,8 +386,6 @@ static void store_pages(struct script *script, const struct view *view, struct p
     uint32_t side = is_tiled(view) ? TILE_SIDE : PAGE_ROWS;
     uint32_t end = end_of(script, view), page = local;
     bool packed = !from.address;
-    /* A redo must not pack in place what the sweeps may still have on its way through the NoC. */
-    bool moved = pool_sweeps_to_tiles(script->plan->problem, script->plan->first_path);
     struct run run;
     for (uint32_t i = 0; find_run(view, &from.pitch, i, &run); i++) {
         if (packed && own_tiles(script, view, run))
@@ -395,7 +396,7 @@ static void store_pages(struct script *script, const struct view *view, struct p
             struct stretch stretch = take_stretch(script, view, from, &run);
             bool whole = !stretch.from && (stretch.to % side == 0 || run.first == end);
             uint32_t own =
-                whole && !moved ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
+                whole && !packed ? own_pages(script, view->tensor, stretch.page, stretch.pages) : 0;
             uint32_t bytes = own ? 0 : stretch.pages * page_bytes;
             if (!packed)
                 recode(script, stretch.rows, own ? own : local, stretch.pages, 0);
@@ -413,12 +414,14 @@ static void store_pages(struct script *script, const struct view *view, struct p
 void script_store(struct script *script, const struct box *block, uint32_t page)
 {
     const struct pool_layout *layout = script->layout;
+    const struct pool_problem *problem = script->plan->problem;
     open_page(&script->lists[SCRIPT_WRITES]);
-    if (layout->result[VALUES])
+    if (pool_encodes(problem, script->path, VALUES))
         script_barrier(script);
-    for (int which = 0; which < pool_output_count(script->plan->problem); which++) {
+    for (int which = 0; which < pool_output_count(problem); which++) {
         struct view view = output_view(script, block, which);
-        struct placed result = {layout->result[which], layout->out};
+        bool encodes = pool_encodes(problem, script->path, which);
+        struct placed result = {encodes ? layout->result[which] : 0, pool_out_pitch(layout, which)};
         struct placed copy = {page + (which == INDICES ? layout->indices_offset : 0), layout->out};
         view.moves = &script->lists[SCRIPT_WRITES];
         if (own_box(script, &view).address)

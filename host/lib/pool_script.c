@@ -131,13 +131,10 @@ void script_add_strip(struct script *script, struct progress *progress)
     script->pending |= SYNC_WAIT_INPUT | SYNC_RESERVE_OUTPUT;
     struct placed from =
         script_load(script, &strip, pool_page(&layout->in_pages, progress->strips++));
-    struct placed to[2] = {0};
-    for (int which = 0; which < pool_output_count(script->plan->problem); which++)
-        to[which] = script_result(script, &block, which, page);
     if (script->path == PATH_BF16)
-        script_sweeps(script, &block, &input, from, to[VALUES]);
+        script_sweeps(script, &block, &input, from, script_result(script, &block, VALUES, page));
     else
-        script_passes(script, &block, &input, &strip, from, to);
+        script_passes(script, &block, &input, &strip, from, page);
     if (!last)
         return;
 

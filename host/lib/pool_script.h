@@ -89,7 +89,7 @@ void script_store(struct script *script, const struct box *block, uint32_t page)
 void script_sweeps(struct script *script, const struct box *block, const struct box *input,
                    struct placed from, struct placed to);
 void script_passes(struct script *script, const struct box *block, const struct box *input,
-                   const struct box *strip, struct placed from, const struct placed *to);
+                   const struct box *strip, struct placed from, uint32_t page);
 
 void script_weights(const struct pool_plan *plan, uint16_t rows[WEIGHTS_ROW + 1][FACE_SIDE]);
 

@@ -189,7 +189,7 @@ static void add_sweeps(struct script *script, const struct sweeps *sweeps)
 static void add_last_sweeps(struct script *script, const struct box *block,
                             const struct sweeps *across)
 {
-    if (!pool_sweeps_to_tiles(script->plan->problem, PATH_BF16)) {
+    if (!pool_packs_tiles(script->plan->problem)) {
         add_sweeps(script, across);
         return;
     }
