@@ -26,7 +26,7 @@ float bessel_bf16_gain(bool truncated)
 }
 
 /*
- * high + low - PHASE ln(2) = n ln(2) + rest. Unlike v_exp_reduce_sum, this needs no clamp: the
+ * high + low - PHASE ln(2) = n ln(2) + rest. Unlike v_exp_reduce, this needs no clamp: the
  * conversion saturates, at a power of infinity.
  */
 static struct exp_parts reduce(vec high, vec low)

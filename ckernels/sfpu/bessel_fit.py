@@ -4,6 +4,7 @@ import math
 from typing import Callable, Sequence
 
 import numpy as np
+from exponential_fit import LN2, LN2_HIGH
 from scipy.optimize import least_squares
 
 from fit import BF16, Array, Constants, Format, Intervals, fit_model, fit_polynomial, polynomial
@@ -13,7 +14,6 @@ Function = Callable[[Array], Array]
 OVERFLOW = 92
 ROOT_AT_SERIES_END = 17.75
 SERIES_END = (32 / ROOT_AT_SERIES_END) ** 2
-LN2_HIGH = 355 / 512
 PHASE = 5 / 16
 TRUNCATED_GAIN = 31 / 32
 UNBIASED_GAIN = TRUNCATED_GAIN / (1 + 0.3 * 2**-7)
@@ -74,7 +74,7 @@ def constants() -> Constants:
         "UNBIASED_GAIN": UNBIASED_GAIN,
         "ROOT_AT_SERIES_END": ROOT_AT_SERIES_END,
         "LN2_HIGH": LN2_HIGH,
-        "LN2_LOW": math.log(2) - LN2_HIGH,
-        "LOG2_E": 1 / math.log(2),
+        "LN2_LOW": LN2 - LN2_HIGH,
+        "LOG2_E": 1 / LN2,
         "PHASE": PHASE,
     }

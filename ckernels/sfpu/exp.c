@@ -30,7 +30,7 @@ static vec exp_16(vec x)
 static vec exp_32(vec x)
 {
     /* 2^128 is no float, so n is added to the exponent. */
-    struct exp_parts e = v_exp_reduce(x, -V_EXPONENT_BIAS);
+    struct exp_parts e = v_exp_reduce(x, -FLOAT_BIAS);
     vec normal = v_iadd(v_exp_reduced(e.rest), e.power);
 
     /* Beyond the span the result is x * inf, but with 0 in place of -inf. */

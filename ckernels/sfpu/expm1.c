@@ -33,10 +33,10 @@ static const float Q[] = {0x1.000008p0f, 0x1.5554f6p-2f, 0x1.553fe6p-4f, 0x1.11d
 static vec expm1_16(vec x)
 {
     vec scaled = v_saturate(x, GAIN, TO_OCTAVES);
-    struct nearest n = v_nearest_biased(scaled, TO_N, V_EXPONENT_BIAS);
+    struct nearest n = v_nearest_biased(scaled, TO_N, FLOAT_BIAS);
     vec f = v_mad(scaled, TO_OCTAVES, n.negated);
     vec slope = sfpu_is_bf16_op(sfpu_expm1) ? v_poly(f, P_BF16) : v_poly(f, P);
-    vec power = v_shift(n.bits, V_MANTISSA_BITS);
+    vec power = v_shift(n.bits, FLOAT_MANTISSA_BITS);
     /* The last factor gives a NaN a mantissa that rounding keeps. */
     return v_mad(v_mul(power, v_mul(f, slope)), V_FREE_0_8373, v_add(power, -1));
 }
@@ -44,12 +44,12 @@ static vec expm1_16(vec x)
 static vec expm1_32(vec x)
 {
     /* 2^128 is no float, so the result is 2^(n - 1) * (2 * expm1(rest) + 2 - 2^(1 - n)). */
-    int bias = V_EXPONENT_BIAS - 1;
+    int bias = FLOAT_BIAS - 1;
     vec scaled = v_saturate(x, GAIN_FP32, OFFSET_FP32);
     vec biased_n = v_nearest_biased(scaled, TO_N_FP32, bias + MIDDLE_N).bits;
     vec minus_n = v_sub(ROUNDING_SHIFT + (float)bias, biased_n);
     vec rest = v_mad(minus_n, LN2[1], v_mad(minus_n, LN2[0], v_max(x, LOWEST)));
-    vec half_power = v_shift(biased_n, V_MANTISSA_BITS);
+    vec half_power = v_shift(biased_n, FLOAT_MANTISSA_BITS);
     vec minus_inverse = v_isub(-0x1p127f, half_power);
     vec base = v_add(minus_inverse, 2);
     vec base_error = v_add(v_sub(2, base), minus_inverse);

@@ -27,11 +27,11 @@ static const uint32_t HALF_THE_BITS = 0xfffff000;
 /* sign * x = n * ln(2) + sign * rest */
 static struct exp_parts reduce(vec x, float sign, int shift)
 {
-    struct nearest n = v_nearest_biased(x, sign * LOG2_E, V_EXPONENT_BIAS + shift);
+    struct nearest n = v_nearest_biased(x, sign * LOG2_E, FLOAT_BIAS + shift);
     vec rest = sfpu_precision() == SFPU_FP32
                    ? v_mad(n.negated, sign * LN2_LOW, v_mad(n.negated, sign * LN2_HIGH, x))
                    : v_mad(n.negated, sign * LN2, x);
-    return (struct exp_parts){v_shift(n.bits, V_MANTISSA_BITS), rest};
+    return (struct exp_parts){v_shift(n.bits, FLOAT_MANTISSA_BITS), rest};
 }
 
 struct exp_parts v_exp_reduce(vec x, int shift)
@@ -44,13 +44,6 @@ struct exp_parts v_exp_reduce_inverse(vec x, int shift)
     return reduce(x, -1, shift);
 }
 
-struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift)
-{
-    struct nearest n = v_nearest_biased(v_add(high, low), LOG2_E, V_EXPONENT_BIAS + shift);
-    vec rest = v_add(v_mad(n.negated, LN2_HIGH, high), v_mad(n.negated, LN2_LOW, low));
-    return (struct exp_parts){v_shift(n.bits, V_MANTISSA_BITS), rest};
-}
-
 struct exp_parts v_gaussian_reduce(vec a, float rate, vec middle, vec low, int shift)
 {
     /* a^2 = head^2 + (a - head) * (a + head), and the head is short enough to square exactly. */
@@ -60,9 +53,9 @@ struct exp_parts v_gaussian_reduce(vec a, float rate, vec middle, vec low, int s
     low = v_mad(v_sub(a, head), v_mad(a, -rate, scaled_head), low);
 
     struct nearest n =
-        v_nearest_biased(v_add(v_add(high, middle), low), LOG2_E, V_EXPONENT_BIAS + shift);
+        v_nearest_biased(v_add(v_add(high, middle), low), LOG2_E, FLOAT_BIAS + shift);
     vec exact = v_add(v_mad(n.negated, LN2_HIGH, high), middle);
-    return (struct exp_parts){v_shift(n.bits, V_MANTISSA_BITS),
+    return (struct exp_parts){v_shift(n.bits, FLOAT_MANTISSA_BITS),
                               v_add(exact, v_mad(n.negated, LN2_LOW, low))};
 }
 
@@ -92,8 +85,8 @@ vec v_expm1_reduced(vec rest)
 
 struct exp_parts v_exp2_reduce(vec x, float scale)
 {
-    struct nearest n = v_nearest_biased(x, scale, V_EXPONENT_BIAS);
-    return (struct exp_parts){v_shift(n.bits, V_MANTISSA_BITS), v_mad(x, scale, n.negated)};
+    struct nearest n = v_nearest_biased(x, scale, FLOAT_BIAS);
+    return (struct exp_parts){v_shift(n.bits, FLOAT_MANTISSA_BITS), v_mad(x, scale, n.negated)};
 }
 
 /* Between 256 and 512, a mantissa is a biased exponent and then a fraction. */
@@ -105,7 +98,7 @@ static vec line_through_powers(vec position)
 struct exp2_factors v_exp2_factors(vec position, int shift)
 {
     vec line = line_through_powers(position);
-    vec minus_m = v_set_exponent(line, V_EXPONENT_BIAS);
+    vec minus_m = v_set_exponent(line, FLOAT_BIAS);
     bool bf16 = sfpu_precision() == SFPU_BF16;
     vec correction =
         v_stretched_poly(minus_m, bf16 ? BEND_BF16 : BEND_FP16,
@@ -116,6 +109,6 @@ struct exp2_factors v_exp2_factors(vec position, int shift)
 vec v_minus_exp2_by_parabola(vec position, const float c[3])
 {
     vec line = line_through_powers(position);
-    vec centred = v_mad(v_set_exponent(line, V_EXPONENT_BIAS), c[0], c[1]);
+    vec centred = v_mad(v_set_exponent(line, FLOAT_BIAS), c[0], c[1]);
     return v_set_mantissa(line, v_mad(centred, centred, c[2]));
 }

@@ -16,14 +16,8 @@ struct exp_parts v_exp_reduce(vec x, int shift);
 struct exp_parts v_exp_reduce_inverse(vec x, int shift);
 
 /*
- * v_exp_reduce for high + low, with no rounding of the sum. Only `low` and the rest are rounded, if
- * high is a multiple of 2^-24 and |low| < 1/2. Seven slots.
- */
-struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift);
-
-/*
- * The same for middle + low - rate * a^2, where 0 <= a < 14 and the rate is 1/2 or 1. Neither the
- * square nor the sum with `middle` is rounded to more than the rest's precision. For fp32.
+ * v_exp_reduce for middle + low - rate * a^2, where 0 <= a < 14 and the rate is 1/2 or 1. Neither
+ * the square nor the sum with `middle` is rounded to more than the rest's precision. For fp32.
  */
 struct exp_parts v_gaussian_reduce(vec a, float rate, vec middle, vec low, int shift);
 

@@ -15,14 +15,11 @@ static vec of_half_turns(struct half_turns angle, int scale)
 {
     bool precise = sfpu_precision() == SFPU_FP32;
     int count = precise ? V_COUNT(P_FP32) : V_COUNT(P_FP16);
-    float p[V_COUNT(P_FP32)];
-
-    for (int i = 0; i < count; i++) {
-        p[i] = ldexpf(precise ? P_FP32[i] : P_FP16[i], -2 * scale * (i + 1));
-    }
+    float unscale = ldexpf(1, -2 * scale);
     vec r = v_xor(angle.rest, v_shift(angle.count, SIGN_BIT));
     vec square = v_mul(r, r);
-    return v_mad(v_mul(square, r), v_horner(square, p, count - 1, v_float(p[count - 1])), r);
+    vec p = v_stretched_poly(square, precise ? P_FP32 : P_FP16, count, unscale, unscale);
+    return v_mad(v_mul(square, r), p, r);
 }
 
 vec v_sine(vec x, float phase, bool whole_op)

@@ -4,8 +4,6 @@
 
 #include "ckernels/sfpu/polynomial.h"
 
-enum { V_EXPONENT_BIAS = 127, V_MANTISSA_BITS = 23 };
-
 /*
  * The next float toward zero: an infinity becomes finite. x must not be zero. A NaN stays one, or
  * becomes infinite if only its lowest mantissa bit is set, as it is after most arithmetic.

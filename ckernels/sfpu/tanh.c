@@ -22,9 +22,9 @@ static const float Q_FP32[] = {0x1p0f, 0x1.555488p-1f, 0x1.5554cp-2f, 0x1.124p-3
 
 static vec minus_tanh(vec a)
 {
-    struct nearest n = v_nearest_biased(a, TO_N, V_EXPONENT_BIAS);
+    struct nearest n = v_nearest_biased(a, TO_N, FLOAT_BIAS);
     vec r = v_mad(n.negated, HALF_LN2, a);
-    vec power = v_shift(n.bits, V_MANTISSA_BITS);
+    vec power = v_shift(n.bits, FLOAT_MANTISSA_BITS);
     vec q = sfpu_precision() == SFPU_FP16 ? v_poly(r, Q_FP16) : v_poly(r, Q_FP32);
     vec half_m = v_mad(power, v_mad(v_mul(q, r), r, r), v_mad(power, 0.5f, -0.5f));
     return v_minus_quotient(half_m, half_m);
