@@ -74,8 +74,10 @@ def test_a_fused_op_takes_no_more_slots_than_its_parts(prefix, user):
     rows = json.loads(run("cradle", "bench", "--json", "./plain", "./mish", "./product", "exp",
                           "log1p", "tanh").stdout)
     for dtype in "bf16", "fp32":
-        plain, mish, *parts = [row["slots_per_row"] for row in rows if row["dtype"] == dtype]
-        assert mish <= plain <= sum(parts), dtype
+        plain, mish, product, *functions = [
+            row["slots_per_row"] for row in rows if row["dtype"] == dtype]
+        assert mish <= sum(functions), dtype
+        assert mish <= plain <= product + sum(functions), dtype
 
 
 def test_the_tutorial_does_what_it_says(prefix, user):

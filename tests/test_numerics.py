@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import BUILD, ROOT
@@ -31,7 +32,7 @@ def fit(tmp_path):
     shutil.copy(ROOT / ".clang-format", tmp_path)
 
     def run(recipe):
-        return subprocess.run(["/usr/bin/python3", "-B", "-m", "fit", tmp_path / recipe],
+        return subprocess.run([sys.executable, "-B", "-m", "fit", tmp_path / recipe],
                               cwd=ROOT / "tools", capture_output=True, text=True)
 
     return run

@@ -104,8 +104,8 @@ def test_bad_usage_is_refused(cli, arguments):
 
 
 def test_a_wrong_coefficient_is_caught(cli, tmp_path):
-    """The second mantissa bit of one of i1's constants is flipped, in the ELF and op.json."""
-    sfploadi, high_half_modes, flip = 0x71, (0, 8), 1 << 5
+    """The last bit but one of an i1 constant's high half is flipped, in the ELF and op.json."""
+    sfploadi, high_half_modes, flip = 0x71, (0, 8), 1 << 1
 
     def as_code(word):
         return struct.pack("<I", (word << 2 | word >> 30) & 0xFFFFFFFF)

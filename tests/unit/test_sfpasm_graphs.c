@@ -13,7 +13,7 @@
 
 #include "host/sfpasm/check.h"
 
-enum { POOL = 3, QUICK_GRAPHS = 32 };
+enum { POOL = 3, QUICK_GRAPHS = 48 };
 
 static uint64_t graph_seed, state;
 static vec pool[POOL], operands[2];
