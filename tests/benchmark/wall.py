@@ -61,11 +61,13 @@ def measure(label, dtype, shape, folder, *, shell, library, python):
     times = [least(lambda: subprocess.run(command, check=True), repeats), through_c("qemu"),
              least(lambda: python(x), repeats)]
     line = f"{label:<34}{dtype:<7}" + "".join(f"{1e3 * t:>10.2f}" for t in times)
-    line += f"{peak_megabytes(command):>9.0f}"
+    peak = peak_megabytes(command)
+    line += f"{peak:>9.0f}"
     if TTSIM:
         theirs = through_c(f"ttsim:{TTSIM}")
         line += f"{1e3 * theirs:>11.2f}{theirs / times[1]:>8.1f}x"
     print(line, flush=True)
+    return [*(1e3 * t for t in times), peak]
 
 
 def main():
@@ -78,15 +80,17 @@ def main():
 
     print(f"{'op and values':<34}{'dtype':<7}{'shell ms':>10}{'C ms':>10}{'Python ms':>10}"
           f"{'peak MB':>9}" + (f"{'ttsim C ms':>11}{'ratio':>9}" if TTSIM else ""))
+    by_count = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for op in chosen.ops:
             for dtype in chosen.dtypes:
                 for count in COUNTS if op != "max_pool2d" else []:
-                    measure(f"{op} {count}", dtype, (count,), folder,
-                            shell=[op] + [folder / "x.npy"] * arity[op],
-                            library=[op, arity[op], count],
-                            python=lambda x: cradle.run(op, *[x] * arity[op], dtype=dtype))
+                    by_count.setdefault(count, []).append(measure(
+                        f"{op} {count}", dtype, (count,), folder,
+                        shell=[op] + [folder / "x.npy"] * arity[op],
+                        library=[op, arity[op], count],
+                        python=lambda x: cradle.run(op, *[x] * arity[op], dtype=dtype)))
                 for shape, kernel, stride, padding in POOLS if op == "max_pool2d" else []:
                     measure(f"{op} {'x'.join(map(str, shape))} k{kernel} s{stride}", dtype, shape,
                             folder,
@@ -95,6 +99,10 @@ def main():
                             library=[op, *shape, kernel, stride, padding],
                             python=lambda x: cradle.max_pool2d(x, kernel, stride, padding,
                                                                dtype=dtype))
+    for count, rows in by_count.items():
+        for label, (*times, peak) in ("median", np.median(rows, 0)), ("worst", np.max(rows, 0)):
+            print(f"{f'{label} of {len(rows)} at {count}':<41}"
+                  + "".join(f"{t:>10.2f}" for t in times) + f"{peak:>9.0f}")
 
 
 if __name__ == "__main__":
