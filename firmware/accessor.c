@@ -3,12 +3,12 @@
 
 uint64_t get_dram_noc_addr(uint32_t bank, uint32_t address)
 {
-    static const uint16_t nodes[DRAM_GROUPS][DRAM_NODES_PER_GROUP] = DRAM_NODES;
-    if (UNLIKELY(bank >= DRAM_CHANNELS))
+    static const uint16_t nodes[DRAM_GROUPS][DRAM_NODES_PER_GROUP] = DRAM_NODES_TRANSLATED;
+    if (UNLIKELY(bank >= DRAM_BANKS))
         kernel_fail_on("DRAM bank", bank, "there is no such bank");
-    uint32_t node = DRAM_BANK_NODE(nodes[DRAM_BANK_GROUP(bank)], bank);
-    return noc_node_addr(NOC_NODE_ON(this_risc == RISC_BRISC, node),
-                         DRAM_BANK_BASE(bank) + address);
+    bool noc = this_risc == RISC_BRISC;
+    uint32_t node = DRAM_BANK_NODE(nodes[DRAM_BANK_GROUP(bank)], bank, noc);
+    return noc_node_addr(DRAM_NODE_ON(noc, node), DRAM_BANK_BASE(bank) + address);
 }
 
 uint64_t tensor_noc_addr(const struct tensor *tensor, struct tensor_place place)

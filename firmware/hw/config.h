@@ -38,8 +38,6 @@ enum cfg_field {
 #define CFG_NTH(field, n)  ((field) + CFG_FIELD(n, 0u, 0u))
 #define CFG_NEXT(field, n) ((field) + CFG_FIELD(0u, CFG_WIDTH(field) * (n), 0u))
 
-#define THREAD_SRC_MOD(field, i) CFG_NTH(field, 2u * (i))
-
 enum data_format {
     DATA_FP32 = 0,
     DATA_FP16 = 1,

@@ -15,6 +15,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "firmware/hw/chip.h"
+
+#include CHIP_FILE(coprocessor.h)
+
 #ifdef __cplusplus
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #endif

@@ -27,14 +27,14 @@ enum stallwait_condition {
     UNTIL_UNPACKER1_IDLE = 1 << 2,
     UNTIL_PACKER0_IDLE = 1 << 3,
     UNTIL_PACKERS_IDLE = ALL_PACKERS * UNTIL_PACKER0_IDLE,
-    UNTIL_FPU_IDLE = 1 << 7,
-    UNTIL_SRCA_FREE = 1 << 8,
-    UNTIL_SRCB_FREE = 1 << 9,
-    UNTIL_SRCA_VALID = 1 << 10,
-    UNTIL_SRCB_VALID = 1 << 11,
-    UNTIL_MOVER_IDLE = 1 << 12,
-    UNTIL_RISC_STORES_DONE = 1 << 13, /* the thread's own RISC, to GPRs and configuration */
-    UNTIL_SFPU_IDLE = 1 << 14,
+    UNTIL_FPU_IDLE = UNTIL_PACKER0_IDLE << PACKER_COUNT,
+    UNTIL_SRCA_FREE = UNTIL_FPU_IDLE << 1,
+    UNTIL_SRCB_FREE = UNTIL_FPU_IDLE << 2,
+    UNTIL_SRCA_VALID = UNTIL_FPU_IDLE << 3,
+    UNTIL_SRCB_VALID = UNTIL_FPU_IDLE << 4,
+    UNTIL_MOVER_IDLE = UNTIL_FPU_IDLE << 5,
+    UNTIL_RISC_STORES_DONE = UNTIL_FPU_IDLE << 6, /* its own RISC's, to GPRs and configuration */
+    UNTIL_SFPU_IDLE = UNTIL_FPU_IDLE << 7,
 };
 
 /* ... or until every semaphore named is so. */
@@ -44,15 +44,6 @@ enum { SEMAPHORE_MAX = 15 };
 enum { GPR_COUNT = 64, GPR_GROUP = 4 }; /* a 128-bit move takes an aligned group */
 
 enum zeroacc_mode { ZEROACC_ONE_ROW, ZEROACC_16_ROWS, ZEROACC_HALF, ZEROACC_ALL };
-
-/* UNPACR_NOP. The last two are options of UNPACR_NOP_ZEROSRC. */
-enum unpacr_nop_mode {
-    UNPACR_NOP_ZEROSRC = 1,
-    UNPACR_NOP_NOTHING = 2,
-    UNPACR_NOP_SETDVALID = 7,
-    UNPACR_NOP_NEGATIVE_INF = 1 << 2,
-    UNPACR_NOP_WAIT_LIKE_UNPACR = 1 << 4,
-};
 
 enum adc_axis { ADC_X, ADC_Y, ADC_Z, ADC_W, ADC_AXES };
 enum adc_user { ADC_UNPACKER0, ADC_UNPACKER1, ADC_PACKERS, ADC_USERS };

@@ -1,13 +1,15 @@
 """Scripts of raw Tensix words, which tests/kernels/script pushes on any device."""
 
 import json
+import os
 import re
+import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-HW = Path(__file__).resolve().parents[2] / "firmware/hw"
+ROOT = Path(__file__).resolve().parents[2]
 FP32, FP16, BFP8A, BFP4A, TF32, BF16, BFP8, BFP4, INT32, INT16, FP8, BFP2A = range(12)
 INT8, BFP2 = 14, 15
 BFP_BITS = {BFP8: 8, BFP8A: 8, BFP4: 4, BFP4A: 4, BFP2: 2, BFP2A: 2}
@@ -22,15 +24,24 @@ GPR_LOADED, GPR_INPUT, GPR_OUTPUT = 61, 62, 63
 TTSYNC = 0xFFE80004
 BLOCK_ALL, ALL_UNITS_IDLE, UNTIL_NOT_ZERO = 0x1ff, 0x40ff, 1
 
+
+def hardware_table(name):
+    """A .def file of firmware/hw, as the compiler sees it for the chip under test."""
+    source = f'#include "firmware/hw/chip.h"\n#include CHIP_FILE(coprocessor.h)\n#include {name}\n'
+    chip = os.environ.get("CRADLE_CHIP", "wormhole")
+    return subprocess.run(["cpp", "-P", f"-I{ROOT}", f"-DCRADLE_CHIP={chip}"], input=source,
+                          text=True, check=True, capture_output=True).stdout
+
+
 INSTRUCTIONS = {
     name: (int(opcode, 0) << 24 | int(bits, 0),
            {field: (int(shift), int(width))
             for field, shift, width in re.findall(r"[US]\((\w+), (\d+), (\d+)\)", fields)})
     for name, opcode, bits, fields in re.findall(
-        r"^INSTRUCTION\((\w+), (\w+), \w+, (\w+),(.*(?:\n    .*)*)",
-        (HW / "isa.def").read_text(), re.M)}
+        r"^INSTRUCTION\((\w+), (\w+), \w+, (\w+),(.*(?:\n +.*)*)",
+        hardware_table('"firmware/hw/isa.def"'), re.M)}
 FIELDS = {name: tuple(map(int, place)) for name, *place in re.findall(
-    r"^FIELD\((\w+), +(\d+), +(\d+), +(\d+)\)", (HW / "wormhole/config.def").read_text(), re.M)}
+    r"^FIELD\((\w+), +(\d+), +(\d+), +(\d+)\)", hardware_table("CHIP_FILE(config.def)"), re.M)}
 
 
 def value_bytes(data_format):

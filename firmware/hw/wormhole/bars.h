@@ -18,7 +18,6 @@
 #define TLB_WINDOW_RUNS {{156, 20}, {10, 21}, {20, 24}}
 /* clang-format on */
 #define TLB_WINDOW_COUNT 186
-#define TLB_CONFIG_BYTES 8
 
 /* A window's configuration starts with the bits of an address that lie above the window's own.
  * The fields follow, at these offsets. */

@@ -1,0 +1,19 @@
+/* Blackhole as the host sees it over PCI Express (tt-kmd, blackhole.c; tt-umd). */
+#ifndef CRADLE_HW_CHIP_PCIE_H
+#define CRADLE_HW_CHIP_PCIE_H
+
+#include "firmware/hw/blackhole/noc.h"
+#include "firmware/hw/pcie.h"
+
+#define PCI_DEVICE_OF_CHIP 0xB140
+
+/* The NIU through which the windows reach NoC 0. */
+#define BAR0_NIU 0x1FD04000
+
+#define TLB_WINDOW_BITS  21
+#define TLB_CONFIG_BYTES 12
+#define TLB_CONFIG(node, base, ordering, static_channel)                                           \
+    ((base) >> TLB_WINDOW_BITS | (__uint128_t)(node) << 43 | (__uint128_t)(ordering) << 70 |       \
+     (__uint128_t)(static_channel) << 73)
+
+#endif
