@@ -4,6 +4,15 @@ VERSION := 0.2.0
 # Debian's Python modules load only in Debian's own interpreter.
 PYTHON ?= /usr/bin/python3
 
+# The first chip is the default. `all` and `test` take each in turn, unless CHIP= names one.
+CHIPS := wormhole
+OTHER_CHIPS := $(if $(CHIP),,$(wordlist 2,9,$(CHIPS)))
+CHIP ?= $(firstword $(CHIPS))
+CHIP_BUILD := $(B)/$(CHIP)
+CHIP_DATA := $(B)/lib/cradle/$(CHIP)
+OPS_DIRECTORY := $(CHIP_DATA)/ops
+CRADLE_FIRMWARE := $(CHIP_DATA)/firmware
+
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -22,6 +31,10 @@ include mk/host.mk
 include $(filter-out mk/% $(B)/% examples/%,$(wildcard */*.mk */*/*.mk host/*/*/*.mk))
 include $(filter-out mk/setup.mk mk/host.mk,$(wildcard mk/*.mk))
 -include $(shell find $(B) -path $(B)/vendor -prune -o -name '*.d' -print 2>/dev/null)
+
+test-programs: | all
+all test-programs:
+	+$(Q)$(foreach chip,$(OTHER_CHIPS),$(MAKE) CHIP=$(chip) $@ &&) :
 
 clean:
 	rm -rf $(B)

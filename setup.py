@@ -38,9 +38,9 @@ with tempfile.TemporaryDirectory() as scratch:
         packages=["cradle"],
         package_dir={"cradle": MODULE},
         package_data={"cradle": [
-            "py.typed", "lib/libcradle.so.1", "lib/cradle/cradle-ttsim", "lib/cradle/qemu/*",
-            "lib/cradle/firmware/firmware.elf", "lib/cradle/ops/*/*.elf",
-            "lib/cradle/ops/*/op.json",
+            "py.typed", "lib/libcradle.so.1", "lib/cradle/cradle-ttsim", "lib/cradle/*/plugin.so",
+            "lib/cradle/*/firmware/firmware.elf", "lib/cradle/*/ops/*/*.elf",
+            "lib/cradle/*/ops/*/op.json",
         ]},
         distclass=BinaryDistribution,
         options={"build": {"build_base": scratch}, "egg_info": {"egg_base": scratch}},

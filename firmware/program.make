@@ -1,6 +1,6 @@
 # Rules for RV32 programs, in this tree and outside it. Set these, then include this file:
 #   CRADLE_INCLUDE   the directory that holds firmware/, llk/ and ckernels/
-#   CRADLE_FIRMWARE  the directory that holds libcradle-llk.a and the linker scripts
+#   CRADLE_FIRMWARE  the directory that holds libcradle-llk.a and the linker scripts, for one chip
 #
 # $(eval $(call program_elfs,PACKAGE,SOURCES))   from SOURCES/{reader,compute,writer}.c (or .cpp),
 #                                                whichever exist, each with the sources in the
@@ -15,7 +15,7 @@ RV_CC = $(RV_PREFIX)gcc
 # When GCC 12 moves a store out of a loop, it may repeat a volatile one after it: a word twice pushed.
 RV_CODE_FLAGS = -march=rv32im -mabi=ilp32 --specs=picolibc.specs -O2 -g -ffunction-sections \
     -fdata-sections -fno-asynchronous-unwind-tables -fno-move-loop-stores
-RV_FLAGS = $(RV_CODE_FLAGS) -Wall -Wextra -I$(CRADLE_INCLUDE) \
+RV_FLAGS = $(RV_CODE_FLAGS) -Wall -Wextra -DCRADLE_CHIP=$(CRADLE_CHIP) -I$(CRADLE_INCLUDE) \
     -idirafter $(CRADLE_INCLUDE)/firmware/cxx
 # Each call in a kernel's own source keeps its own instruction, so that a fault can name its line.
 RV_KEEP_CALLS = -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf

@@ -1,7 +1,8 @@
 .PHONY: demo
-SHOW = show() { printf '\n$$ cradle %s\n' "$$*" && $(CRADLE) "$$@"; }; show
+SHOW = show() { printf '\n$$ cradle %s\n' "$$*" && CRADLE_CHIP=$(CHIP) $(CRADLE) "$$@"; }; show
 
-demo: all
+demo: $$(CRADLE) $$(QEMU_PLUGIN) $(CRADLE_FIRMWARE)/firmware.elf \
+    $(call op_packages,identity i0 i1 floor round)
 	$(end_dots)
 	@$(SHOW) run i0 --values 0.5,-3,14,90,-inf
 	@$(SHOW) run i1 --values -0,0.5,88.5,91.5,nan

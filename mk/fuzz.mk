@@ -6,18 +6,18 @@ FUZZ_LIMIT = -max_total_time=$(FUZZ_SECONDS)
 FUZZ_TREE := $(B)/fuzz
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(B)/tests/fuzz/%: $(B)/obj/tests/fuzz/%.o $(LIB_ARCHIVE) $(MODEL_ARCHIVE)
+$(CHIP_BUILD)/tests/fuzz/%: $(CHIP_BUILD)/obj/tests/fuzz/%.o $(MODEL_ARCHIVE) $(LIB_ARCHIVE)
 	$(call link,-fsanitize=fuzzer $(LIB_LIBS))
 
 .PHONY: fuzz fuzz-quick fuzzers
 fuzzers:
 	$(Q)$(MAKE) B=$(FUZZ_TREE) CC=clang SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
-	    $(FUZZERS:%=$(FUZZ_TREE)/tests/fuzz/fuzz_%)
+	    $(FUZZERS:%=$(FUZZ_TREE)/$(CHIP)/tests/fuzz/fuzz_%)
 
 # A fragment gives a target first inputs by: fuzz-NAME: FUZZ_SEEDS = DIRECTORY
 fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_TREE)/corpus/$*
-	$(FUZZ_TREE)/tests/fuzz/fuzz_$* $(FUZZ_LIMIT) -verbosity=0 -print_final_stats=1 \
+	$(FUZZ_TREE)/$(CHIP)/tests/fuzz/fuzz_$* $(FUZZ_LIMIT) -verbosity=0 -print_final_stats=1 \
 	    -artifact_prefix=$(FUZZ_TREE)/$*- $(FUZZ_TREE)/corpus/$* $(FUZZ_SEEDS)
 
 fuzz fuzz-quick: $(FUZZERS:%=fuzz-%)
@@ -31,6 +31,6 @@ sanitize: all test-programs
 	$(Q)$(MAKE) B=$(SANITIZED) SANITIZE='$(SANITIZERS)' $(SANITIZED)/bin/cradle \
 	    $(patsubst $(B)/%,$(SANITIZED)/%,$(UNIT_TESTS))
 	$(Q)mkdir -p $(SANITIZED)/lib && ln -sfnr $(B)/lib/cradle $(SANITIZED)/lib/cradle
-	$(Q)ln -sfnr $(B)/tests/kernels $(SANITIZED)/tests/kernels
+	$(Q)ln -sfnr $(CHIP_BUILD)/tests/kernels $(SANITIZED)/$(CHIP)/tests/kernels
 	$(TEST_ENV) CRADLE_BUILD='$(abspath $(SANITIZED))' $(PYTHON) -m pytest -n auto \
 	    -k 'not memory_cap' tests/test_unit.py tests/cli

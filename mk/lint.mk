@@ -11,7 +11,8 @@ TIDY = $(addprefix tidy/,$(filter %.c,$(FILES)))
 TIDY_FLAGS = $(HOST_FLAGS) -fopenmp
 tidy/%.c: | $(HOST_HEADERS)
 	$(call say,TIDY,$*.c)
-	$(Q)out=$$(clang-tidy --quiet $*.c -- $(TIDY_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
+	$(Q)out=$$(clang-tidy --quiet $*.c -- $(TIDY_FLAGS) \
+	    $(addprefix -DCRADLE_CHIP=,$(filter $(CHIP_FOLDERS),$(subst /, ,$*))) 2>&1) || { echo "$$out"; exit 1; }
 
 .PHONY: lint lint-text format
 lint: lint-text $$(TIDY)

@@ -1,7 +1,7 @@
 # Completes $(B) as an installation that works where it lies, and installs or packs a copy.
 PREFIX ?= /usr/local
 
-DEVICE_SOURCES := $(wildcard $(addsuffix /*.h,firmware firmware/hw firmware/hw/* llk llk/* \
+DEVICE_SOURCES := $(wildcard $(addsuffix /*.h,firmware firmware/hw firmware/hw/* llk llk/* llk/*/* \
     ckernels/sfpu) firmware/hw/*.def firmware/hw/*/*.def firmware/cxx/* \
     ckernels/eltwise/*.[ch] \
     $(call sources,ckernels/sfpu) host/lib/cradle.h \
@@ -13,26 +13,28 @@ $(B)/include/cradle/ckernels/sfpu/functions.h: $(B)/gen/ckernels/sfpu/functions.
 	$(copy)
 $(B)/include/cradle.h: host/lib/cradle.h
 	$(copy)
-$(B)/bin/cradle-build: package/cradle-build
-	$(copy)
+$(B)/bin/cradle-build: package/cradle-build Makefile
+	$(Q)mkdir -p $(@D) && sed 's|@CHIPS@|$(CHIPS)|' $< > $@ && chmod +x $@
 $(B)/lib/cradle/user.make: package/user.make
 	$(copy)
 
-$(B)/lib/pkgconfig/%.pc: package/%.pc.in firmware/program.make Makefile
+# The default chip's is cradle-llk, and another's cradle-llk-NAME.
+LLK_PC := $(B)/lib/pkgconfig/cradle-llk$(filter-out -$(firstword $(CHIPS)),-$(CHIP)).pc
+$(B)/lib/pkgconfig/cradle.pc: package/cradle.pc.in
+$(LLK_PC): package/cradle-llk.pc.in
+$(B)/lib/pkgconfig/cradle.pc $(LLK_PC): firmware/program.make Makefile
 	@mkdir -p $(@D)
-	$(Q)sed 's|@VERSION@|$(VERSION)|; s|@RV_CODE_FLAGS@|$(RV_CODE_FLAGS) $(RV_KEEP_CALLS)|' \
-	    $< | sed 's|@RV_LIBS@|$(RV_LIBS)|; s|@RV_LINK@|$(RV_LINK_FLAGS)|' > $@
+	$(Q)sed 's|@VERSION@|$(VERSION)|; s|@CHIP@|$(CHIP)|g; s|@RV_CODE_FLAGS@|$(RV_CODE_FLAGS) $(RV_KEEP_CALLS)|' \
+	    $(filter %.in,$^) | sed 's|@RV_LIBS@|$(RV_LIBS)|; s|@RV_LINK@|$(RV_LINK_FLAGS)|' > $@
 
 all: $(DEVICE_SOURCES:%=$(B)/include/cradle/%) $(addprefix $(B)/,bin/cradle-build include/cradle.h \
-    include/cradle/ckernels/sfpu/functions.h lib/cradle/user.make lib/pkgconfig/cradle.pc \
-    lib/pkgconfig/cradle-llk.pc)
+    include/cradle/ckernels/sfpu/functions.h lib/cradle/user.make lib/pkgconfig/cradle.pc) $(LLK_PC)
 
 # Both recipes take the directory and the prefix that it will have. The static library is one
 # object, so that only the names of cradle.h can meet a program's own.
 define static_library
 $(Q)$(CC) $(HOST_FLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -DCRADLE_PREFIX='"$(2)"' -r -nostdlib \
-    host/base/paths.c $(filter-out %/paths.o,$(call objects,$(LIB_SOURCES))) \
-    $(MODEL_ARCHIVE) -o '$(1)/lib/cradle.o'
+    host/base/paths.c $(filter-out %/paths.o,$(LIB_OBJECTS)) -o '$(1)/lib/cradle.o'
 $(Q)cd '$(1)/lib' && objcopy --localize-hidden cradle.o && $(AR) rcs libcradle.a cradle.o && rm cradle.o
 endef
 

@@ -1,12 +1,12 @@
 # cradle-build's rules. _prefix_ and _source_ are links, and _out_ receives the package.
 CRADLE_INCLUDE := _prefix_/include/cradle
-CRADLE_FIRMWARE := _prefix_/lib/cradle/firmware
+CRADLE_FIRMWARE := _prefix_/lib/cradle/$(CHIP)/firmware
 SFPASM_ARCHIVE := _prefix_/lib/cradle/sfpasm/libsfpasm.a
 SFPASM_WORK := work
 SFPASM_FLAGS := -O1 -g -Wall -Wextra -Werror=implicit-function-declaration -I$(CRADLE_INCLUDE) $(FLAGS)
 
 # gdb and assertions then name the files where they really are.
-KERNEL_FLAGS := -Werror=implicit-function-declaration -I_out_ -I_prefix_/lib/cradle/ops $(FLAGS) \
+KERNEL_FLAGS := -Werror=implicit-function-declaration -I_out_ -I_prefix_/lib/cradle/$(CHIP)/ops $(FLAGS) \
     "-fdebug-prefix-map=_prefix_=$$PREFIX" "-fdebug-prefix-map=_out_=$$OUT" \
     "-fdebug-prefix-map=_source_=$$SOURCE" -fmacro-prefix-map=_source_/= \
     -fmacro-prefix-map=$(CRADLE_INCLUDE)/=

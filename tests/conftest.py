@@ -11,6 +11,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CRADLE_BUILD", ROOT / "build"))
+CHIP = os.environ.setdefault("CRADLE_CHIP", "wormhole")
+KERNELS = BUILD / CHIP / "tests/kernels"
+PACKAGES = BUILD / "lib/cradle" / CHIP / "ops"
 TTSIM = os.environ.get("TTSIM")
 
 # A make that a test starts is no part of the one that started the tests.

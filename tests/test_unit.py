@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import CHIP
 
 PROGRAMS = sorted(f"{path.parent.name}/{path.stem}"
                   for path in Path(__file__).parent.glob("*/test_*.c"))
@@ -11,5 +12,5 @@ PROGRAMS = sorted(f"{path.parent.name}/{path.stem}"
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_program(name, build, root):
-    done = subprocess.run([build / "tests" / name], cwd=root, capture_output=True, text=True)
+    done = subprocess.run([build / CHIP / "tests" / name], cwd=root, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

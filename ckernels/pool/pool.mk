@@ -1,5 +1,5 @@
 # The max_pool2d package, and the tests that `make test` has no time for.
-POOL_PACKAGE := $(B)/lib/cradle/ops/max_pool2d
+POOL_PACKAGE := $(OPS_DIRECTORY)/max_pool2d
 $(eval $(call program_elfs,$(POOL_PACKAGE),ckernels/pool))
 
 # Between blocks the unpack thread has no time for a frame that only names a fault's line.

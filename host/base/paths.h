@@ -10,7 +10,7 @@ struct path {
     char text[PATH_MAX];
 };
 
-/* A path under lib/cradle, as in data_path("ops/%s", name).text. */
+/* A path under lib/cradle, as in data_path("%s/ops", chip).text. */
 __attribute__((format(printf, 1, 2))) struct path data_path(const char *format, ...);
 
 /* Fails, with what to do, if that directory is not there. */

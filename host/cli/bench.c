@@ -98,6 +98,7 @@ static int cli_bench(int argc, char **argv)
     struct bench *bench = &request.bench;
     int first = parse_command(argc, argv, &request);
     size_t count;
+    bench->device = cli_open(&request.options);
     const cradle_op_info **ops = cli_ops_or_all(argc - first, argv + first, &count);
     bool all_elementwise = true;
     for (size_t i = 0; i < count; i++)
@@ -105,7 +106,6 @@ static int cli_bench(int argc, char **argv)
     if (request.samples && all_elementwise)
         cli_fail(EXIT_USAGE, "--samples cannot apply to elementwise ops");
 
-    bench->device = cli_open(&request.options);
     bench_elementwise(bench, ops, count);
     for (size_t i = 0; i < count; i++)
         if (!ops[i]->elementwise)

@@ -53,14 +53,17 @@ void cli_print_json(json_t *json);
 /* The latest launch's statistics, as --stats writes them. */
 json_t *cli_stats(const cradle_device *device);
 
-/* argp children. The first fills a cradle_options, the second a cradle_config. */
-extern const struct argp cli_device_argp, cli_config_argp;
+/* argp children, which fill a cradle_options, a cradle_config, and a chip's name if given one. */
+extern const struct argp cli_device_argp, cli_config_argp, cli_chip_argp;
+
+/* Makes a chip the default, whose packages the built-in ops that are opened from now on have. */
+void cli_use_chip(const cradle_chip *chip);
 
 /* Keys of a subcommand's own long options start here. */
 enum { CLI_FIRST_KEY = 0x200 };
 
-/* At most once. Kernels' prints go to standard output, and the trace is an output like any other.
- */
+/* At most once. Kernels' prints go to standard output, the trace is an output like any other, and
+ * the device's chip becomes the default. */
 cradle_device *cli_open(const cradle_options *options);
 
 /* Closes that device. An exit does so too. */

@@ -80,6 +80,11 @@ static void catch_once(int number)
                   NULL);
 }
 
+void cli_use_chip(const cradle_chip *chip)
+{
+    setenv("CRADLE_CHIP", chip->name, true);
+}
+
 cradle_device *cli_open(const cradle_options *given)
 {
     cradle_options options = given ? *given : (cradle_options){0};
@@ -94,6 +99,7 @@ cradle_device *cli_open(const cradle_options *given)
         catch_once(SIGTERM);
     }
     cli_check(cradle_open(&options, &device));
+    cli_use_chip(cradle_device_chip(device));
     return open_device = device;
 }
 

@@ -77,9 +77,11 @@ static int cli_disasm(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"function", FUNCTION, "TEXT", 0, "only the functions with this in their names", 0}, {0}};
+    static const struct argp_child children[] = {{.argp = &cli_chip_argp}, {0}};
     static const struct argp argp = {
         .options = options,
         .parser = parse,
+        .children = children,
         .args_doc = "OP|ELF|DIRECTORY",
         .doc = "Lists the .ttinsn words of each RISC's code, by function. Words that a RISC works "
                "out while it runs, and those in a MOP's configuration, are RISC-V stores and do "

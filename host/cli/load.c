@@ -22,7 +22,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         state->child_inputs[0] = &request->options;
         return 0;
     case CORE:
-        request->core = (int)cli_integer("--core", text, 0, cradle_device_chip(NULL)->cores - 1);
+        request->core = (int)cli_integer("--core", text, 0, CRADLE_MAX_CORES - 1);
         return 0;
     case ARG:
         if (request->arg_count == CRADLE_MAX_ARGS)

@@ -4,17 +4,33 @@
 #include "host/cli/cli.h"
 
 enum { DEVICE = 0x100, LIMIT, TIMEOUT, TRACE, GDB, GDB_RISC, GDB_CORE, SEED };
-enum { DTYPE = SEED + 1, OUT_DTYPE, LAYOUT, MEMORY, CORES };
+enum { CHIP = SEED + 1, DTYPE, OUT_DTYPE, LAYOUT, MEMORY, CORES };
 
-static int cores_of_chip(void)
+static error_t parse_chip(int key, char *text, struct argp_state *state)
 {
-    return cradle_device_chip(NULL)->cores;
+    const cradle_chip *chip;
+    if (key != CHIP)
+        return ARGP_ERR_UNKNOWN;
+    cli_check(cradle_chip_find(text, &chip));
+    cli_use_chip(chip);
+    if (state->input)
+        *(const char **)state->input = text;
+    return 0;
 }
+
+const struct argp cli_chip_argp = {
+    .parser = parse_chip,
+    .options = (const struct argp_option[]){
+        {"chip", CHIP, "CHIP", 0, "wormhole (the default) or blackhole; a card knows its own", 0},
+        {0}}};
 
 static error_t parse_device(int key, char *text, struct argp_state *state)
 {
     cradle_options *options = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->chip;
+        return 0;
     case DEVICE:
         options->device = text;
         return 0;
@@ -36,7 +52,7 @@ static error_t parse_device(int key, char *text, struct argp_state *state)
         options->gdb_risc = text;
         return 0;
     case GDB_CORE:
-        options->gdb_core = (int)cli_integer("--gdb-core", text, 0, cores_of_chip() - 1);
+        options->gdb_core = (int)cli_integer("--gdb-core", text, 0, CRADLE_MAX_CORES - 1);
         state->hook = text;
         return 0;
     case ARGP_KEY_END:
@@ -53,6 +69,7 @@ static error_t parse_device(int key, char *text, struct argp_state *state)
 
 const struct argp cli_device_argp = {
     .parser = parse_device,
+    .children = (const struct argp_child[]){{.argp = &cli_chip_argp}, {0}},
     .options = (const struct argp_option[]){
         {"device", DEVICE, "DEV", 0, "qemu (the default), ttsim:PATH or tt:N", 0},
         {"limit", LIMIT, "CYCLES", 0, "when a simulated launch counts as hung", 0},
@@ -70,7 +87,7 @@ static error_t parse_config(int key, char *text, struct argp_state *state)
     static const char *const fields[] = {"dtype", "out_dtype", "layout", "memory"};
     cradle_config *config = state->input;
     if (key == CORES)
-        config->cores = (int)cli_integer("--cores", text, 1, cores_of_chip());
+        config->cores = (int)cli_integer("--cores", text, 1, CRADLE_MAX_CORES);
     else if (key >= DTYPE && key <= MEMORY)
         cli_check(cradle_config_set(config, fields[key - DTYPE], text));
     else

@@ -31,6 +31,7 @@ static const struct argp_option options[] = {
 
 struct request {
     cradle_options options;
+    cradle_device *device; /* once a sweep has needed it */
     struct sweep sweep;
     char **ops;
     int op_count;
@@ -126,13 +127,13 @@ static bool uses_device(const struct request *request, const struct sweep *sweep
                                    !sweep_has_words(sweep));
 }
 
-static bool measure(const struct request *request, struct sweep sweep)
+static bool measure(struct request *request, struct sweep sweep)
 {
-    static cradle_device *device;
     struct sweep_result result;
 
     if (uses_device(request, &sweep)) {
-        sweep.device = device = device ? device : cli_open(&request->options);
+        sweep.device = request->device =
+            request->device ? request->device : cli_open(&request->options);
         if (sweep.config.dtype == CRADLE_FP32 && !request->options.device && !sweep.sample &&
             !sweep.ranged)
             sweep.sample = DEVICE_SAMPLE;
@@ -225,7 +226,7 @@ static void open_package(const struct request *request, const char *name, struct
     }
 }
 
-static bool measure_and_close(const struct request *request, struct package *package)
+static bool measure_and_close(struct request *request, struct package *package)
 {
     bool passed = true;
 
@@ -252,6 +253,8 @@ static int cli_ulp(int argc, char **argv)
     argp_parse(&argp, argc, argv, 0, NULL, &request);
     sweep->seed = request.options.seed;
     check_options(&request);
+    if (request.options.device && !request.no_device) /* it may be another chip than the default */
+        request.device = cli_open(&request.options);
     struct package *packages = cli_allocate(request.op_count, sizeof *packages);
     for (int i = 0; i < request.op_count; i++)
         open_package(&request, request.ops[i], &packages[i]);

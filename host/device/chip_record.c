@@ -33,7 +33,11 @@ static uint32_t buffer_count(unsigned cb, enum cb_role role)
     NIU_BASE(noc) + NIU_COUNTER(NIU_READS_ANSWERED),                                               \
         NIU_BASE(noc) + NIU_COUNTER(NIU_WRITES_ACKNOWLEDGED)
 
-const struct chip_record chip_record = {
+/* chip_NAME is all that the library sees of the code that is compiled for a chip. */
+#define RECORD_AS_IS(chip) chip_##chip
+#define RECORD(chip)       RECORD_AS_IS(chip)
+
+const struct chip_record RECORD(CRADLE_CHIP) = {
     .figures = {.name = CHIP_QUOTE(CRADLE_CHIP),
                 .cores = CORE_COUNT,
                 .core_columns = WORKER_COLUMNS,
@@ -78,4 +82,8 @@ const struct chip_record chip_record = {
     .transfers_done = {FINISHED_ON(0), FINISHED_ON(1)},
     .all_riscs_held = SOFT_RESET_ALL_RISCS,
     .risc_held = FOR_EACH_RISC(SOFT_RESET_RISC),
+    .open_qemu = device_open_qemu,
+    .open_ttsim = device_open_ttsim,
+    .open_card = device_open_card,
+    .disasm = disasm,
 };

@@ -3,7 +3,8 @@
 #define CRADLE_DEVICE_CHIP_RECORD_H
 
 #include "firmware/launch.h"
-#include "host/lib/cradle.h"
+#include "host/device/device.h"
+#include "host/model/tensix/disasm.h"
 
 /* Where the host reaches a byte: a node of the NoC, and an address there. */
 struct chip_place {
@@ -25,9 +26,13 @@ struct chip_record {
     uint32_t transfers_done[4]; /* the NIUs' counts of reads and writes */
 
     uint32_t all_riscs_held, risc_held[RISC_COUNT]; /* bits of the soft reset */
-};
 
-/* Of the chip that chip_record.c is compiled for. */
-extern const struct chip_record chip_record;
+    /* The back ends of device.h, as they are compiled for this chip. */
+    cradle_status (*open_qemu)(const cradle_options *options, struct device **device);
+    cradle_status (*open_ttsim)(const char *library, struct device **device);
+    cradle_status (*open_card)(const char *number, const cradle_options *options,
+                               struct device **device);
+    struct disasm_line (*disasm)(uint32_t word);
+};
 
 #endif

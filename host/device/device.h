@@ -64,6 +64,10 @@ struct device {
     void *context;
 };
 
+/* ttsim or the card is not the chip that this back end is compiled for. No caller of the library
+ * sees this status. */
+#define DEVICE_OTHER_CHIP ((cradle_status)(CRADLE_ERROR_INTERRUPTED + 1))
+
 cradle_status device_open_qemu(const cradle_options *options, struct device **device);
 cradle_status device_open_ttsim(const char *library, struct device **device);
 cradle_status device_open_card(const char *number, const cradle_options *options,

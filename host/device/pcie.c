@@ -89,9 +89,7 @@ cradle_status pcie_check_identity(const char *name, unsigned vendor, unsigned de
 {
     if (vendor == PCI_VENDOR_TENSTORRENT && device == PCI_DEVICE_WORMHOLE)
         return CRADLE_OK;
-    return fail(CRADLE_ERROR_UNAVAILABLE,
-                "%s is PCI device %04x:%04x, and not a Wormhole (%04x:%04x)", name, vendor, device,
-                PCI_VENDOR_TENSTORRENT, PCI_DEVICE_WORMHOLE);
+    return fail(DEVICE_OTHER_CHIP, "%s is PCI device %04x:%04x", name, vendor, device);
 }
 
 cradle_status pcie_check_rows(const char *name, const uint32_t table[2])
@@ -100,7 +98,7 @@ cradle_status pcie_check_rows(const char *name, const uint32_t table[2])
     uint32_t unused = 0;
     for (unsigned row = 0; row < WORKER_ROWS; row++)
         unused |= 1u << WORKER_Y(row);
-    for (unsigned row = 0; row < CRADLE_MAX_CORES / WORKER_COLUMNS; row++) {
+    for (unsigned row = 0; row < CORE_COUNT / WORKER_COLUMNS; row++) {
         unsigned entry = NOC_TRANSLATED_FIRST_WORKER - NOC_TRANSLATED_FIRST + row;
         unsigned y =
             (entries >> entry * NIU_ROW_TABLE_ENTRY_BITS) % (1 << NIU_ROW_TABLE_ENTRY_BITS);

@@ -21,7 +21,7 @@ extern "C" {
 
 /* ---- Limits */
 
-#define CRADLE_MAX_CORES      64 /* of any chip */
+#define CRADLE_MAX_CORES      120 /* of any chip */
 #define CRADLE_MAX_INPUTS     4
 #define CRADLE_MAX_RESULTS    2
 #define CRADLE_MAX_BUFFERS    32
@@ -65,6 +65,8 @@ typedef struct {
     const char *gdb_risc; /* "brisc", "ncrisc", "trisc0", "trisc1" (the default) or "trisc2" */
     int gdb_core;
     uint64_t seed; /* not 0: shuffles the order of the RISCs and delays the NoC */
+    /* "wormhole" or "blackhole". ttsim and a card know their own, and refuse another. */
+    const char *chip; /* default: $CRADLE_CHIP, or else wormhole */
 } cradle_options;
 
 /* Cores boot when first used, and stay up for every later launch. */
@@ -112,6 +114,9 @@ typedef struct {
 
 /* With NULL, the chip that qemu models by default. */
 const cradle_chip *cradle_device_chip(const cradle_device *device);
+
+/* The chip of that name, or with NULL the default one. */
+cradle_status cradle_chip_find(const char *name, const cradle_chip **chip);
 
 /* ---- Arrays on the host, tensors on the device */
 
@@ -302,7 +307,7 @@ typedef struct {
     int sample_count;                   /* 0 for an elementwise op, which takes any shape */
     const cradle_sample *samples;
     const char *backward; /* the op that turns a gradient and the input into the input's, or NULL */
-    const char *package;  /* the directory of its ELFs */
+    const char *package;  /* the directory of its ELFs; a built-in op's for the default chip */
     const void *entry;    /* the library's own */
 } cradle_op_info;
 

@@ -3,7 +3,6 @@
 
 #include "firmware/hw/isa.h"
 #include "host/lib/program.h"
-#include "host/model/tensix/disasm.h"
 
 struct walk {
     const struct image *image;
@@ -17,7 +16,7 @@ static bool visit_word(void *context, uint32_t address, uint32_t code)
     const struct walk *walk = context;
     if (isa_is_ttinsn(code)) {
         uint32_t word = isa_from_ttinsn(code);
-        struct disasm_line line = disasm(word);
+        struct disasm_line line = walk->image->chip->disasm(word);
         walk->visit(walk->context, &(cradle_instruction){riscs[walk->image->risc],
                                                          image_function_at(walk->image, address),
                                                          address, word, line.text});

@@ -7,8 +7,9 @@
 
 #include "firmware/hw/isa.h"
 #include "host/base/file.h"
-#include "host/device/chip_record.h"
+#include "host/lib/chips.h"
 #include "host/model/riscv/rv32.h"
+#include "stamp.h"
 
 #define refuse(...) fail(CRADLE_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -24,10 +25,47 @@ static cradle_status check_header(const GElf_Ehdr *header)
     return header->e_type == ET_EXEC ? CRADLE_OK : refuse("not a linked executable");
 }
 
+/* The text that crt0.c leaves in a kernel: its chip, a space and its release. NULL if it has none.
+ */
+static const char *stamp_of(const struct image *image)
+{
+    size_t names;
+    if (elf_getshdrstrndx(image->elf, &names))
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+        const Elf32_Shdr *header = elf32_getshdr(section);
+        const char *name = header ? elf_strptr(image->elf, names, header->sh_name) : NULL;
+        if (!name || strcmp(name, STAMP_SECTION) != 0)
+            continue;
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        return data && data->d_buf && memchr(data->d_buf, 0, data->d_size) ? data->d_buf : NULL;
+    }
+    return NULL;
+}
+
+static cradle_status find_chip(struct image *image)
+{
+    const char *stamp = stamp_of(image), *space = stamp ? strchr(stamp, ' ') : NULL;
+    const struct chip_record *const *built_for = chips;
+    while (space && *built_for &&
+           (strncmp(stamp, (*built_for)->figures.name, space - stamp) != 0 ||
+            (*built_for)->figures.name[space - stamp]))
+        built_for++;
+    if (space && (!*built_for || (image->chip && image->chip != *built_for)))
+        return image->chip
+                   ? refuse("it was built for another chip than %s: rebuild it with --chip %s",
+                            image->chip->figures.name, image->chip->figures.name)
+                   : refuse("it was built for a chip that this release does not know");
+    if (!image->chip)
+        image->chip = space ? *built_for : chips_find(NULL);
+    image->release = space ? space + 1 : NULL;
+    return image->chip ? CRADLE_OK : CRADLE_ERROR_ARGUMENT;
+}
+
 static cradle_status find_risc(uint64_t entry, struct image *image)
 {
     for (image->risc = 0; image->risc < RISC_COUNT; image->risc++) {
-        image->bare = entry == chip_record.reset_pc[image->risc];
+        image->bare = entry == image->chip->reset_pc[image->risc];
         if (image->bare || entry == KERNEL_BASE(image->risc))
             return CRADLE_OK;
     }
@@ -43,9 +81,9 @@ static bool inside(uint64_t address, uint64_t size, uint64_t base, uint64_t room
 
 static cradle_status add_segment(struct image *image, const GElf_Phdr *segment, size_t file_size)
 {
-    cradle_range local_ram = chip_record.local_ram[image->risc];
-    uint32_t base = image->bare ? chip_record.whole_l1.address : KERNEL_BASE(image->risc);
-    uint32_t room = image->bare ? chip_record.whole_l1.size : KERNEL_SIZE(image->risc);
+    cradle_range local_ram = image->chip->local_ram[image->risc];
+    uint32_t base = image->bare ? image->chip->whole_l1.address : KERNEL_BASE(image->risc);
+    uint32_t room = image->bare ? image->chip->whole_l1.size : KERNEL_SIZE(image->risc);
     bool runs_inside =
         inside(segment->p_vaddr, segment->p_memsz, base, room) ||
         inside(segment->p_vaddr, segment->p_memsz, local_ram.address, local_ram.size);
@@ -84,6 +122,7 @@ static cradle_status check(struct image *image, size_t size)
     if (elf_kind(image->elf) != ELF_K_ELF || !gelf_getehdr(image->elf, &header))
         return refuse("not an ELF file");
     TRY(check_header(&header));
+    TRY(find_chip(image));
     TRY(find_risc(header.e_entry, image));
     if (elf_getphdrnum(image->elf, &count))
         return refuse("a damaged ELF file: %s", elf_errmsg(-1));
@@ -101,22 +140,23 @@ static cradle_status check(struct image *image, size_t size)
     return image_visit_code(image, check_word, NULL) ? CRADLE_OK : CRADLE_ERROR_ARGUMENT;
 }
 
-cradle_status image_parse(char *file, size_t size, struct image *image)
+cradle_status image_parse(char *file, size_t size, const struct chip_record *chip,
+                          struct image *image)
 {
-    *image = (struct image){.file = file};
+    *image = (struct image){.file = file, .chip = chip};
     cradle_status status = check(image, size);
     if (status != CRADLE_OK)
         image_free(image);
     return status;
 }
 
-cradle_status image_read(const char *path, struct image *image)
+cradle_status image_read(const char *path, const struct chip_record *chip, struct image *image)
 {
     char *file;
     size_t size;
     *image = (struct image){0};
     TRY(file_read(path, CRADLE_MAX_ELF_SIZE, &file, &size));
-    cradle_status status = image_parse(file, size, image);
+    cradle_status status = image_parse(file, size, chip, image);
     return status == CRADLE_OK ? status : fail(status, "%s: %s", path, cradle_last_error());
 }
 
@@ -131,7 +171,7 @@ bool image_visit_code(const struct image *image,
                       bool (*visit)(void *context, uint32_t address, uint32_t word), void *context)
 {
     /* Sections may overlap, so a small file could otherwise be scanned without end. */
-    size_t budget = chip_record.whole_l1.size;
+    size_t budget = image->chip->whole_l1.size;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))

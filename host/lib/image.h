@@ -4,13 +4,15 @@
 
 #include <libelf.h>
 
-#include "host/base/error.h"
+#include "host/device/chip_record.h"
 
 enum { IMAGE_SEGMENTS = 16 };
 
 struct image {
     char *file;
     Elf *elf;
+    const struct chip_record *chip;
+    const char *release; /* of Cradle, with which it was built; NULL if it has no stamp */
     unsigned risc;
     bool bare; /* starts from reset; otherwise it is a kernel, which the resident firmware calls */
     unsigned segment_count;
@@ -20,10 +22,13 @@ struct image {
     } segments[IMAGE_SEGMENTS];
 };
 
-cradle_status image_read(const char *path, struct image *image);
+/* Refuses an ELF that was built for another chip. A NULL `chip` stands for the one that it was
+ * built for, or the default one if it does not say. */
+cradle_status image_read(const char *path, const struct chip_record *chip, struct image *image);
 
 /* Takes over `file`, which is from malloc, even if it fails. */
-cradle_status image_parse(char *file, size_t size, struct image *image);
+cradle_status image_parse(char *file, size_t size, const struct chip_record *chip,
+                          struct image *image);
 
 /* Takes a zeroed image too. */
 void image_free(struct image *image);

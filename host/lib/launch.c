@@ -51,7 +51,9 @@ static cradle_status boot(cradle_device *device, const cradle_launch *launch)
     if (!count)
         return CRADLE_OK;
     if (!device->firmware.riscs &&
-        program_add(&device->firmware, data_path("firmware/firmware.elf").text) != CRADLE_OK)
+        program_add(&device->firmware,
+                    data_path("%s/firmware/firmware.elf", device->chip->figures.name).text) !=
+            CRADLE_OK)
         return CRADLE_ERROR_UNAVAILABLE;
     TRY(run_bare(device, &device->firmware, cores, count));
     for (int i = 0; i < count; i++)

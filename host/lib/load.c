@@ -9,7 +9,8 @@
 
 static cradle_status read_package(struct program *program, const char *path, bool built_in)
 {
-    struct path directory = built_in ? data_path("ops/%s", path) : path_join(path, ".");
+    struct path directory =
+        built_in ? data_path("%s/ops/%s", program->chip->figures.name, path) : path_join(path, ".");
     struct stat about;
     if (built_in && (!*path || stat(directory.text, &about)))
         return fail(
@@ -35,6 +36,7 @@ cradle_status cradle_program_load(cradle_device *device, const char *path, cradl
     cradle_program *made = calloc(1, sizeof *made + strlen(path) + 1);
     if (!made)
         return fail_out_of_memory();
+    made->elfs.chip = device->chip;
     cradle_status status = read_package(&made->elfs, path, built_in);
     if (status != CRADLE_OK) {
         program_free(&made->elfs);
@@ -95,7 +97,7 @@ cradle_status cradle_load(cradle_device *device, int core, const char *const *pa
     for (int cb = 0; cb < CRADLE_MAX_BUFFERS; cb++)
         launch.buffers[cb] = (cradle_buffer){.dtype = CRADLE_BF16, .pages = BUFFER_TILES};
 
-    struct program program = {0};
+    struct program program = {.chip = device->chip};
     cradle_status status = gather(&program, paths, count);
     if (status == CRADLE_OK && program.bare && arg_count)
         status = fail(CRADLE_ERROR_ARGUMENT, "ELFs that start from reset take no arguments");

@@ -6,6 +6,7 @@
 #include "host/lib/image.h"
 
 struct program {
+    const struct chip_record *chip;  /* if NULL, the first ELF sets it */
     struct image images[RISC_COUNT]; /* zeroed where a RISC has none */
     uint32_t riscs;                  /* a bit for each that has one */
     bool bare;
@@ -21,7 +22,7 @@ struct cradle_program {
     char path[];
 };
 
-/* Adds an ELF to a program, which starts zeroed. */
+/* Adds an ELF to a program, which starts zeroed but for its chip. */
 cradle_status program_add(struct program *program, const char *path);
 
 /* Adds whichever of brisc.elf, ncrisc.elf and trisc0.elf to trisc2.elf are in `directory`. */

@@ -6,6 +6,7 @@
 
 #include "host/base/paths.h"
 #include "host/device/child.h"
+#include "host/lib/chips.h"
 #include "host/lib/failure.h"
 #include "host/lib/tensor.h"
 #include "host/lib/wait.h"
@@ -23,7 +24,8 @@ static const char *after(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-static cradle_status open_backend(const cradle_options *options, struct device **backend)
+static cradle_status open_backend(const cradle_options *options, const struct chip_record *chip,
+                                  struct device **backend)
 {
     const char *name = options->device ? options->device : "qemu";
     const char *library = after(name, "ttsim:"), *card = after(name, "tt:");
@@ -38,25 +40,44 @@ static cradle_status open_backend(const cradle_options *options, struct device *
     if (card ? options->limit != 0 : options->timeout != 0)
         return fail(CRADLE_ERROR_ARGUMENT,
                     "a simulator takes a limit in cycles, and a card a timeout in seconds");
-    return qemu      ? device_open_qemu(options, backend)
-           : library ? device_open_ttsim(library, backend)
-                     : device_open_card(card, options, backend);
+    return qemu      ? chip->open_qemu(options, backend)
+           : library ? chip->open_ttsim(library, backend)
+                     : chip->open_card(card, options, backend);
+}
+
+/* ttsim and a card are offered to each chip's back end in turn, unless the caller names one. */
+static cradle_status open_chip(const cradle_options *options, const struct chip_record **chip,
+                               struct device **backend)
+{
+    const struct chip_record *first = *chip = chips_find(options->chip);
+    cradle_status status = first ? open_backend(options, first, backend) : CRADLE_ERROR_ARGUMENT;
+    for (size_t i = 0; status == DEVICE_OTHER_CHIP && !options->chip && chips[i]; i++)
+        if (chips[i] != first)
+            status = open_backend(options, *chip = chips[i], backend);
+    if (status != DEVICE_OTHER_CHIP)
+        return status;
+    return options->chip ? fail(CRADLE_ERROR_ARGUMENT, "%s, which is not a %s", cradle_last_error(),
+                                options->chip)
+                         : fail(CRADLE_ERROR_UNAVAILABLE, "%s, which is no chip that Cradle knows",
+                                cradle_last_error());
 }
 
 cradle_status cradle_open(const cradle_options *options, cradle_device **device)
 {
     static const cradle_options defaults;
+    const struct chip_record *chip;
     struct device *backend;
     options = options ? options : &defaults;
     *device = NULL;
     TRY(data_check());
-    TRY(open_backend(options, &backend));
+    TRY(open_chip(options, &chip, &backend));
     if (!(*device = calloc(1, sizeof **device))) {
         backend->close(backend);
         return fail_out_of_memory();
     }
     **device = (cradle_device){.backend = backend,
-                               .chip = &chip_record,
+                               .chip = chip,
+                               .firmware.chip = chip,
                                .owner = getpid(),
                                .print = options->print,
                                .print_context = options->context,
@@ -116,7 +137,8 @@ void cradle_clear_stats(cradle_device *device)
 
 const cradle_chip *cradle_device_chip(const cradle_device *device)
 {
-    return &(device ? device->chip : &chip_record)->figures;
+    const struct chip_record *chip = device ? device->chip : chips_find(NULL);
+    return &(chip ? chip : chips[0])->figures;
 }
 
 cradle_status session_usable(const cradle_device *device)

@@ -29,11 +29,17 @@ struct open_op {
 };
 static struct open_op *_Atomic built_ins;
 
+/* An op is declared alike for every chip, so the table reads the default chip's packages. */
+static struct path built_in_package(const char *name, const char *suffix)
+{
+    return data_path("%s/ops/%s%s", cradle_device_chip(NULL)->name, name, suffix);
+}
+
 /* A built-in op's backward op is the one that has its name and _bw. */
 static cradle_status find_backward(struct open_op *op)
 {
     const cradle_op_info *backward;
-    struct path package = data_path("ops/%s_bw", op->entry.info.name);
+    struct path package = built_in_package(op->entry.info.name, "_bw");
     if (access(package.text, F_OK))
         return CRADLE_OK;
     TRY(cradle_op_open(strrchr(package.text, '/') + 1, &backward));
@@ -75,7 +81,7 @@ cradle_status cradle_op_open(const char *name, const cradle_op_info **info)
         }
 
     *info = NULL;
-    struct path path = data_path("ops/%s", name);
+    struct path path = built_in_package(name, "");
     const char *package = built_in ? path.text : name;
     struct open_op *op = calloc(1, sizeof *op + strlen(package) + 1);
     if (!op)
@@ -126,10 +132,11 @@ static cradle_status open_all(struct dirent **packages, struct catalogue *catalo
 static cradle_status read_catalogue(struct catalogue **catalogue)
 {
     struct dirent **packages;
+    struct path directory = built_in_package("", "");
     TRY(data_check());
-    int count = scandir(data_path("ops").text, &packages, is_visible, versionsort);
+    int count = scandir(directory.text, &packages, is_visible, versionsort);
     if (count < 0)
-        return fail(CRADLE_ERROR_UNAVAILABLE, "%s: %m", data_path("ops").text);
+        return fail(CRADLE_ERROR_UNAVAILABLE, "%s: %m", directory.text);
     *catalogue = malloc(sizeof **catalogue + count * sizeof(cradle_op_info));
     if (*catalogue)
         (*catalogue)->count = count;

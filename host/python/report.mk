@@ -4,4 +4,4 @@
 sweeps: $(B)/bin/cradle $(OPS:%=op-%) $(if $(OPS),,all)
 report: all
 sweeps report:
-	$(Q)PYTHONPATH=host/python $(PYTHON) -B -m report $@ $(B) $(OPS)
+	$(Q)CRADLE_CHIP=$(CHIP) PYTHONPATH=host/python $(PYTHON) -B -m report $@ $(B) $(OPS)

@@ -9,11 +9,10 @@ SFPU_SOURCES := $(call sources,ckernels/sfpu)
 SFPU_OP_SOURCES := $(wildcard ckernels/sfpu/*/*.c)
 SFPU_OPS := $(basename $(notdir $(SFPU_OP_SOURCES)))
 SFPU_FUNCTIONS := $(B)/gen/ckernels/sfpu/functions.h
-OPS_DIRECTORY := $(B)/lib/cradle/ops
 
 SFPASM_PROGRAMS := $(addprefix host/sfpasm/,main.c conversions.c functions.c)
 SFPASM_OBJECTS := $(call objects,$(filter-out $(SFPASM_PROGRAMS),$(call sources,host/sfpasm)) \
-    $(call sources,host/model/sfpu) $(addprefix host/model/tensix/,rwc.c expander.c disasm.c))
+    $(VECTOR_SOURCES))
 $(call objects,host/sfpasm/graph/evaluate.c): FILE_FLAGS := -O3
 
 $(SFPASM_ARCHIVE): $(SFPASM_OBJECTS) $(call objects,host/sfpasm/main.c $(SFPU_SOURCES))
@@ -53,7 +52,7 @@ $(foreach op,$(SFPU_OPS),$(eval $(call sfpu_drop_in,$(DROP_IN_DIRECTORY),$(op)))
 
 $(B)/obj/conversions: $(call objects,host/sfpasm/conversions.c) $(SFPASM_OBJECTS)
 	$(call link,-lm)
-$(B)/gen/llk/conversions.h: $(B)/obj/conversions
+$(CHIP_BUILD)/gen/llk/conversions.h: $(B)/obj/conversions
 	$(call say,SFPASM,conversions)
 	@mkdir -p $(@D)
 	$(Q)$< > $@
@@ -64,7 +63,9 @@ op-%: $(OPS_DIRECTORY)/%/op.json
 
 .PHONY: ops drop-ins
 drop-ins: $(DROP_INS)
-ops: $(foreach op,$(SFPU_OPS),$(addprefix $(OPS_DIRECTORY)/$(op)/,op.json elfs))
-all: ops drop-ins $(B)/lib/cradle/sfpasm/op.make
+op_packages = $(foreach op,$(1),$(addprefix $(OPS_DIRECTORY)/$(op)/,op.json elfs))
+# ONLY="exp log" makes a quick build, without the other elementwise ops or what serves tt-metal.
+ops: $(call op_packages,$(or $(ONLY),$(SFPU_OPS)))
+all: ops $(if $(ONLY),,drop-ins) $(B)/lib/cradle/sfpasm/op.make
 
-$(B)/tests/sfpasm/test_sfpasm_graphs: $(SFPASM_OBJECTS)
+$(CHIP_BUILD)/tests/sfpasm/test_sfpasm_graphs: $(SFPASM_OBJECTS)

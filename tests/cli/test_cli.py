@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from workplace import RUN, in_a_folder_with_an_input  # noqa: F401
+from conftest import PACKAGES
 
 
 @pytest.mark.parametrize("command, cause", [
@@ -116,9 +117,9 @@ def test_pooling_takes_its_parameters_and_a_file_for_each_result(cli):
         assert np.load(indices).tolist() == [[[[0, 2], [8, 10]]] * 2]
 
 
-def test_a_users_scalar_is_an_option_by_its_name(cli, build):
+def test_a_users_scalar_is_an_option_by_its_name(cli):
     def package(scalar):
-        shutil.copytree(build / "lib/cradle/ops/round", scalar)
+        shutil.copytree(PACKAGES / "round", scalar)
         manifest = Path(scalar, "op.json")
         manifest.write_text(manifest.read_text().replace('"decimals"', f'"{scalar}"'))
         return f"./{scalar}"

@@ -16,6 +16,7 @@ import pytest
 
 import cradle
 from workplace import RUN, X, in_a_folder_with_an_input  # noqa: F401
+from conftest import PACKAGES
 
 POOL = ["run", "max_pool2d", "image.npy", "--kernel", "2"]
 
@@ -111,8 +112,8 @@ def test_outputs_to_one_stream_follow_each_other(build):
     ("-o y.npy --trace /proc/self/fd/3", "Bad file descriptor"),
     ("-o y.npy --trace s.json --device ttsim:none", "qemu"),
 ])
-def test_nothing_is_written_when_an_output_is_refused(cli, build, options, cause):
-    shutil.copytree(build / "lib/cradle/ops/floor", "floor")
+def test_nothing_is_written_when_an_output_is_refused(cli, options, cause):
+    shutil.copytree(PACKAGES / "floor", "floor")
     for link, target in ("soft", "x.npy"), ("dangling", "new"), ("loop", "loop"):
         os.symlink(target, link)
     os.link("x.npy", "hard")
@@ -127,8 +128,8 @@ def test_nothing_is_written_when_an_output_is_refused(cli, build, options, cause
     assert cause in done.stderr and contents() == before
 
 
-def test_load_protects_its_elfs(cli, build):
-    shutil.copytree(build / "lib/cradle/ops/floor", "floor")
+def test_load_protects_its_elfs(cli):
+    shutil.copytree(PACKAGES / "floor", "floor")
     elf = next(Path("floor").glob("*.elf"))
     assert "destroy the input" in cli("load", "floor", "--trace", elf, status=2).stderr
     assert "destroy the input" in cli("load", elf, "--stats", elf, status=2).stderr

@@ -124,10 +124,10 @@ static void the_coprocessor_is_reset_on_opening_and_after_a_time_out(void **stat
     cradle_array array = {values, CRADLE_HOST_FLOAT32, {1, {sizeof values / sizeof *values}}};
     cradle_device *device;
     observe();
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         hang(core);
     assert_int_equal(cradle_open(&options, &device), CRADLE_OK);
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         assert_clean(core);
 
     assert_int_equal(cradle_apply(device, "identity", &array, 1, &(cradle_config){.cores = CORES},
@@ -137,7 +137,7 @@ static void the_coprocessor_is_reset_on_opening_and_after_a_time_out(void **stat
     for (unsigned core = 0; core < CORES; core++)
         hang(core);
     cradle_close(device);
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         assert_clean(core);
 }
 
@@ -156,10 +156,10 @@ static void the_driver_stops_every_core_for_a_killed_host(void **state)
     (void)state;
     cradle_device *device;
     assert_int_equal(cradle_open(&options, &device), CRADLE_OK);
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         mock_poke(WORKER_NODE_TRANSLATED(core), SOFT_RESET, 0);
     mock_process_dies();
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         assert_int_equal(mock_peek(WORKER_NODE_TRANSLATED(core), SOFT_RESET), SOFT_RESET_ALL_RISCS);
     cradle_close(device);
 }

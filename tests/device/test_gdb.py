@@ -4,6 +4,7 @@ import subprocess
 import time
 
 import pytest
+from conftest import KERNELS
 
 
 @pytest.fixture
@@ -12,7 +13,7 @@ def debug(build, tmp_path):
     socket = tmp_path / "gdb.sock"
 
     def run(risc, commands, argument=0, name="debugged", symbols=None):
-        program = build / "tests/kernels" / name
+        program = KERNELS / name
         command = [build / "bin/cradle", "load", "--core", "3", "--arg", str(argument), "--limit",
                    str(2**62), "--gdb", socket, "--gdb-risc", risc, program]
         with subprocess.Popen(command, text=True, stdout=subprocess.PIPE,

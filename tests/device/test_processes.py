@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import cradle
+from conftest import CHIP, KERNELS
 
 
 def children(pid):
@@ -32,7 +33,7 @@ def endless(build, fault_number, tmp_path):
     def start(*options):
         hosts.append(host := subprocess.Popen(
             [build / "bin/cradle", "load", "--limit", str(2**62), "--arg",
-             str(fault_number("COUNT_FOREVER")), *options, build / "tests/kernels/faults"],
+             str(fault_number("COUNT_FOREVER")), *options, KERNELS / "faults"],
             cwd=tmp_path, stderr=subprocess.PIPE, text=True))
         while not any(map(has_plugin, children(host.pid))):
             assert host.poll() is None
@@ -116,8 +117,8 @@ def test_an_installation_may_lie_under_spaces_and_commas(build, tmp_path):
     prefix = tmp_path / "a place, with=commas"
     shutil.copytree(build / "bin", prefix / "bin")
     shutil.copytree(build / "lib", prefix / "lib", symlinks=True, copy_function=os.symlink)
-    (prefix / "lib/cradle/qemu/plugin.so").unlink()
+    (prefix / f"lib/cradle/{CHIP}/plugin.so").unlink()
     run = [prefix / "bin/cradle", "run", "floor", "--values", "2.5"]
     assert "with=commas" in subprocess.run(run, capture_output=True, text=True).stderr
-    shutil.copy(build / "lib/cradle/qemu/plugin.so", prefix / "lib/cradle/qemu")
+    shutil.copy(build / f"lib/cradle/{CHIP}/plugin.so", prefix / "lib/cradle" / CHIP)
     subprocess.run(run, check=True)

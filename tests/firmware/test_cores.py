@@ -3,6 +3,7 @@
 import pytest
 
 import cradle
+from conftest import KERNELS
 
 BUFFERS = {number: cradle.Buffer("bf16", 16) for number in (0, 1)}
 both_nocs = pytest.mark.parametrize("noc", [0, 1])
@@ -15,12 +16,12 @@ def between(corner, opposite):
 
 
 @pytest.fixture
-def launch(build, case_number):
+def launch(case_number):
     def run(device, case, noc=0, sender=0, corners=(0, 3), size=512, rounds=4, cores=None):
         receivers = between(*corners) - {sender}
         cores = cores or sorted(receivers | {sender})
         args = [case_number("cores", case), noc, sender, *corners, len(receivers), size, rounds]
-        return device.load(build / "tests/kernels/cores").launch(
+        return device.load(KERNELS / "cores").launch(
             cores=cores, buffers=BUFFERS, semaphores=[0, 0, 0], args=[args] * len(cores))
 
     return run

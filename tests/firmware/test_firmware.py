@@ -3,19 +3,20 @@
 import subprocess
 
 import pytest
+from conftest import KERNELS
 
 RISCS = ["BRISC", "TRISC0", "TRISC1", "TRISC2", "NCRISC"]
 
 
 @pytest.fixture(params=["qemu", "ttsim"])
-def load(request, cli, build):
+def load(request, cli):
     """load("hello", 3) runs that program with the argument 3, on each device in turn."""
     device = "qemu" if request.param == "qemu" else request.getfixturevalue("ttsim_name")
 
     def run(program, *arguments, core=0, status=0):
         options = [word for argument in arguments for word in ("--arg", argument)]
         return cli("load", "--device", device, "--core", core, *options,
-                   build / "tests/kernels" / program, status=status)
+                   KERNELS / program, status=status)
 
     return run
 

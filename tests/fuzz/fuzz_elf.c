@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct image image;
     char *file = malloc(size + 1);
     memcpy(file, bytes, size);
-    if (image_parse(file, size, &image) != CRADLE_OK)
+    if (image_parse(file, size, NULL, &image) != CRADLE_OK)
         return 0;
     assert(image.risc < RISC_COUNT);
     for (unsigned i = 0; i < image.segment_count; i++) {

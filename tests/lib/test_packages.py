@@ -4,11 +4,12 @@ import json
 import shutil
 
 import pytest
+from conftest import PACKAGES
 
 
 @pytest.fixture
-def package(build, tmp_path):
-    return shutil.copytree(build / "lib/cradle/ops/floor", tmp_path / "mine")
+def package(tmp_path):
+    return shutil.copytree(PACKAGES / "floor", tmp_path / "mine")
 
 
 @pytest.mark.parametrize("command", [["run", "--values", "1"], ["load"]], ids=["run", "load"])

@@ -38,7 +38,9 @@ static void open_with_limit(uint64_t limit)
 {
     cradle_close(device);
     check(cradle_open(&(cradle_options){.device = device_name, .limit = limit}, &device));
-    check(cradle_program_load(device, data_path("../../tests/kernels/launch").text, &program));
+    check(cradle_program_load(
+        device, data_path("../../%s/tests/kernels/launch", cradle_device_chip(NULL)->name).text,
+        &program));
 }
 
 static int open_device(void **state)

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from values import FORMATS, TILE, assert_same, bits, encodable, rounded, values_of
+from conftest import KERNELS
 
 
 @pytest.fixture(params=["qemu", "ttsim"])
@@ -36,16 +37,16 @@ RECIPES = {
 
 @pytest.mark.parametrize("dtype", ["bf16", "fp32", "fp16"])
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_a_chain_in_dst_equals_separate_launches(device, build, recipe, dtype):
+def test_a_chain_in_dst_equals_separate_launches(device, recipe, dtype):
     x = device.upload(values_of(dtype)[::7], dtype=dtype)
-    got = device.run(build / "tests/kernels/chain", x, scalar=list(RECIPES).index(recipe))
+    got = device.run(KERNELS / "chain", x, scalar=list(RECIPES).index(recipe))
     assert np.array_equal(bits(got.numpy()), bits(RECIPES[recipe](device.run, x).numpy()))
 
 
 @pytest.mark.parametrize("dtype, out_dtype", [("fp16", "bf16"), ("bfp8_b", "fp16")])
-def test_a_chain_between_formats_is_in_fp32(device, build, dtype, out_dtype):
+def test_a_chain_between_formats_is_in_fp32(device, dtype, out_dtype):
     x = values_of(dtype)[:5 * TILE]
-    got = device.run(build / "tests/kernels/chain", x, dtype=dtype, out_dtype=out_dtype, scalar=3)
+    got = device.run(KERNELS / "chain", x, dtype=dtype, out_dtype=out_dtype, scalar=3)
     assert_same(got, rounded(np.ceil(x.astype(np.float32)), out_dtype))
 
 
@@ -79,8 +80,8 @@ def test_a_copy_in_l1_takes_at_most_64_cycles_a_tile(qemu):
 
 @pytest.mark.parametrize("dtype", ["bf16", "fp32"])
 @pytest.mark.parametrize("which, op", enumerate(["floor", "gelu"]))
-def test_a_users_loop_is_as_fast_as_the_built_in_one(qemu, build, which, op, dtype):
+def test_a_users_loop_is_as_fast_as_the_built_in_one(qemu, which, op, dtype):
     x = qemu.upload(np.linspace(-9, 9, 64 * TILE), dtype=dtype, memory="l1", cores=1)
     built_in, cycles = qemu.run(op, x).numpy(), qemu.stats.cycles
-    assert_same(qemu.run(build / "tests/kernels/loop", x, scalar=which).numpy(), built_in)
+    assert_same(qemu.run(KERNELS / "loop", x, scalar=which).numpy(), built_in)
     assert qemu.stats.cycles <= 1.01 * cycles

@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import BUILD, ROOT, cradle
+from conftest import BUILD, KERNELS, ROOT, cradle
 from values import FORMATS, TILE, assert_same, encodable, rounded, values_of
 
 SOURCE = (ROOT / "tests/kernels/operands/compute.cpp").read_text()
@@ -37,7 +37,7 @@ def launch(device, recipe, a, b, formats, block=1, layouts=("row-major",) * 2, b
                for number, dtype in zip((0, 1, 16, 31), formats)}
     if between:
         buffers[BETWEEN] = cradle.Buffer(between, pages=1)
-    program = device.load(BUILD / "tests/kernels/operands")
+    program = device.load(KERNELS / "operands")
     program.launch(tensors=inputs + results, buffers=buffers, args=[[RECIPES.index(recipe), block]])
     return [result.numpy() for result in results]
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from conftest import KERNELS
 
 ROOT = Path(__file__).resolve().parents[2]
 FP32, FP16, BFP8A, BFP4A, TF32, BF16, BFP8, BFP4, INT32, INT16, FP8, BFP2A = range(12)
@@ -50,7 +51,7 @@ def value_bytes(data_format):
 
 def install(build, directory):
     """Makes the program a package that takes one tensor."""
-    for elf in (build / "tests/kernels/script").glob("*.elf"):
+    for elf in (KERNELS / "script").glob("*.elf"):
         (directory / elf.name).symlink_to(elf)
     (directory / "op.json").write_text(json.dumps({"name": "script", "summary": "", "arity": 1}))
     return directory

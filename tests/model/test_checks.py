@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from conftest import KERNELS
 
 GATE, FRAME, MONITOR = 0xFFFFE000, 0xFFFFF800, 0x80000000
 EBREAK, READ_CYCLE_CSR, FLOAT_ADD = 0x00100073, 0xC00022F3, 0x00000053
@@ -10,12 +11,12 @@ LOAD_OWN_CODE = 0x0002A283  # lw t0, 0(t0)
 
 
 @pytest.fixture
-def commit(cli, build, fault_number):
+def commit(cli, fault_number):
     """commit("LOOP") runs the program with that mistake, and returns the message."""
 
     def run(fault, argument=0, *options, status=1):
         return cli("load", "--core", 5, "--arg", fault_number(fault), "--arg", argument, *options,
-                   build / "tests/kernels/faults", status=status).stderr
+                   KERNELS / "faults", status=status).stderr
 
     return run
 

@@ -3,13 +3,14 @@
 import re
 
 import pytest
+from conftest import KERNELS
 
 THREADS = {"TRISC0": "unpack_thread", "TRISC1": "math_thread", "TRISC2": "pack_thread"}
 
 
 @pytest.fixture
-def program(build):
-    return build / "tests/kernels/hazards"
+def program():
+    return KERNELS / "hazards"
 
 
 def test_the_program_is_right_without_a_mistake(cli, program):

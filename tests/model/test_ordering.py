@@ -1,16 +1,17 @@
 """The order of a RISC's loads and stores, its polls and its fetches, by tests/kernels/ordering."""
 
 import pytest
+from conftest import KERNELS
 
 BRISC_PREFETCHES, REQUESTS = 1 << 3, 5
 TRISC0, TRISC1 = 1 << 12, 1 << 13  # in SOFT_RESET
 
 
 @pytest.fixture
-def run(cli, build, case_number):
+def run(cli, case_number):
     def run(case, *arguments, status=0, options=()):
         words = [word for n in (case_number("ordering", case), *arguments) for word in ("--arg", n)]
-        return cli("load", *words, *options, build / "tests/kernels/ordering", status=status)
+        return cli("load", *words, *options, KERNELS / "ordering", status=status)
 
     return run
 

@@ -1,6 +1,7 @@
 """Raw NoC requests against the specification, by tests/kernels/requests on core 0."""
 
 import pytest
+from conftest import KERNELS
 
 STORE, PRINT, AWAIT, DELAY = range(1, 5)
 NIU, INITIATOR = 0xFFB20000, 0xFFB20800
@@ -58,10 +59,10 @@ def fetched(address, words=1):
 
 
 @pytest.fixture
-def run(cli, build):
+def run(cli):
     def run(*steps, status=0):
         words = [word for part in steps for n in part for word in ("--arg", n)]
-        done = cli("load", *words, build / "tests/kernels/requests", status=status)
+        done = cli("load", *words, KERNELS / "requests", status=status)
         return done.stderr if status else [int(line.split()[-1], 16)
                                            for line in done.stdout.splitlines()]
 

@@ -72,8 +72,9 @@ static void run_on_device(cradle_device *device)
     check(cradle_upload(device, &words, &config, &in_l1));
     config.memory = CRADLE_DRAM;
     config.scalar = in_l1->stored.address;
-    check(cradle_apply(device, data_path("../../tests/sfpu_stream").text, &input, 1, &config,
-                       CRADLE_HOST_FLOAT32, answers));
+    check(cradle_apply(device,
+                       data_path("../../%s/tests/sfpu_stream", cradle_device_chip(NULL)->name).text,
+                       &input, 1, &config, CRADLE_HOST_FLOAT32, answers));
     cradle_tensor_free(in_l1);
 }
 

@@ -11,14 +11,15 @@ import numpy as np
 import pytest
 
 import cradle
+from conftest import KERNELS
 
 
 @pytest.fixture(scope="module")
-def timed(cli, build):
+def timed(cli):
     """timed(delay) is what tests/kernels/clock measures, by name."""
 
     def run(delay, *options):
-        done = cli("load", "--arg", delay, *options, build / "tests/kernels/clock")
+        done = cli("load", "--arg", delay, *options, KERNELS / "clock")
         return {line.split()[-2]: int(line.split()[-1]) for line in done.stdout.splitlines()}
 
     return run

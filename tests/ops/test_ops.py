@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import BUILD
+from conftest import BUILD, PACKAGES
 from report.ops import DTYPES, find_ops
 
 OPS = find_ops(BUILD)
@@ -133,7 +133,7 @@ def test_a_wrong_coefficient_is_caught(cli, tmp_path):
     def as_code(word):
         return struct.pack("<I", (word << 2 | word >> 30) & 0xFFFFFFFF)
 
-    package = shutil.copytree(BUILD / "lib/cradle/ops/i1", tmp_path / "i1")
+    package = shutil.copytree(PACKAGES / "i1", tmp_path / "i1")
     cli("ulp", package)
     description = json.loads((package / "op.json").read_text())
     kernel = description["formats"]["bf16"]
@@ -150,7 +150,7 @@ def test_a_wrong_coefficient_is_caught(cli, tmp_path):
 
 def test_a_fault_in_a_fast_path_is_caught(cli, tmp_path):
     """The device runs a sound sin, but the words that op.json gives for small tiles do nothing."""
-    package = shutil.copytree(BUILD / "lib/cradle/ops/sin", tmp_path / "sin")
+    package = shutil.copytree(PACKAGES / "sin", tmp_path / "sin")
     description = json.loads((package / "op.json").read_text())
     description["formats"]["bf16"]["tile"] = []
     (package / "op.json").write_text(json.dumps(description))

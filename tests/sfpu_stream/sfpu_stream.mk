@@ -1,5 +1,5 @@
 # The op package through which tests/model/test_sfpu_streams.c runs its random words.
-STREAM_PACKAGE := $(B)/tests/sfpu_stream
+STREAM_PACKAGE := $(CHIP_BUILD)/tests/sfpu_stream
 
 $(STREAM_PACKAGE)/stream.h $(STREAM_PACKAGE)/op.json: $(STREAM_PACKAGE)/%: tests/sfpu_stream/%
 	@mkdir -p $(@D)
@@ -7,4 +7,4 @@ $(STREAM_PACKAGE)/stream.h $(STREAM_PACKAGE)/op.json: $(STREAM_PACKAGE)/%: tests
 $(eval $(call op_elfs,$(STREAM_PACKAGE),stream))
 
 test-programs: $(STREAM_PACKAGE)/op.json $(STREAM_PACKAGE)/elfs
-$(B)/tests/model/test_sfpu_streams: $(call objects,tests/sfpu_stream/generate.c)
+$(CHIP_BUILD)/tests/model/test_sfpu_streams: $(call chip_objects,tests/sfpu_stream/generate.c)

@@ -42,24 +42,24 @@ def test_bits_and_cycles_are_qemus(library, launches, op, shape, options):
                               "bound_by": stats.bound_by, "bound_cycles": stats.bound_cycles}
 
 
-def test_every_instruction_computes_as_in_qemu(cli, build, library):
-    program = build / "tests/kernels/rv32im"
+def test_every_instruction_computes_as_in_qemu(cli, library):
+    program = KERNELS / "rv32im"
     expected = cli("load", program).stdout
     assert len(expected.splitlines()) == 50
     assert cli("load", program, "--device", f"ttsim:{library}").stdout == expected
 
 
-def test_a_hazard_is_reported_and_the_run_goes_on(cli, build, library, launches):
-    cli("load", "--core", 9, "--arg", 12, build / "tests/kernels/hazards", "--device",
+def test_a_hazard_is_reported_and_the_run_goes_on(cli, library, launches):
+    cli("load", "--core", 9, "--arg", 12, KERNELS / "hazards", "--device",
         f"ttsim:{library}")
     (hazard,) = launches()[-1]["hazards"]
     assert (hazard["core"], hazard["risc"], hazard["count"]) == (9, "TRISC1", 1)
     assert "one cycle before it is ready" in hazard["text"]
 
 
-def test_what_is_not_modelled_ends_the_run(cli, build, library, fault_number):
+def test_what_is_not_modelled_ends_the_run(cli, library, fault_number):
     message = cli("load", "--arg", fault_number("LOAD_FROM"), "--arg", 0xFFB13000,
-                  build / "tests/kernels/faults", "--device", f"ttsim:{library}", status=1).stderr
+                  KERNELS / "faults", "--device", f"ttsim:{library}", status=1).stderr
     assert re.search(r"core 0 NCRISC \(pc 0x\w+\): load from 0xffb13000, .* unmapped", message)
 
 
@@ -73,6 +73,7 @@ def test_the_timeline_is_whole(cli, library, tmp_path):
 # A host like tt-umd: it uses one of the 16 MiB windows, and gives a clock after each read.
 DRIVER = """
 import ctypes as c, os, struct, sys
+from conftest import KERNELS
 sim = c.CDLL(sys.argv[1])
 sim.libttsim_init()
 bar = c.c_uint32(sim.libttsim_pci_config_rd32(0, 0x14)).value << 32

@@ -2,6 +2,7 @@
 import argparse
 import csv
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -9,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+CHIP = os.environ["CRADLE_CHIP"]
 CYCLES_PER_US = 1000
 DRAM_VALUES = 2**24
 
 
 def loop_cycles(build: Path, loop: str) -> float:
-    command = [f"{build}/bin/cradle", "load", "--arg", loop, f"{build}/calibration/loops"]
+    command = [f"{build}/bin/cradle", "load", "--arg", loop, f"{build}/{CHIP}/calibration/loops"]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     ((cycles, tiles),) = re.findall(r"(\d+) cycles for (\d+) tiles", printed)
     return int(cycles) / int(tiles)
@@ -24,7 +26,7 @@ def identity_us(build: Path, dtype: str) -> float:
     with tempfile.TemporaryDirectory() as directory:
         values, stats = Path(directory, "x.npy"), Path(directory, "stats.json")
         np.save(values, np.zeros(DRAM_VALUES, np.int8))
-        subprocess.run([f"{build}/bin/cradle", "run", f"{build}/calibration/dram", values,
+        subprocess.run([f"{build}/bin/cradle", "run", f"{build}/{CHIP}/calibration/dram", values,
                         "-o", values, "--dtype", dtype, "--stats", stats], check=True)
         return int(json.loads(stats.read_text())["cycles"]) / CYCLES_PER_US
 

@@ -223,7 +223,7 @@ static cradle_status start(struct card *card)
     TRY(map_window(card, WINDOW_WORDS));
     TRY(map_window(card, WINDOW_BULK));
     /* All of them, and now: whatever an earlier program left running could overwrite a tensor. */
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         TRY(core_reset_whole(&card->pcie, WORKER_NODE_TRANSLATED(core)));
     return stop_cores_at_exit(card);
 }

@@ -1,2 +1,2 @@
-$(B)/tests/device/test_card: $(call objects,$(wildcard tests/device/mock_card/*.c))
-$(B)/tests/device/test_card: LDFLAGS += -Wl,--wrap=open,--wrap=ioctl,--wrap=mmap
+$(CHIP_BUILD)/tests/device/test_card: $(call chip_objects,$(wildcard tests/device/mock_card/*.c))
+$(CHIP_BUILD)/tests/device/test_card: LDFLAGS += -Wl,--wrap=open,--wrap=ioctl,--wrap=mmap

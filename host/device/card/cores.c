@@ -72,7 +72,7 @@ cradle_status core_reset_whole(struct pcie *pcie, uint32_t node)
  * which waits in an initiator that firmware does not use. */
 cradle_status cores_prepare_stop(struct pcie *pcie, struct noc_word *trigger)
 {
-    uint32_t first = WORKER_NODE_TRANSLATED(0), last = WORKER_NODE_TRANSLATED(CRADLE_MAX_CORES - 1);
+    uint32_t first = WORKER_NODE_TRANSLATED(0), last = WORKER_NODE_TRANSLATED(CORE_COUNT - 1);
     uint32_t initiator = NIU_BASE(0) + NIU_INITIATOR(NIU_INITIATORS - 1);
     const struct {
         uint32_t offset, value;

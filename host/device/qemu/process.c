@@ -69,7 +69,7 @@ static cradle_status choose_debugged(struct exchange *exchange, const cradle_opt
     if (risc == RISC_COUNT)
         return fail(CRADLE_ERROR_ARGUMENT,
                     "the RISC must be brisc, ncrisc, trisc0, trisc1 or trisc2, not '%s'", name);
-    if (options->gdb_core < 0 || options->gdb_core >= CRADLE_MAX_CORES)
+    if (options->gdb_core < 0 || options->gdb_core >= CORE_COUNT)
         return fail(CRADLE_ERROR_ARGUMENT, "there is no core %d to debug", options->gdb_core);
     exchange->gdb_core = options->gdb_core;
     exchange->gdb_risc = risc;
@@ -99,7 +99,7 @@ static cradle_status listen_for_gdb(struct exchange *exchange, const char *path,
 static cradle_status open_files(struct exchange *exchange, const cradle_options *options,
                                 struct files *files)
 {
-    struct path plugin = data_path("qemu/plugin.so");
+    struct path plugin = data_path(CHIP_QUOTE(CRADLE_CHIP) "/plugin.so");
     int file = open(plugin.text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return fail(CRADLE_ERROR_UNAVAILABLE, "cannot open %s: %s", plugin.text, strerror(errno));

@@ -22,7 +22,7 @@ from ._values import Path, UsageError
 __all__ = ["Buffer", "Device", "DeviceError", "Program", "Stats", "Tensor", "device", "ops", "run"]
 __version__: str = library.cradle_version().decode()
 
-_shared: dict[str, Device] = {}
+_shared: dict[tuple[str, str | None], Device] = {}
 _opening = threading.Lock()
 
 
@@ -39,24 +39,32 @@ def ops() -> list[str]:
     return _table.built_in_names()
 
 
-def device(name: str = "qemu") -> Device:
-    """The shared device of that name, opened anew after a fault."""
+def device(name: str = "qemu", chip: str | None = None) -> Device:
+    """The shared device of that name and chip, opened anew after a fault."""
     with _opening:
-        if name not in _shared or not _shared[name].is_open:
-            _shared[name] = Device(name)
-        return _shared[name]
+        for (its_name, asked), shared in _shared.items():
+            if its_name == name and chip in (asked, shared.chip) and shared.is_open:
+                return shared
+        _shared[name, chip] = Device(name, chip=chip)
+        return _shared[name, chip]
 
 
-def _choose(given: Device | str | None, inputs: list[Any]) -> Device:
+def _choose(given: Device | str | None, chip: str | None, inputs: list[Any]) -> Device:
     for x in inputs:
         if isinstance(x, Tensor):
             if given is not None:
                 raise UsageError("device= cannot apply: an op runs on the device of its tensors")
-            return x.device
-    return given if isinstance(given, Device) else device("qemu" if given is None else given)
+            given = x.device
+            break
+    if not isinstance(given, Device):
+        return device("qemu" if given is None else given, chip)
+    if chip not in (None, given.chip):
+        raise UsageError(f"chip={chip!r} cannot apply: the device is a {given.chip}")
+    return given
 
 
-def run(op: Path, /, *arguments: Any, device: Device | str | None = None, **keywords: Any) -> Any:
+def run(op: Path, /, *arguments: Any, device: Device | str | None = None, chip: str | None = None,
+        **keywords: Any) -> Any:
     """Runs a built-in op by its name, or your own by its path.
 
     The inputs and then the parameters come in torch's order, or by name. Arrays give arrays, and
@@ -67,9 +75,10 @@ def run(op: Path, /, *arguments: Any, device: Device | str | None = None, **keyw
     layout, memory: "row-major" or "tiled", and "dram" or "l1", for arrays on the device
     cores: how many work on it (default: the library picks)
     device: a Device or a device's name, for arrays (default: "qemu")
+    chip: which one qemu models, "wormhole" (the default) or "blackhole"
     """
     call = _table.find(op).bind(arguments, keywords)
-    return _choose(device, call.inputs)._call(call)
+    return _choose(device, chip, call.inputs)._call(call)
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

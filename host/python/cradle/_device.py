@@ -63,19 +63,20 @@ class Device:
     """
 
     def __init__(
-        self, name: str = "qemu", *, limit: int = 0, timeout: float = 0, trace: Path | None = None,
-        seed: int = 0, gdb: Path | None = None, gdb_risc: str | None = None, gdb_core: int = 0,
-        on_print: OnPrint = _print_line,
+        self, name: str = "qemu", *, chip: str | None = None, limit: int = 0, timeout: float = 0,
+        trace: Path | None = None, seed: int = 0, gdb: Path | None = None,
+        gdb_risc: str | None = None, gdb_core: int = 0, on_print: OnPrint = _print_line,
     ) -> None:
         self.name, self._waits_for_gdb = name, gdb is not None
         self._session = Session(api.Options(
             device=_encode(name), limit=integer("limit", limit, c.c_uint64), timeout=timeout,
             trace=_encode(trace), seed=integer("seed", seed, c.c_uint64), gdb=_encode(gdb),
-            gdb_risc=_encode(gdb_risc), gdb_core=integer("gdb_core", gdb_core)), on_print)
-        chip = library.cradle_device_chip(self._session.handle).contents
-        self.chip: str = chip.name.decode()
-        self.cores: int = chip.cores
-        self.core_columns: int = chip.core_columns
+            gdb_risc=_encode(gdb_risc), gdb_core=integer("gdb_core", gdb_core), chip=_encode(chip),
+        ), on_print)
+        figures = library.cradle_device_chip(self._session.handle).contents
+        self.chip: str = figures.name.decode()
+        self.cores: int = figures.cores
+        self.core_columns: int = figures.core_columns
 
     @property
     def is_open(self) -> bool:
@@ -92,7 +93,7 @@ class Device:
         self.close()
 
     def __repr__(self) -> str:
-        return f"cradle.Device({self.name!r})"
+        return f"cradle.Device({self.name!r}, chip={self.chip!r})"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a device cannot be copied or pickled: pass on its name, and open another")

@@ -26,6 +26,7 @@ class Options(c.Structure):
         ("device", c.c_char_p), ("print", Print), ("context", c.c_void_p),
         ("limit", c.c_uint64), ("timeout", c.c_double), ("trace", c.c_char_p),
         ("gdb", c.c_char_p), ("gdb_risc", c.c_char_p), ("gdb_core", c.c_int), ("seed", c.c_uint64),
+        ("chip", c.c_char_p),
     ]
 
 

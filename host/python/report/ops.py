@@ -1,6 +1,7 @@
 """The built-in ops as the build describes them, and what `cradle ulp` says of them."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Any, Optional
 Json = dict[str, Any]
 
 DTYPES = ("bf16", "fp32", "fp16", "bfp8_b")
+CHIP = os.environ["CRADLE_CHIP"]
 ROOT = Path(__file__).resolve().parents[3]
-RECORDS = ROOT / "ckernels/sfpu/sweeps/wormhole"
+RECORDS = ROOT / "ckernels/sfpu/sweeps" / CHIP
 
 
 @dataclass
@@ -55,5 +57,6 @@ class Op:
 def find_ops(build: Path) -> list[Op]:
     """The elementwise ops in the library's table, each with its op.json."""
     table = json.loads(subprocess.check_output([build / "bin/cradle", "ops", "--json"]))
-    paths = (build / f"lib/cradle/ops/{op['name']}/op.json" for op in table if op["elementwise"])
+    packages = build / "lib/cradle" / CHIP / "ops"
+    paths = (packages / op["name"] / "op.json" for op in table if op["elementwise"])
     return [Op(build, json.loads(path.read_text())) for path in paths]

@@ -64,7 +64,7 @@ void mock_plug_in(void)
     mock_set_niu(NIU_CONFIG, NIU_CONFIG_TRANSLATES);
     mock_set_niu(NIU_ROW_TABLE(2), 0x85432160); /* Rows 7 and 10 are harvested. */
     mock_set_niu(NIU_ROW_TABLE(3), 0x0000A7B9);
-    for (unsigned core = 0; core < CRADLE_MAX_CORES; core++)
+    for (unsigned core = 0; core < CORE_COUNT; core++)
         mock_before_load(WORKER_NODE_TRANSLATED(core), DEBUG_QUEUE_STATUS);
 }
 
