@@ -62,7 +62,7 @@ static void unfit_cards_are_refused(void **state)
     mock_set_niu(NIU_ROW_TABLE(3), 0);
     assert_refused(CRADLE_ERROR_UNAVAILABLE, "rows");
     mock.pci_device = 0xB140;
-    assert_refused(CRADLE_ERROR_UNAVAILABLE, "not a Wormhole");
+    assert_refused(CRADLE_ERROR_UNAVAILABLE, "no chip that Cradle knows");
     mock.open_error = EAGAIN;
     assert_refused(CRADLE_ERROR_UNAVAILABLE, "in use");
     assert_true(mock.open_flags & O_EXCL);

@@ -9,6 +9,7 @@ import textwrap
 
 import numpy as np
 import pytest
+from conftest import KERNELS
 
 import cradle
 
@@ -73,7 +74,6 @@ def test_the_timeline_is_whole(cli, library, tmp_path):
 # A host like tt-umd: it uses one of the 16 MiB windows, and gives a clock after each read.
 DRIVER = """
 import ctypes as c, os, struct, sys
-from conftest import KERNELS
 sim = c.CDLL(sys.argv[1])
 sim.libttsim_init()
 bar = c.c_uint32(sim.libttsim_pci_config_rd32(0, 0x14)).value << 32
