@@ -48,8 +48,13 @@ cradle_status config_check(const cradle_config *given, cradle_config *config)
         return fail(CRADLE_ERROR_ARGUMENT, "there is no such dtype");
     if ((unsigned)config->layout > CRADLE_TILED || (unsigned)config->memory > CRADLE_L1)
         return fail(CRADLE_ERROR_ARGUMENT, "there is no such layout or memory");
-    if (config->cores < 0 || config->cores > CRADLE_MAX_CORES)
-        return fail(CRADLE_ERROR_ARGUMENT, "cores must be from 1 to %d, not %d", CRADLE_MAX_CORES,
+    return config_check_cores(config, CRADLE_MAX_CORES);
+}
+
+cradle_status config_check_cores(const cradle_config *config, int most)
+{
+    if (config->cores < 0 || config->cores > most)
+        return fail(CRADLE_ERROR_ARGUMENT, "cores must be from 1 to %d, not %d", most,
                     config->cores);
     return CRADLE_OK;
 }

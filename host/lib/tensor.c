@@ -177,6 +177,7 @@ cradle_status cradle_tensor_create(cradle_device *device, const cradle_shape *sh
     if (!config || !config->dtype)
         return fail(CRADLE_ERROR_ARGUMENT, "a tensor without data needs a dtype");
     TRY(describe(shape, config, &described));
+    TRY(config_check_cores(config, device->chip->figures.cores));
     described.device = device;
     deal(&described.stored, &device->chip->figures, config->cores);
 

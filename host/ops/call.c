@@ -1,4 +1,5 @@
 /* A call of any op of the table, on tensors or on the host's arrays. */
+#include "host/base/config.h"
 #include "host/base/format.h"
 #include "host/base/host_type.h"
 #include "host/ops/entry.h"
@@ -62,6 +63,7 @@ cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
     }
     cradle_result_info described[CRADLE_MAX_RESULTS];
     TRY(describe(call, shapes, dtype, described));
+    TRY(config_check_cores(&call->config, cradle_device_chip(device)->cores));
 
     cradle_clear_stats(device);
     const cradle_tensor *operands[CRADLE_MAX_INPUTS];
