@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from conftest import cradle
-from tensix_script import (BF16, BFP2, BFP2A, BFP4, BFP4A, BFP8, BFP8A, BFP_BITS, FP8, FP16, FP32,
-                           INT8, INT16, INT32, SRCA, SRCB, TF32, Script, install)
+from tensix_script import (BF16, BFP2, BFP2A, BFP4, BFP4A, BFP8, BFP8A, BFP_BITS, BLOCK_ALL, FP8,
+                           FP16, FP32, GPR_INPUT, GPR_OUTPUT, INT8, INT16, INT32, PAGE_BYTES,
+                           SCRIPT_PAGES, SRCA, SRCB, TF32, UNIT, Script, install)
 
+MOVER_IDLE = 1 << 12
 MANTISSA_BITS = {FP32: 23, TF32: 10, BF16: 7, FP16: 10, FP8: 2, BFP8: 6, BFP8A: 6}
 SMALL_EXPONENT = {FP16, FP8, BFP8A, BFP4A, BFP2A}
 
@@ -194,12 +196,7 @@ def test_gmpool_takes_the_maximum_of_small_formats(run, source):
     values = np.random.RandomState(0).randint(-127, 60, (2, 1024))
     values[1] = 1
     wide = source == INT8
-    as_bytes = sign_and_magnitude(values, 128).astype(np.uint8)
-    script = Script(as_bytes if wide else encode(values, FP16))
-    for src in SRCA, SRCB:
-        script.unpack(len(script.data) // 2 * src, (source, source), src)
-    script.start_math(source, wide)
-    script.push("ZEROACC", mode=3)
+    script = with_operands(*values, source, wide)
     script.push("GMPOOL", whole_face=1)
     script.pack((INT32, INT32) if wide else (FP16, FP16), wide, rows=1)
     expected = values[0, :256].reshape(16, 16).max(0)
@@ -219,3 +216,89 @@ def test_fp32_goes_through_srcb_in_two_parts_and_a_row_can_be_shifted(run):
         script.push("MOVB2D", use_dst32_lo=low, dst_row=1)
     script.pack((FP32, FP32), wide=True, row=1, rows=1)
     assert np.array_equal(decode(run(script), FP32), np.roll(values[0], -1))
+
+
+def assert_rounded_at_random(result, exact, unit):
+    """To a neighbour, and to the upper one as often as the exact value lies near it."""
+    fraction, steps = np.abs(exact) / unit % 1, np.abs(result) / unit - np.abs(exact) // unit
+    assert set(steps) == {0, 1}
+    for part in fraction < 0.5, fraction >= 0.5:
+        assert abs(steps[part].mean() - fraction[part].mean()) < 0.07
+
+
+@pytest.mark.parametrize("out, bits, field", [(BF16, 7, "GASKET"), (BFP8, 6, "PACKER")])
+def test_the_packers_round_at_random(run, out, bits, field):
+    values = to_bits(np.random.RandomState(0).uniform(1, 1.9, 1024), 23 if out == BF16 else 7)
+    values[::2] = 1 if out == BFP8 else values[::2]
+    script = Script(encode(values, FP32))
+    wide = script.load_tile(FP32)
+    script.configure(**{field + "_STOCHASTIC_ROUNDING": 1})
+    script.pack((BF16, out), wide)
+    assert_rounded_at_random(decode(run(script), out), values, 2.0**-bits)
+
+
+def with_operands(a, b, source=BF16, wide=False):
+    values = np.stack([a, b]).astype(float)
+    script = Script(sign_and_magnitude(values.astype(int), 128).astype(np.uint8) if source == INT8
+                    else encode(values, source))
+    for src in SRCA, SRCB:
+        script.unpack(len(script.data) // 2 * src, (source, source), src)
+    script.start_math(source, wide, flush=True)
+    script.push("ZEROACC", mode=3)
+    return script
+
+
+def test_the_matrix_unit_rounds_at_random(run):
+    small = np.resize(np.arange(8, 16), 1024) / 1024
+    script = with_operands(np.ones(1024), small)
+    script.configure(FPU_STOCHASTIC_ROUNDING=1)
+    for row in range(0, 64, 8):
+        script.push("ELWADD", dst_row=row)
+    script.pack((BF16, BF16))
+    assert_rounded_at_random(decode(run(script), BF16), 1 + small, 2.0**-7)
+
+
+@pytest.mark.parametrize("source, out", [(BF16, FP32), (INT8, INT32)])
+def test_mvmul_broadcasts_a_row_to_every_other_row(run, source, out):
+    a, b = np.random.RandomState(0).randint(0, 8, (2, 64, 16))
+    script = with_operands(a, b, source, wide=True)
+    script.push("SETRWC", srcb=1, srcb_val=3)
+    for phase in range(4):
+        script.configure(FIDELITY_BASE_PHASE=phase)
+        script.push("MVMUL", broadcast_srcb_row=1, dst_row=1)
+    script.pack((out, out), wide=True, rows=8)
+    result = np.frombuffer(run(script), np.float32 if out == FP32 else np.int32).reshape(8, 16)
+    assert (result[1::2] == b[3] @ a[:16]).all() and not result[::2].any()
+
+
+def test_gmpool_finds_the_maximum_and_its_index(run):
+    a = np.random.RandomState(0).permutation(256).reshape(16, 16) + 1
+    script = with_operands(np.resize(a, 1024), np.ones(1024), wide=True)
+    script.push("GMPOOL", whole_face=1, arg_max=1)
+    script.pack((FP32, FP32), wide=True, rows=1)
+    result = np.frombuffer(run(script), np.uint32)
+    assert np.array_equal(result >> 16, encode(a.max(0), BF16))
+    assert np.array_equal(result & 0xffff, a[:8].argmax(0) * 3 % 8)
+
+
+def test_each_face_can_have_its_own_edge_masks(run):
+    values = normal_values(BF16)
+    script = Script(encode(values, BF16))
+    script.load_tile(BF16)
+    script.on(2)
+    script.configure(1, PACK_EDGE_MASK=0x00ff, PACK_EDGE_ROW_MAPPING=0x55555555)
+    script.pack((BF16, BF16), PACK_EDGE_FACE_SET_ENABLE=1, PACK_EDGE_FACE_MAPPING=1,
+                PACK_DEST_ZOFFSET=14)
+    values.reshape(4, 16, 16)[2, :, 8:] = 0
+    assert np.array_equal(decode(run(script), BF16), values)
+
+
+def test_xmov_copies_within_l1(run):
+    script = Script(np.arange(256, dtype=np.uint32))
+    script.configure_address("MOVER_SOURCE", 0, GPR_INPUT, SCRIPT_PAGES * PAGE_BYTES + UNIT)
+    script.configure_address("MOVER_TARGET", 0, GPR_OUTPUT, UNIT)
+    script.written = len(script.data)
+    script.configure(MOVER_SIZE=script.written // UNIT, MOVER_MODE=3)
+    script.push("XMOV")
+    script.push("STALLWAIT", block_mask=BLOCK_ALL, condition_mask=MOVER_IDLE)
+    assert run(script) == script.data

@@ -317,11 +317,14 @@ def arithmetic_without_zero_flags(script, wrong):
     script.push("ELWADD")
 
 
-@rule("ELWADD.*at random is not modelled")
-def stochastic_rounding(script, wrong):
-    fill_sources(script)
-    script.configure(FPU_STOCHASTIC_ROUNDING=wrong)
-    script.push("ELWADD")
+@rule("UNPACR.*a row of zeros past the last row")
+def zeros_past_the_bank(script, wrong):
+    script.unpack(0, (BF16, BF16), zeros=True, row=63 + wrong, count=16)
+
+
+@rule("PACR.*16-bit Dst as FP32")
+def widening_early(script, wrong):
+    script.pack((FP32 if wrong else BF16, FP32))
 
 
 @rule("MOVD2A.*zero flags disabled is not modelled")

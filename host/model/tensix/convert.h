@@ -7,11 +7,12 @@
 #include <stdint.h>
 
 #include "firmware/hw/config.h"
+#include "host/model/tensix/dither.h"
 #include "host/model/tensix/dst.h"
 
 enum {
     SRC_LOW_BITS = 0xe000, /* of a low half: what SrcA and SrcB have room for */
-    PACK_RUN = 128,
+    PACK_RUN = DITHER_RUN,
 };
 
 /* The coprocessor's FP16. Its exponent 31 is an ordinary one. */
@@ -138,6 +139,7 @@ struct pack_input {
     const bool *masked; /* for each, or NULL if none is */
     size_t count;
     unsigned column;
+    const uint32_t *early_dither, *bfp_dither; /* for each */
 };
 
 bool pack_converts(const struct pack_conversion *conversion);

@@ -239,6 +239,7 @@ struct tensix {
     struct dst_half dst_halves[DST_ROWS / DST_HALF_ROWS];
     uint64_t dst_unpacked; /* the end of the last unpack to Dst */
     struct packer packers[PACKER_COUNT];
+    struct dither dither;
     struct vector_unit vector;
     struct tensix_fault fault;
 };
@@ -322,6 +323,7 @@ enum tensix_status pc_buffer_await_idle(struct thread *thread, struct tensix_req
 bool mover_store(struct tensix *tensix, uint32_t address, uint32_t value, uint64_t time);
 bool mover_load(struct tensix *tensix, uint32_t address, uint32_t *value, uint64_t *time);
 
+const char *mover_execute(struct thread *thread);
 const char *adc_execute(struct thread *thread);
 const char *config_execute(struct thread *thread);
 const char *scalar_execute(struct thread *thread);

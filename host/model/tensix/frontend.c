@@ -22,6 +22,7 @@ static const struct route {
 } routes[UINT8_MAX + 1] = {
     [OP_NOP]                        = {do_nothing,       BLOCK_NOP},
     [OP_MOVD2A ... OP_INCRWC]       = {fpu_execute,      BLOCK_FPU},
+    [OP_XMOV]                       = {mover_execute,    BLOCK_TDMA | BLOCK_MOVER},
     [OP_PACR]                       = {packer_execute,   BLOCK_TDMA | BLOCK_PACKERS},
     [OP_UNPACR ... OP_UNPACR_NOP]   = {unpacker_execute, BLOCK_TDMA | BLOCK_UNPACKERS},
     [OP_SETDMAREG ... OP_LOADIND]   = {scalar_execute,   BLOCK_TDMA | BLOCK_SCALAR},

@@ -40,10 +40,9 @@ static bool move_to_config(struct tensix *tensix, uint64_t offset, const uint8_t
 }
 
 /* False if the move leaves the memories that the mover can reach. */
-static bool move(struct tensix *tensix, uint64_t now)
+static bool move(struct tensix *tensix, const uint32_t *parameters, uint64_t now)
 {
     struct mover *mover = &tensix->mover;
-    const uint32_t *parameters = mover->parameters;
     uint32_t units = (uint16_t)parameters[MOVER_SIZE], size = units * CFG_L1_UNIT;
     enum mover_mode mode = parameters[MOVER_MODE] % MOVER_MODES;
     bool copies = mode == MOVER_COPY_OUT_OF_L1 || mode == MOVER_COPY_WITHIN_L1;
@@ -89,12 +88,30 @@ static bool run_command(struct tensix *tensix, uint32_t command, uint64_t now)
     bool has_parameters = !(command & TDMA_COMPACT);
     switch ((uint8_t)command) {
     case TDMA_MOVE:
-        return has_parameters && move(tensix, now);
+        return has_parameters && move(tensix, tensix->mover.parameters, now);
     case TDMA_WRITE:
         return has_parameters && write_l1(tensix, command, now);
     default:
         return (uint8_t)command == TDMA_WAIT || (uint8_t)command == TDMA_NOP;
     }
+}
+
+/* XMOV holds its thread only until the mover can start. */
+const char *mover_execute(struct thread *thread)
+{
+    const uint32_t parameters[MOVER_PARAMETERS] = {
+        [MOVER_SOURCE] = config_sample(thread, CFG_MOVER_SOURCE),
+        [MOVER_TARGET] = config_sample(thread, CFG_MOVER_TARGET),
+        [MOVER_SIZE] = config_sample(thread, CFG_MOVER_SIZE),
+        [MOVER_MODE] = config_sample(thread, CFG_MOVER_MODE),
+    };
+    if (!ISA_IS(XMOV, thread->word))
+        return thread_fail(thread, TENSIX_UNSUPPORTED, "not modelled");
+    thread->now = later(thread->now, thread->tensix->mover.free);
+    if (!move(thread->tensix, parameters, thread->now))
+        return thread_fail(thread, TENSIX_BAD_ADDRESS,
+                           "leaves the memories that the mover reaches");
+    return NULL;
 }
 
 bool mover_store(struct tensix *tensix, uint32_t address, uint32_t value, uint64_t time)

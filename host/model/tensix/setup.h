@@ -31,14 +31,16 @@ struct unpack_setup {
     unsigned first_position;
 };
 
-enum { EDGE_MASK_ROWS = 16 };
+enum { EDGE_MASK_ROWS = 16, EDGE_MASK_FACES = 16, EDGE_ROW_SETS = 4 };
 
 struct pack_setup {
     struct pack_conversion conversion;
     bool accumulates; /* onto what L1 holds */
-    /* The columns that are kept, for each row of a plane, or for each plane. */
-    bool masks_edges, masks_by_plane;
-    uint16_t edge_masks[EDGE_MASK_ROWS];
+    bool rounds_early_at_random, rounds_bfp_at_random;
+    /* Each face has a set of masks, which are the columns that each of its rows keeps. */
+    bool masks_edges, counts_faces_first;
+    uint8_t row_sets[EDGE_MASK_FACES];
+    uint16_t edge_masks[EDGE_ROW_SETS][EDGE_MASK_ROWS];
     uint8_t plane_rows;
 };
 

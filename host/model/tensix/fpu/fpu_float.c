@@ -34,6 +34,7 @@ static const struct slice WHOLE = {0, SUM_BITS + 1};
 struct target {
     row_bits *dst;
     unsigned undefined;
+    const uint32_t *dither;
     bool wide, fp16; /* or else Dst holds BF16 */
     /* Added to the sum of two operands' exponents, `bias` gives the product's in Dst. */
     int32_t bias, exponent_of_one, exponent_of_nothing;
@@ -70,14 +71,16 @@ LANEWISE int32_t shift_ties_away(int32_t value, int32_t shift)
 }
 
 /* Too small becomes +0, and too large the pattern of infinity. `value` has 23 bits of fraction. */
-LANEWISE uint32_t to_float(int32_t value, int32_t exponent, int32_t bits)
+LANEWISE uint32_t to_float(int32_t value, int32_t exponent, int32_t bits, uint32_t dither)
 {
     int32_t magnitude = abs(value);
     /* Without its second bit, the conversion cannot round up into the next exponent. */
     int32_t top =
         (int32_t)float_exponent(float_to_bits((float)(magnitude & ~(magnitude >> 1)))) - FLOAT_BIAS;
     top = larger(top, 0);
-    int32_t kept = shift_ties_up(magnitude, larger(top - bits, 0)) << larger(bits - top, 0);
+    int32_t dropped = larger(top - bits, 0);
+    int32_t kept =
+        (magnitude + (int32_t)dither_addend(dither, dropped)) >> dropped << larger(bits - top, 0);
     exponent += top - FLOAT_MANTISSA_BITS + (kept >> (bits + 1));
     uint32_t mantissa = kept << (FLOAT_MANTISSA_BITS - bits) & FLOAT_MANTISSA;
     uint32_t ieee =
@@ -126,6 +129,7 @@ LANEWISE void accumulate(struct target *target, unsigned row, const struct terms
                          : target->fp16 ? FP16_MANTISSA_BITS
                                         : BF16_BITS;
     const uint32_t defined = lane_mask(!(target->undefined >> row & 1));
+    const uint32_t *dither = target->dither + (size_t)row * DST_COLUMNS;
     row_bits high, low = {0};
     uint32_t misnormalized = 0;
     memcpy(high, target->dst[row], sizeof high);
@@ -146,7 +150,7 @@ LANEWISE void accumulate(struct target *target, unsigned row, const struct terms
                (int32_t)lane_mask(b > 0);
         sum = (int32_t)((uint32_t)sum << dropped);
         misnormalized |= sum == -1;
-        uint32_t ieee = to_float(sum == -1 ? MISNORMALIZED : sum, exponent, bits);
+        uint32_t ieee = to_float(sum == -1 ? MISNORMALIZED : sum, exponent, bits, dither[i]);
         high[i] = dst_encode_bf16(ieee >> 16);
         low[i] = ieee;
     }
@@ -197,6 +201,11 @@ VECTORIZED static void multiply_matrices(struct target *target, const struct cal
     struct terms a[FACE_ROWS], b[BLOCK_ROWS], first, second;
     read_rows(a, &job->a, FACE_ROWS, SRCA_SLICES[job->phase]);
     read_rows(b, &job->b, job->rows, SRCB_SLICES[job->phase]);
+    for (unsigned row = 1; job->broadcasts_row && row < job->rows; row++) {
+        b[row] = b[0];
+        for (unsigned i = 0; row % 2 && i < DST_COLUMNS; i++)
+            b[row].exponent[i] = NO_EXPONENT;
+    }
     for (unsigned row = 0; row < job->rows; row++) {
         if (stays_zero(target, row, &b[row]))
             continue;
@@ -258,6 +267,7 @@ bool fpu_calculate_floats(const struct calculation *job)
     struct target target = {
         .dst = job->dst,
         .undefined = job->undefined,
+        .dither = job->dither,
         .wide = setup->wide,
         .fp16 = setup->fp16 && !setup->wide,
         .bias = (setup->wide ? FLOAT_BIAS : one) - 2 * one,

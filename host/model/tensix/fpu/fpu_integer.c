@@ -50,7 +50,7 @@ VECTORIZED void fpu_calculate_integers(const struct calculation *job)
         integer_row terms = {0};
         const int32_t *other = b[job->broadcasts_row ? 0 : row];
         if (job->operation == FPU_MULTIPLY_MATRICES) {
-            for (unsigned k = 0; k < FACE_ROWS; k++)
+            for (unsigned k = 0; k < FACE_ROWS && !(job->broadcasts_row && row % 2); k++)
                 FOR_LANES (i, DST_COLUMNS)
                     terms[i] += other[k] * a[k][i];
         } else {

@@ -1,7 +1,7 @@
 /* The matrix unit's sums and products: their operands, their issue and their checks. */
 #include "host/model/tensix/fpu/fpu_math.h"
 
-enum { SHORT_ROWS = 4 };
+enum { SHORT_ROWS = 4, BROADCAST_ROWS = 7 };
 
 static enum fpu_operation operation_of(uint32_t word)
 {
@@ -23,6 +23,8 @@ static void find_operands(struct thread *thread, struct calculation *job)
     if (job->operation != FPU_MULTIPLY_MATRICES) {
         job->broadcasts_row = op.broadcast_srcb_row;
         job->broadcasts_column = op.broadcast_srcb_col0;
+    } else if (ISA_IS(MVMUL, thread->word)) {
+        job->broadcasts_row = ISA_DECODE(MVMUL, thread->word).broadcast_srcb_row;
     }
     job->phase =
         (thread->rwc.fidelity + CFG_GET(thread->config, THREAD_FIDELITY_BASE_PHASE)) % PHASES;
@@ -39,6 +41,8 @@ static void issue(struct thread *thread, struct calculation *job)
     struct isa_ELWADD op = ISA_DECODE(ELWADD, thread->word);
     unsigned address = op.dst_row + dst_math_offset(thread);
     job->rows = ISA_IS(GAPOOL, thread->word) ? SHORT_ROWS : BLOCK_ROWS;
+    if (job->operation == FPU_MULTIPLY_MATRICES && job->broadcasts_row)
+        job->rows = BROADCAST_ROWS;
     unsigned row = dst_physical_row(tensix, address & -job->rows, job->setup->wide);
     bool accumulates = job->operation >= FPU_MULTIPLY || op.add_dst;
     job->dst = &tensix->dst.bits[row];
@@ -51,10 +55,9 @@ static void issue(struct thread *thread, struct calculation *job)
                      accumulates ? FPU_READS_DST | FPU_WRITES_DST : FPU_WRITES_DST);
 }
 
-static void calculate_floats(struct thread *thread, const struct calculation *job)
+static void calculate_floats(struct thread *thread, struct calculation *job)
 {
-    if (job->setup->rounds_at_random)
-        thread_fail(thread, TENSIX_UNSUPPORTED, "rounding at random is not modelled");
+    job->dither = dither_draw(&thread->tensix->dither, 0, job->setup->rounds_at_random);
     if (!job->setup->flushes)
         thread_fail(thread, TENSIX_SRC_HAZARD,
                     "hazard: arithmetic is specified only with Src's zero flags enabled");
@@ -68,8 +71,6 @@ static void calculate_floats(struct thread *thread, const struct calculation *jo
 const char *fpu_calculate(struct thread *thread)
 {
     uint32_t word = thread->word;
-    if (ISA_IS(MVMUL, word) && ISA_DECODE(MVMUL, word).broadcast_srcb_row)
-        return thread_fail(thread, TENSIX_UNSUPPORTED, "broadcasting a row is not modelled");
     if (ISA_IS(GAPOOL, word) && !ISA_DECODE(GAPOOL, word).whole_face)
         return thread_fail(thread, TENSIX_UNSUPPORTED, "only a whole face is modelled");
     const char *waits_for = fpu_await_banks(thread, true, true);

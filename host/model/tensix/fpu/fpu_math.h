@@ -19,7 +19,8 @@ struct calculation {
     enum fpu_operation operation;
     unsigned phase; /* of fidelity */
     struct operand a, b;
-    bool broadcasts_row, broadcasts_column; /* of `b` */
+    bool broadcasts_row, broadcasts_column; /* of `b`; MVMUL makes every other row zero */
+    const uint32_t *dither;                 /* for each result */
     row_bits *dst;
     unsigned rows, undefined; /* a bit for each row that counts as zero */
 };

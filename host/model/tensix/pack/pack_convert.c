@@ -24,9 +24,8 @@ static bool converts_early(const struct pack_conversion *conversion)
     case DATA_BF16:
     case DATA_BFP8:
     case DATA_INT16:
-        return true;
     case DATA_FP32:
-        return wide || (!raw && conversion->rounds_to_10_bits);
+        return true;
     case DATA_TF32:
         return wide || !raw;
     case DATA_INT32:
@@ -94,11 +93,11 @@ LANEWISE uint32_t mantissa_mask(unsigned bits)
     return -(FLOAT_HIDDEN_BIT >> bits);
 }
 
-/* Ties go away from zero, nothing goes past `largest`, and -0 and subnormal results become +0. */
-LANEWISE uint32_t round_early(uint32_t value, uint32_t mask, uint32_t largest)
+/* Nothing goes past `largest`, and -0 and subnormal results become +0. */
+LANEWISE uint32_t round_early(uint32_t value, uint32_t dither, unsigned bits, uint32_t largest)
 {
-    uint32_t magnitude = (value & ~FLOAT_SIGN) + -mask / 2;
-    magnitude = (magnitude < largest ? magnitude : largest) & mask;
+    uint32_t magnitude = (value & ~FLOAT_SIGN) + dither_addend(dither, FLOAT_MANTISSA_BITS - bits);
+    magnitude = (magnitude < largest ? magnitude : largest) & mantissa_mask(bits);
     return ((value & FLOAT_SIGN) | magnitude) & lane_mask(magnitude & FLOAT_INFINITY);
 }
 
@@ -113,16 +112,17 @@ LANEWISE void read_floats(uint32_t *restrict values, const struct pack_input *in
     const uint16_t *high = input->high, *low = input->low;
     const size_t count = input->count;
     const unsigned bits = inner_bits(conversion);
-    const uint32_t mask = mantissa_mask(bits);
+    const uint32_t mask = mantissa_mask(bits), *dither = input->early_dither;
     const bool rounds = !conversion->raw && bits != FLOAT_MANTISSA_BITS;
     if (!has_8_bit_exponent(conversion->inner)) {
         FOR_LANES (i, count) {
             uint32_t value = fp16_spread(fp16_from_dst(high[i]));
-            values[i] = rounds ? round_early(value, mask, fp16_spread(FP16_LARGEST)) : value & mask;
+            values[i] = rounds ? round_early(value, dither[i], bits, fp16_spread(FP16_LARGEST))
+                               : value & mask;
         }
     } else if (rounds) {
         FOR_LANES (i, count)
-            values[i] = round_early(read_wide(high, low, i), mask, FLOAT_INFINITY);
+            values[i] = round_early(read_wide(high, low, i), dither[i], bits, FLOAT_INFINITY);
     } else {
         bool loses_zero = conversion->inner == DATA_BFP8 && !conversion->from_wide;
         uint32_t minus_zero = loses_zero ? FLOAT_SIGN | FLOAT_INFINITY : FLOAT_SIGN;
@@ -212,15 +212,18 @@ LANEWISE void convert_late(uint32_t *restrict values, size_t count,
             values[i] &= (lane_mask(values[i] & FLOAT_INFINITY) & mask) | FLOAT_SIGN;
 }
 
-/* Ties go away from zero, and nothing carries into the shared exponent. */
-LANEWISE uint8_t round_row(uint8_t *restrict bytes, const uint32_t *restrict values)
+/* Nothing carries into the shared exponent. */
+LANEWISE uint8_t round_row(uint8_t *restrict bytes, const uint32_t *restrict values,
+                           const uint32_t *restrict dither)
 {
     uint32_t shared = 0;
     FOR_LANES (i, DST_COLUMNS)
         shared = float_exponent(values[i]) > shared ? float_exponent(values[i]) : shared;
     FOR_LANES (i, DST_COLUMNS) {
-        uint32_t shift = shared - float_exponent(values[i]) + FLOAT_MANTISSA_BITS - BF16_BITS;
-        uint32_t magnitude = ((float_significand(values[i]) >> (shift < 31 ? shift : 31)) + 1) / 2;
+        uint32_t shift = shared - float_exponent(values[i]) + FLOAT_MANTISSA_BITS - BFP8_BITS;
+        shift = shift < DITHER_BITS ? shift : DITHER_BITS;
+        uint32_t magnitude =
+            (float_significand(values[i]) + dither_addend(dither[i], shift)) >> shift;
         magnitude = magnitude < BYTE_LARGEST ? magnitude : BYTE_LARGEST;
         magnitude &= lane_mask(values[i] & FLOAT_INFINITY);
         bytes[i] = (magnitude | (values[i] & FLOAT_SIGN) >> BYTE_SIGN_SHIFT) & lane_mask(magnitude);
@@ -238,11 +241,12 @@ LANEWISE void truncate_row(uint8_t *restrict bytes, const uint8_t *restrict bfp8
 }
 
 LANEWISE void write_bfp(uint8_t *restrict bytes, uint8_t *restrict exponents,
-                        const uint32_t *values, size_t rows, unsigned bits)
+                        const uint32_t *values, const struct pack_input *input, unsigned bits)
 {
-    for (size_t row = 0; row < rows; row++, bytes += DST_COLUMNS * bits / 8) {
+    for (size_t row = 0; row < input->count / DST_COLUMNS; row++, bytes += DST_COLUMNS * bits / 8) {
         uint8_t bfp8[DST_COLUMNS];
-        exponents[row] = round_row(bfp8, values + row * DST_COLUMNS);
+        exponents[row] =
+            round_row(bfp8, values + row * DST_COLUMNS, input->bfp_dither + row * DST_COLUMNS);
         if (bits == 8)
             memcpy(bytes, bfp8, sizeof bfp8);
         else
@@ -291,7 +295,7 @@ VECTORIZED void pack_convert(uint8_t *restrict bytes, uint8_t *restrict exponent
     if (is_float)
         convert_late(values, count, conversion);
     if (is_bfp(conversion->out))
-        write_bfp(bytes, exponents, values, count / DST_COLUMNS, format_bits(conversion->out));
+        write_bfp(bytes, exponents, values, input, format_bits(conversion->out));
     else
         write_values(bytes, values, count, conversion->out);
 }

@@ -1,4 +1,6 @@
 /* Reads a packer's configuration, and refuses what is undefined or not modelled. */
+#include <string.h>
+
 #include "host/model/tensix/registers.h"
 
 struct reader {
@@ -17,15 +19,38 @@ static uint32_t setting(const struct reader *reader, unsigned field)
     return shared_setting(reader, CFG_PACKER(field, reader->packer));
 }
 
+/* Returns a bit for each set of masks that some face has. */
+static unsigned read_row_sets(const struct reader *reader)
+{
+    uint8_t *sets = reader->setup->row_sets;
+    if (!shared_setting(reader, CFG_PACK_EDGE_FACE_SET_ENABLE)) {
+        memset(sets, (int)shared_setting(reader, CFG_NEXT(CFG_PACK_EDGE_ROW_SET, reader->packer)),
+               EDGE_MASK_FACES);
+        return 1u << sets[0];
+    }
+    unsigned mapping =
+        CFG_NTH(CFG_PACK_EDGE_FACE_MAPPING,
+                shared_setting(reader, CFG_NEXT(CFG_PACK_EDGE_FACE_SET, reader->packer)));
+    unsigned first = shared_setting(reader, CFG_NTH(CFG_PACK_DEST_ZOFFSET, reader->packer)),
+             used = 0;
+    for (unsigned face = 0; face < EDGE_MASK_FACES; face++) {
+        sets[face] = shared_setting(reader, CFG_NEXT(mapping, (first + face) % EDGE_MASK_FACES));
+        used |= 1u << sets[face];
+    }
+    return used;
+}
+
 static void read_edge_masks(const struct reader *reader)
 {
     struct pack_setup *setup = reader->setup;
-    unsigned set = shared_setting(reader, CFG_NEXT(CFG_PACK_EDGE_ROW_SET, reader->packer));
-    for (unsigned row = 0; row < EDGE_MASK_ROWS; row++) {
-        unsigned mask =
-            shared_setting(reader, CFG_NEXT(CFG_NTH(CFG_PACK_EDGE_ROW_MAPPING, set), row));
-        setup->edge_masks[row] = shared_setting(reader, CFG_NTH(CFG_PACK_EDGE_MASK, mask));
-        setup->masks_edges |= setup->edge_masks[row] != UINT16_MAX;
+    for (unsigned sets = read_row_sets(reader); sets; sets &= sets - 1) {
+        unsigned set = __builtin_ctz(sets);
+        for (unsigned row = 0; row < EDGE_MASK_ROWS; row++) {
+            unsigned mask =
+                shared_setting(reader, CFG_NEXT(CFG_NTH(CFG_PACK_EDGE_ROW_MAPPING, set), row));
+            setup->edge_masks[set][row] = shared_setting(reader, CFG_NTH(CFG_PACK_EDGE_MASK, mask));
+            setup->masks_edges |= setup->edge_masks[set][row] != UINT16_MAX;
+        }
     }
     if (!setup->masks_edges)
         return;
@@ -33,7 +58,8 @@ static void read_edge_masks(const struct reader *reader)
         shared_setting(reader, CFG_PACK_EDGE_MINUS_INFINITY);
     setup->plane_rows =
         shared_setting(reader, CFG_NTH(CFG_PACK_READS_PER_XY_PLANE, reader->packer));
-    setup->masks_by_plane = shared_setting(reader, CFG_NTH(CFG_PACK_YZ_TRANSPOSED, reader->packer));
+    setup->counts_faces_first =
+        shared_setting(reader, CFG_NTH(CFG_PACK_YZ_TRANSPOSED, reader->packer));
 }
 
 static void read_conversion(const struct reader *reader)
@@ -57,6 +83,8 @@ static void read_conversion(const struct reader *reader)
     if (setting(reader, CFG_PACKER_EXP_THRESHOLD_ENABLE))
         conversion->least_exponent = setting(reader, CFG_PACKER_EXP_THRESHOLD);
     reader->setup->accumulates = setting(reader, CFG_PACKER_L1_ACCUMULATE);
+    reader->setup->rounds_early_at_random = shared_setting(reader, CFG_GASKET_STOCHASTIC_ROUNDING);
+    reader->setup->rounds_bfp_at_random = shared_setting(reader, CFG_PACKER_STOCHASTIC_ROUNDING);
 }
 
 static bool compresses(const struct reader *reader)
@@ -72,12 +100,8 @@ static const char *missing_feature(const struct reader *reader)
     uint16_t sampled = setting(reader, CFG_PACKER_DOWNSAMPLE_MASK);
     if (compresses(reader))
         return "compression";
-    if (shared_setting(reader, CFG_PACK_EDGE_FACE_SET_ENABLE) ||
-        (conversion->inner == DATA_INT8 && shared_setting(reader, CFG_PACK_DESCALE_BY_FACE)))
-        return "an edge mask or a shift that depends on the face";
-    if (shared_setting(reader, CFG_GASKET_STOCHASTIC_ROUNDING) ||
-        shared_setting(reader, CFG_PACKER_STOCHASTIC_ROUNDING))
-        return "rounding at random";
+    if (conversion->inner == DATA_INT8 && shared_setting(reader, CFG_PACK_DESCALE_BY_FACE))
+        return "a shift that depends on the face";
     if (sampled && sampled != UINT16_MAX)
         return "downsampling";
     if (setting(reader, CFG_PACKER_DIS_SHARED_EXP))
@@ -105,6 +129,10 @@ static void check(const struct reader *reader)
                     "cannot pack a %d-bit Dst by format %d%s to format %d",
                     conversion->from_wide ? 32 : 16, conversion->inner,
                     conversion->raw ? ", raw," : "", out);
+    if (conversion->inner == DATA_FP32 && !conversion->from_wide &&
+        (conversion->raw || !conversion->rounds_to_10_bits))
+        thread_fail(thread, TENSIX_DST_HAZARD,
+                    "hazard: reads a 16-bit Dst as FP32, which leaves the low halves unspecified");
     if (reader->setup->accumulates && (format_bytes(out) == 1 || out == DATA_INT16))
         thread_fail(thread, TENSIX_UNDEFINED, "L1 cannot add values of format %d", out);
     if (conversion->relu >= RELU_ABOVE_THRESHOLD &&

@@ -96,9 +96,11 @@ static void find_masked(bool *masked, const struct pack *pack, unsigned column, 
     const struct pack_setup *setup = pack->setup;
     unsigned plane_rows = setup->plane_rows ?: UINT8_MAX + 1;
     for (unsigned i = 0; i < count; i++) {
-        unsigned row = (pack->packer->values_read + i) / DST_COLUMNS;
-        row = setup->masks_by_plane ? row / plane_rows : row % plane_rows;
-        masked[i] = !(setup->edge_masks[row % EDGE_MASK_ROWS] >> (column + i) % DST_COLUMNS & 1);
+        unsigned rows = (pack->packer->values_read + i) / DST_COLUMNS;
+        unsigned row = setup->counts_faces_first ? rows / plane_rows : rows % plane_rows;
+        unsigned face = setup->counts_faces_first ? rows % plane_rows : rows / plane_rows;
+        const uint16_t *masks = setup->edge_masks[setup->row_sets[face % EDGE_MASK_FACES]];
+        masked[i] = !(masks[row % EDGE_MASK_ROWS] >> (column + i) % DST_COLUMNS & 1);
     }
 }
 
@@ -128,8 +130,14 @@ static struct pack_input read_dst(const struct pack *pack, unsigned position, un
     bool wide = pack->conversion->from_wide;
     unsigned row = dst_physical_row(tensix, position / DST_COLUMNS, wide);
     unsigned run = dst_block_of(tensix, row)->undefined ? DST_COLUMNS : PACK_RUN;
-    struct pack_input input = {zeros, zeros, NULL, earlier(most, run - (position & (run - 1))),
-                               position % DST_COLUMNS};
+    struct pack_input input = {
+        .high = zeros,
+        .low = zeros,
+        .count = earlier(most, run - (position & (run - 1))),
+        .column = position % DST_COLUMNS,
+        .early_dither = dither_draw(&tensix->dither, 0, pack->setup->rounds_early_at_random),
+        .bfp_dither = dither_draw(&tensix->dither, 1, pack->setup->rounds_bfp_at_random),
+    };
     if (pack->op->zero_write)
         return input;
     if (!dst_is_undefined(tensix, row)) {

@@ -115,9 +115,15 @@ static bool find_input(struct unpack *unpack)
 }
 
 /* Rows reach SrcA in bursts, and a burst that crosses into the next face loses the rest. */
-static bool check_src_rows(const struct unpack *unpack)
+static bool check_src_rows(struct unpack *unpack)
 {
     enum { MOST_BURST_ROWS = 8 };
+    /* tt-llk follows each unpack to Dst with such a row, which nothing reads. */
+    if (unpack->row >= SRC_ROWS && unpack->rows == 1 && unpack->op.all_datums_are_zero) {
+        thread_fail(unpack->thread, TENSIX_SRC_HAZARD,
+                    "hazard: writes a row of zeros past the last row of its bank");
+        unpack->row %= SRC_ROWS;
+    }
     if (unpack->row + unpack->rows > SRC_ROWS)
         return undefined(unpack, "writes past the last row of its bank");
     if (unpack->src == SRCB || unpack->row % FACE_ROWS + unpack->rows <= FACE_ROWS ||
