@@ -148,12 +148,13 @@ static bool measure(struct request *request, struct sweep sweep)
 }
 
 static struct sweep sweep_of(const struct request *request, const struct package *package,
-                             cradle_dtype dtype)
+                             cradle_dtype dtype, int result)
 {
     struct sweep sweep = request->sweep;
 
     sweep.package = package;
     sweep.config.dtype = dtype;
+    sweep.result = result;
     return sweep;
 }
 
@@ -196,7 +197,8 @@ static void check_sweep(const struct request *request, const struct sweep *sweep
     const char *unused = option_for_a_device(&request->options);
     struct contract contract;
 
-    cli_check(package_contract(sweep->package, sweep->config.dtype, NULL, &contract));
+    cli_check(
+        package_contract(sweep->package, sweep->config.dtype, sweep->result, NULL, &contract));
     if (sweep->config.scalar_given && !op->scalar)
         cli_fail(EXIT_USAGE, "%s takes no decimals or other scalar", op->name);
     if (unused && request->no_device)
@@ -208,21 +210,23 @@ static void check_sweep(const struct request *request, const struct sweep *sweep
         !(sweep->sample && sweep->config.dtype == CRADLE_FP32))
         cli_fail(EXIT_USAGE, "--seed has nothing to draw: %s gets every input, and no device",
                  op->name);
-    if (sweep->ranged && op->inputs == 2 &&
-        (!contract.reference.uses[STEP_GRADIENT] || uses_device(request, sweep) || request->errors))
-        cli_fail(EXIT_USAGE,
-                 "%s has two operands: --range then needs a backward op, and neither a device nor "
-                 "--errors",
-                 op->name);
+    if (sweep->ranged && op->inputs > 1 &&
+        (!contract.backward || uses_device(request, sweep) || request->errors))
+        cli_fail(
+            EXIT_USAGE,
+            "%s has several operands: --range then needs a backward op, and neither a device nor "
+            "--errors",
+            op->name);
 }
 
 static void open_package(const struct request *request, const char *name, struct package *package)
 {
     cli_check(package_open(package, cli_op(name)));
     for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++) {
-        const struct sweep sweep = sweep_of(request, package, dtype);
-        if (is_wanted(request, dtype))
+        for (int result = 0; result < package->op->results && is_wanted(request, dtype); result++) {
+            const struct sweep sweep = sweep_of(request, package, dtype, result);
             check_sweep(request, &sweep);
+        }
     }
 }
 
@@ -231,8 +235,8 @@ static bool measure_and_close(struct request *request, struct package *package)
     bool passed = true;
 
     for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++)
-        if (is_wanted(request, dtype))
-            passed &= measure(request, sweep_of(request, package, dtype));
+        for (int result = 0; result < package->op->results && is_wanted(request, dtype); result++)
+            passed &= measure(request, sweep_of(request, package, dtype, result));
     package_close(package);
     return passed;
 }
@@ -242,7 +246,8 @@ static int cli_ulp(int argc, char **argv)
     const struct argp argp = {
         options, parse, "OP...",
         .doc = "Checks an op on every input of a 16-bit format through the device, and on every "
-               "input of fp32 by its shipped words on the model's vector unit. Ops of two operands "
+               "input of fp32 by its shipped words on the model's vector unit. Ops of several "
+               "operands "
                "get a grid, and a search for their largest error. The exit status is 1 if any "
                "result breaks the op's contract.",
         .children = (const struct argp_child[]){{&cli_device_argp, 0, "The device:", 0}, {0}}};

@@ -49,10 +49,10 @@ static bool find_contract(const cradle_call *call, cradle_dtype dtype, struct co
     double scalar = call->argument_count ? strtod(call->arguments[0].value, NULL) : 0;
     struct package package;
     cli_check(package_open(&package, call->op));
-    bool has_reference = package_reference(&package);
+    bool has_reference = package_reference(&package, 0);
     if (has_reference)
         cli_check(
-            package_contract(&package, dtype, call->argument_count ? &scalar : NULL, contract));
+            package_contract(&package, dtype, 0, call->argument_count ? &scalar : NULL, contract));
     package_close(&package);
     return has_reference;
 }
@@ -60,7 +60,7 @@ static bool find_contract(const cradle_call *call, cradle_dtype dtype, struct co
 static void print_verdict(const struct verdict *verdict)
 {
     printf("%*.10g%10.3f", COLUMN + 2, verdict->reference, fabs(verdict->error));
-    if (finding_is_wrong(verdict->finding) || verdict->finding == FINDING_EXCUSED)
+    if (verdict->finding >= FINDING_EXCUSED)
         printf("  %s", finding_name(verdict->finding));
 }
 
@@ -84,8 +84,13 @@ void values_print(cradle_device *device, const cradle_call *call, const cradle_a
         for (int input = 0; input < arity; input++)
             printf("%*.9g", COLUMN, operands[input][i]);
         printf("%*.9g", COLUMN, results[i]);
-        if (has_reference && i % BFP_GROUP == 0)
-            group_check(&contract, operands[0] + i, operands[arity - 1] + i, padded + i, verdicts);
+        if (has_reference && i % BFP_GROUP == 0) {
+            struct operands at[BFP_GROUP] = {0};
+            for (int k = 0; k < BFP_GROUP; k++)
+                for (int input = 0; input < arity; input++)
+                    at[k].of[input] = operands[input][i + k];
+            group_check(&contract, at, padded + i, verdicts);
+        }
         if (has_reference)
             print_verdict(&verdicts[i % BFP_GROUP]);
         putchar('\n');

@@ -60,11 +60,13 @@ LANEWISE float ulp_error(double reference, float result)
     return fabsf((float)((result - reference) * (union double_bits){.bits = per_ulp}.value));
 }
 
-LANEWISE void classify(const double *references, const float *results, float limit, bool any_zero,
-                       uint32_t *classes, float *errors)
+/* `shares` scale the errors, or are NULL. */
+LANEWISE void classify(const double *references, const float *results, const float *shares,
+                       float limit, bool any_zero, uint32_t *classes, float *errors)
 {
     FOR_LANES (i, PIECE) {
-        float result = results[i], error = ulp_error(references[i], result);
+        float result = results[i],
+              error = ulp_error(references[i], result) * (shares ? shares[i] : 1);
         float inner = (float)(references[i] * (1 - DOUBT));
         float outer = (float)(references[i] * (1 + DOUBT));
         uint32_t bits = float_to_bits(result), size = magnitude(inner);
@@ -89,8 +91,54 @@ static void check_one(const struct contract *contract, uint32_t x, float result,
                       struct tally *tally)
 {
     struct verdict verdict =
-        contract_check(contract, (struct operands){1, float_from_bits(x)}, result);
+        contract_check(contract, contract_operands(contract, float_from_bits(x)), result);
     tally_add(tally, &verdict);
+}
+
+/* An expression at `count` floats from the pattern `start` on. `ulps` may be NULL. */
+LANEWISE void evaluate(const struct contract *contract, const struct expression *expression,
+                       uint32_t start, const double *ulps, double *values, uint32_t count)
+{
+    const double *columns[VARIABLES] = {[VARIABLE_ULP] = ulps};
+    double variables[VARIABLES];
+
+    contract_variables(contract, contract_operands(contract, 0), variables);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = float_from_bits(start + i);
+    columns[contract->arity - 1] = values;
+    expression_values(expression, variables, columns, values, count);
+}
+
+VECTORIZED void block_evaluate(const struct contract *contract, uint32_t start, double *values)
+{
+    evaluate(contract, &contract->reference, start, NULL, values, BLOCK_VALUES);
+}
+
+/* What an ULP is of the unit of each error, which the absolute term adds to. */
+LANEWISE void find_shares(const struct contract *contract, uint32_t start, const double *references,
+                          float *shares)
+{
+    double ulps[PIECE], terms[PIECE];
+
+    FOR_LANES (i, PIECE)
+        ulps[i] =
+            (union double_bits){.bits = double_to_bits(references[i]) & double_to_bits(INFINITY)}
+                .value *
+            FLT_EPSILON;
+    evaluate(contract, &contract->absolute, start, ulps, terms, PIECE);
+    FOR_LANES (i, PIECE)
+        shares[i] = terms[i] > 0 ? (float)(ulps[i] / (ulps[i] + terms[i] / contract->bound)) : 1;
+}
+
+LANEWISE unsigned count_outside(const struct contract *contract, uint32_t start)
+{
+    double inside[PIECE];
+    unsigned outside = 0;
+
+    evaluate(contract, &contract->domain, start, NULL, inside, PIECE);
+    FOR_LANES (i, PIECE)
+        outside += inside[i] == 0;
+    return outside;
 }
 
 LANEWISE void check_piece(const struct contract *contract, uint32_t start, const double *references,
@@ -99,13 +147,25 @@ LANEWISE void check_piece(const struct contract *contract, uint32_t start, const
     const float limit =
         fmin(tally_threshold(tally) + CONTRACT_MARGIN, contract->bound - CONTRACT_MARGIN);
     uint32_t classes[PIECE], sum = 0, undecided = 0;
-    float errors[PIECE];
+    float errors[PIECE], shares[PIECE];
+    const unsigned outside = contract->domain.count ? count_outside(contract, start) : 0;
 
-    if (contract->bound == 0) {
+    if (outside == PIECE) {
+        tally->counts[FINDING_OUTSIDE] += PIECE;
+        return;
+    }
+    if (outside) {
+        FOR_LANES (i, PIECE)
+            classes[i] = UNDECIDED;
+    } else if (contract->bound == 0) {
         classify_exact(references, results, classes);
     } else {
-        classify(references, results, limit, contract->reference.uses[STEP_GRADIENT], classes,
-                 errors);
+        if (contract->absolute.count) {
+            find_shares(contract, start, references, shares);
+            classify(references, results, shares, limit, contract->backward, classes, errors);
+        } else {
+            classify(references, results, NULL, limit, contract->backward, classes, errors);
+        }
         for (size_t half = PIECE / 2; half; half /= 2)
             FOR_LANES (i, half)
                 errors[i] += errors[i + half];

@@ -4,7 +4,6 @@
  */
 #include <math.h>
 
-#include "host/base/float_bits.h"
 #include "host/base/vectorize.h"
 #include "host/eval/block.h"
 
@@ -38,20 +37,26 @@ static void fit(const double *t, const double *values, double *coefficients)
 
 /*
  * Interpolates at Chebyshev points, and checks halfway between them, where the error of such a
- * polynomial peaks. Probes lie on floats, so that none is rounded.
+ * polynomial peaks. Probes lie on floats, so that none is rounded, and no jump or corner between.
  */
-LANEWISE bool interpolate(const struct expression *reference, double x0, double spacing,
+LANEWISE bool interpolate(const struct contract *contract, double x0, double spacing,
                           double *values)
 {
     static const int PLACES[PROBES] = {0,    139,  549,  1199, 2048, 3035, 4095,
                                        5156, 6143, 6992, 7642, 8052, 8191};
     const double middle = BLOCK_VALUES / 2.0;
     double t[PROBES], probes[PROBES], coefficients[DEGREE + 1], least = INFINITY;
+    double variables[VARIABLES];
+    uint64_t pieces[PROBES] = {0};
     bool constant = true, one_sign = true;
 
+    contract_variables(contract, contract_operands(contract, 0), variables);
     for (int i = 0; i < PROBES; i++) {
         t[i] = PLACES[i] - middle;
-        probes[i] = expression_value(reference, 1, x0 + PLACES[i] * spacing);
+        variables[contract->arity - 1] = x0 + PLACES[i] * spacing;
+        probes[i] = expression_value_and_piece(&contract->reference, variables, &pieces[i]);
+        if (pieces[i] != pieces[0])
+            return false;
         constant &= probes[i] == probes[0] || (isnan(probes[i]) && isnan(probes[0]));
         one_sign &= signbit(probes[i]) == signbit(probes[0]);
         least = fmin(least, fabs(probes[i]));
@@ -72,37 +77,44 @@ LANEWISE bool interpolate(const struct expression *reference, double x0, double 
 
 /* Far out, a sine has no smooth stretch as long as a block, and its reduction is slow; sin(a + b)
  * needs few of them. */
-LANEWISE void sum_angles(bool cosine, double x0, double spacing, double *values)
+LANEWISE void sum_angles(enum step_kind function, double x0, double spacing, double *values)
 {
     double sines[ANGLE_STEPS], cosines[ANGLE_STEPS];
 
     for (int i = 0; i < ANGLE_STEPS; i++)
         sincos(i * spacing, &sines[i], &cosines[i]);
     for (int first = 0; first < BLOCK_VALUES; first += ANGLE_STEPS) {
-        double sine, cos_a;
-        sincos(x0 + first * spacing, &sine, &cos_a);
-        const double value = cosine ? cos_a : sine, slope = cosine ? -sine : cos_a;
-        FOR_LANES (i, ANGLE_STEPS)
-            values[first + i] = value * cosines[i] + slope * sines[i];
+        double sin_a, cos_a;
+        sincos(x0 + first * spacing, &sin_a, &cos_a);
+        FOR_LANES (i, ANGLE_STEPS) {
+            const double sine = sin_a * cosines[i] + cos_a * sines[i];
+            const double cosine = cos_a * cosines[i] - sin_a * sines[i];
+            const double above = function == STEP_cos ? cosine : sine;
+            const double below = function == STEP_tan ? cosine : 1;
+            const bool cancelled = (fabs(above) < CANCELLED_SINE) | (fabs(below) < CANCELLED_SINE);
+            values[first + i] = cancelled ? 0 : above / below;
+        }
     }
     for (int i = 0; i < BLOCK_VALUES; i++)
-        if (fabs(values[i]) < CANCELLED_SINE)
-            values[i] = (cosine ? cos : sin)(x0 + i * spacing);
+        if (values[i] == 0)
+            values[i] = (function == STEP_cos   ? cos
+                         : function == STEP_tan ? tan
+                                                : sin)(x0 + i * spacing);
 }
 
-VECTORIZED void block_references(const struct expression *reference, uint32_t start, double *values)
+VECTORIZED void block_references(const struct contract *contract, uint32_t start, double *values)
 {
+    const struct expression *reference = &contract->reference;
     const double x0 = float_from_bits(start), spacing = float_from_bits(start + 1) - x0;
-    const bool is_sinusoid = reference->count == 2 && reference->uses[STEP_X] &&
-                             (reference->uses[STEP_sin] || reference->uses[STEP_cos]);
+    const enum step_kind last = reference->steps[reference->count - 1].kind;
+    const bool is_periodic = reference->count == 2 &&
+                             reference->uses_variable[contract->arity - 1] &&
+                             (last == STEP_sin || last == STEP_cos || last == STEP_tan);
 
-    if (isfinite(x0) && reference->smooth && interpolate(reference, x0, spacing, values))
+    if (isfinite(x0) && contract->bound && interpolate(contract, x0, spacing, values))
         return;
-    if (isfinite(x0) && is_sinusoid) {
-        sum_angles(reference->uses[STEP_cos], x0, spacing, values);
-        return;
-    }
-    for (uint32_t i = 0; i < BLOCK_VALUES; i++)
-        values[i] = float_from_bits(start + i);
-    expression_values(reference, 1, values, values, BLOCK_VALUES);
+    if (isfinite(x0) && is_periodic)
+        sum_angles(last, x0, spacing, values);
+    else
+        block_evaluate(contract, start, values);
 }

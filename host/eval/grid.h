@@ -1,6 +1,6 @@
 /*
- * The inputs of every sweep but the full one of fp32. A round runs x through all 65,536 patterns
- * of its top 16 bits; rounds differ in the bits below those, and in the first of two operands.
+ * The inputs of every sweep but the full one of fp32. A round runs one operand through all
+ * 65,536 patterns of its top 16 bits; rounds differ in the bits below those, and in the others.
  */
 #ifndef CRADLE_EVAL_GRID_H
 #define CRADLE_EVAL_GRID_H
@@ -8,13 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "firmware/tensor.h"
+#include "host/lib/cradle.h"
 
 enum { GRID_ROUND = 1 << 16 };
 
 struct grid {
     cradle_dtype format;
-    bool binary;
+    int arity;
     uint64_t seed;
 };
 
@@ -22,7 +22,7 @@ struct grid {
 uint64_t grid_rounds(const struct grid *grid);
 
 /* `count` inputs from number `start` on, whole groups of bfp8_b, as values of the format. */
-void grid_fill(const struct grid *grid, uint64_t start, size_t count, float *first, float *x);
+void grid_fill(const struct grid *grid, uint64_t start, size_t count, float *const *operands);
 
 /* Spreads every bit of `value` over the result. */
 static inline uint64_t grid_hash(uint64_t value)

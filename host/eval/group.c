@@ -58,22 +58,24 @@ static void check_lost(const struct allowance *allowed, bool may_be_lost, struct
     }
 }
 
-static void check_bfp8(const struct contract *contract, const float *first, const float *x,
+static void check_bfp8(const struct contract *contract, const struct operands *at,
                        const float *results, struct verdict verdicts[BFP_GROUP])
 {
     struct allowance allowed[BFP_GROUP];
     double low = 0, high = 0;
-    bool lost = false;
+    bool lost = false, outside = false;
 
     for (int i = 0; i < BFP_GROUP; i++) {
-        struct operands at = {first[i], x[i]};
-        allowed[i] = contract_allowance(contract, at);
+        allowed[i] = contract_allowance(contract, at[i]);
+        outside |= allowed[i].outside;
         verdicts[i] =
-            (struct verdict){at, results[i], allowed[i].reference, .finding = FINDING_EXCUSED};
+            (struct verdict){at[i], results[i], allowed[i].reference, .finding = FINDING_OUTSIDE};
         low = fmax(low, allowed[i].low);
         high = fmax(high, allowed[i].high);
         lost |= !isfinite(results[i]) || !isfinite(allowed[i].reference);
     }
+    if (outside) /* that result may be anything, and so may the group's exponent */
+        return;
     if (lost) {
         check_lost(allowed, isinf(high), verdicts);
         return;
@@ -94,13 +96,13 @@ static void check_bfp8(const struct contract *contract, const float *first, cons
     check_at(best, allowed, verdicts);
 }
 
-void group_check(const struct contract *contract, const float *first, const float *x,
-                 const float *results, struct verdict verdicts[BFP_GROUP])
+void group_check(const struct contract *contract, const struct operands *at, const float *results,
+                 struct verdict verdicts[BFP_GROUP])
 {
     if (contract->format == CRADLE_BFP8_B) {
-        check_bfp8(contract, first, x, results, verdicts);
+        check_bfp8(contract, at, results, verdicts);
         return;
     }
     for (int i = 0; i < BFP_GROUP; i++)
-        verdicts[i] = contract_check(contract, (struct operands){first[i], x[i]}, results[i]);
+        verdicts[i] = contract_check(contract, at[i], results[i]);
 }

@@ -9,7 +9,7 @@
  * are in steps of the group. Beside an infinity or a NaN, every other value must be NaN.
  * In the other formats each result is checked alone.
  */
-void group_check(const struct contract *contract, const float *first, const float *x,
-                 const float *results, struct verdict verdicts[BFP_GROUP]);
+void group_check(const struct contract *contract, const struct operands *at, const float *results,
+                 struct verdict verdicts[BFP_GROUP]);
 
 #endif

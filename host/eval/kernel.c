@@ -67,7 +67,7 @@ static void read_result(const struct kernel *kernel, enum runner_layout layout, 
     uint32_t words[BLOCK_VALUES];
     uint16_t halves[BLOCK_VALUES];
 
-    runner_read_tile(kernel->runner, 0, layout, words);
+    runner_read_tile(kernel->runner, kernel->result, layout, words);
     if (kernel->format == CRADLE_FP32) {
         memcpy(values, words, sizeof words);
         return;
@@ -79,11 +79,10 @@ static void read_result(const struct kernel *kernel, enum runner_layout layout, 
         format_round(CRADLE_BFP8_B, values, BLOCK_VALUES);
 }
 
-static void start_tile(struct kernel *kernel, const float *first, const float *x)
+static void start_tile(struct kernel *kernel, const float *const *operands)
 {
-    if (kernel->binary)
-        write_operand(kernel, 0, first);
-    write_operand(kernel, kernel->binary, x);
+    for (int i = 0; i < kernel->arity; i++)
+        write_operand(kernel, i, operands[i]);
     runner_replay(kernel->runner, &kernel->guard);
 }
 
@@ -96,19 +95,20 @@ static float find_small_limit(struct kernel *kernel, unsigned small_exponent)
     while (large - small > 1) {
         uint32_t middle = small + (large - small) / 2;
         values[0] = float_from_bits(middle);
-        start_tile(kernel, values, values);
+        start_tile(kernel, (const float *[CRADLE_MAX_INPUTS]){values, values, values, values});
         *(runner_guard_exponent(kernel->runner) == small_exponent ? &small : &large) = middle;
     }
     return float_from_bits(small);
 }
 
-cradle_status kernel_open(struct kernel *kernel, const struct package *package, cradle_dtype dtype)
+cradle_status kernel_open(struct kernel *kernel, const struct package *package, cradle_dtype dtype,
+                          int result)
 {
     const json_t *json = package_kernel(package, dtype);
     const cradle_op_info *op = package->op;
 
-    *kernel =
-        (struct kernel){runner_create(SFPU_MAX_UNITS), dtype, op->inputs == 2, .small_limit = -1};
+    *kernel = (struct kernel){runner_create(SFPU_MAX_UNITS), dtype, op->inputs, result,
+                              .small_limit = -1};
     if (!kernel->runner)
         return fail_out_of_memory();
     if (!json_object_get(json, "tile"))
@@ -131,12 +131,12 @@ void kernel_close(struct kernel *kernel)
         free(kernel->paths[path].insns);
 }
 
-void kernel_run(struct kernel *kernel, enum kernel_path path, const float *first, const float *x,
+void kernel_run(struct kernel *kernel, enum kernel_path path, const float *const *operands,
                 float *results)
 {
     const struct runner_trace *trace = &kernel->paths[path];
 
-    start_tile(kernel, first, x);
+    start_tile(kernel, operands);
     runner_replay(kernel->runner, trace);
     read_result(kernel,
                 trace->count ? LAYOUTS[kernel->format].result : LAYOUTS[kernel->format].operands,

@@ -12,17 +12,18 @@ enum kernel_path { PATH_GENERAL, PATH_SMALL, KERNEL_PATHS };
 struct kernel {
     struct runner *runner;
     cradle_dtype format;
-    bool binary;
+    int arity, result; /* operand i is tile i, and so is result i */
     struct runner_trace guard, paths[KERNEL_PATHS];
     float small_limit; /* the largest magnitude that can take PATH_SMALL; negative without one */
 };
 
 /* Runs the words once with every check. Call kernel_close whether or not this fails. */
-cradle_status kernel_open(struct kernel *kernel, const struct package *package, cradle_dtype dtype);
+cradle_status kernel_open(struct kernel *kernel, const struct package *package, cradle_dtype dtype,
+                          int result);
 void kernel_close(struct kernel *kernel);
 
 /* BLOCK_VALUES values of the format; bfp8_b results are rounded as the packer would. */
-void kernel_run(struct kernel *kernel, enum kernel_path path, const float *first, const float *x,
+void kernel_run(struct kernel *kernel, enum kernel_path path, const float *const *operands,
                 float *results);
 
 #endif

@@ -1,5 +1,7 @@
 #include "host/eval/package.h"
 
+#include <string.h>
+
 #include "host/base/json.h"
 #include "host/base/paths.h"
 
@@ -14,9 +16,12 @@ void package_close(struct package *package)
     json_decref(package->json);
 }
 
-const char *package_reference(const struct package *package)
+const char *package_reference(const struct package *package, int result)
 {
-    return json_string_value(json_object_get(package->json, "reference"));
+    json_t *reference = json_object_get(package->json, "reference");
+
+    return json_string_value(json_is_array(reference) ? json_array_get(reference, result)
+                                                      : reference);
 }
 
 json_t *package_kernel(const struct package *package, cradle_dtype dtype)
@@ -29,25 +34,38 @@ static double default_scalar(const struct package *package)
     return json_number_value(json_object_get(json_object_get(package->json, "scalar"), "default"));
 }
 
-cradle_status package_contract(const struct package *package, cradle_dtype dtype,
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+cradle_status package_contract(const struct package *package, cradle_dtype dtype, int result,
                                const double *scalar, struct contract *contract)
 {
-    const char *name = package->op->name;
+    const cradle_op_info *op = package->op;
     json_t *kernel = package_kernel(package, dtype);
-    double bound = 1; /* a whole program may declare one for every format */
+    json_t *terms = kernel ? kernel : package->json; /* a whole program's are for every format */
+    struct declaration declaration = {.arity = op->inputs,
+                                      .scalar_names = {op->scalar},
+                                      .scalars = {scalar ? *scalar : default_scalar(package)},
+                                      .reference = package_reference(package, result),
+                                      .domain = text_of(package->json, "domain"),
+                                      .absolute = text_of(terms, "absolute")};
+    double bound = 1;
 
-    if (!package_reference(package))
-        return fail(CRADLE_ERROR_ARGUMENT, "%s declares no reference", name);
-    if (json_unpack(kernel ? kernel : package->json, "{s?F}", "max_ulp", &bound) || bound < 0)
-        return fail(CRADLE_ERROR_ARGUMENT, "%s: max_ulp must be a number from 0 up", name);
-    TRY(contract_init(contract, package_reference(package), dtype, bound,
-                      scalar ? *scalar : default_scalar(package)));
+    if (!declaration.reference)
+        return fail(CRADLE_ERROR_ARGUMENT, "%s declares no reference", op->name);
+    if (json_unpack(terms, "{s?F}", "max_ulp", &bound) || bound < 0)
+        return fail(CRADLE_ERROR_ARGUMENT, "%s: max_ulp must be a number from 0 up", op->name);
+    for (int i = 0; i < op->inputs; i++)
+        declaration.operand_names[i] =
+            strcmp(op->input_names[i], "grad") ? op->input_names[i] : "g";
+    TRY(contract_init(contract, &declaration, dtype, bound));
     contract->monotonic = json_is_true(json_object_get(kernel, "monotonic"));
     contract->keeps_subnormals = json_is_true(json_object_get(kernel, "keeps_subnormals"));
-    const bool *uses = contract->reference.uses;
-    if (package->op->inputs != 1 + (uses[STEP_FIRST] || uses[STEP_GRADIENT]))
-        return fail(CRADLE_ERROR_ARGUMENT,
-                    "the reference of %s must use x, and y or g if and only if it has two operands",
-                    name);
+    for (int i = 0; i < op->inputs && op->results == 1; i++)
+        if (!contract->reference.uses_variable[i])
+            return fail(CRADLE_ERROR_ARGUMENT, "the reference of %s must use its operand %s",
+                        op->name, declaration.operand_names[i]);
     return CRADLE_OK;
 }

@@ -14,14 +14,14 @@ struct package {
 cradle_status package_open(struct package *package, const cradle_op_info *op);
 void package_close(struct package *package);
 
-/* NULL if the op declares none. */
-const char *package_reference(const struct package *package);
+/* Of one result. NULL if the op declares none. */
+const char *package_reference(const struct package *package, int result);
 
 /* What sfpasm wrote about the kernel of one format. NULL for a whole program. */
 json_t *package_kernel(const struct package *package, cradle_dtype dtype);
 
-/* What the op promises for results in `dtype`. A NULL `scalar` stands for the op's default. */
-cradle_status package_contract(const struct package *package, cradle_dtype dtype,
+/* What the op promises for one result in `dtype`. A NULL `scalar` stands for the op's default. */
+cradle_status package_contract(const struct package *package, cradle_dtype dtype, int result,
                                const double *scalar, struct contract *contract);
 
 #endif

@@ -13,22 +13,23 @@ static int direction_of(double from, double to)
 static void count_side(const struct contract *contract, const float *x, const float *results,
                        struct reversals *reversals, struct tally *tally)
 {
-    double before = expression_value(&contract->reference, 1, x[0]);
+    double before = contract_value(contract, (struct operands){{x[0]}});
     int direction = 0;
 
     for (int i = 1; i < NEGATIVE; i++) {
-        const double value = expression_value(&contract->reference, 1, x[i]);
+        const double value = contract_value(contract, (struct operands){{x[i]}});
         const int now = direction_of(before, value);
         reversals->monotonic &= now * direction >= 0;
         direction = now ? now : direction;
+        const bool defined = !isnan(before) && !isnan(value);
         before = value;
-        if (direction * direction_of(results[i - 1], results[i]) >= 0)
+        if (!defined || direction * direction_of(results[i - 1], results[i]) >= 0)
             continue;
         reversals->count++;
         if (contract->monotonic)
             tally_add(tally,
                       &(struct verdict){
-                          {1, x[i]}, results[i], results[i - 1], .finding = FINDING_REVERSAL});
+                          {{x[i]}}, results[i], results[i - 1], .finding = FINDING_REVERSAL});
     }
 }
 

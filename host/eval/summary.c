@@ -25,9 +25,9 @@ static void append_examples(json_t *list, const struct sweep *sweep,
 {
     for (unsigned i = 0; i < examples->count; i++) {
         const struct verdict *verdict = &examples->verdicts[i];
-        json_t *inputs = json_pack("[o]", number(verdict->at.x));
-        if (sweep->package->op->inputs == 2)
-            json_array_insert_new(inputs, 0, number(verdict->at.first));
+        json_t *inputs = json_array();
+        for (int k = 0; k < sweep->package->op->inputs; k++)
+            json_array_append_new(inputs, number(verdict->at.of[k]));
         json_array_append_new(
             list, json_pack("{so so so so ss}", "inputs", inputs, "result", number(verdict->result),
                             "reference", number(verdict->reference), "ulp", number(verdict->error),
@@ -60,6 +60,9 @@ void summary_print_json(FILE *file, const struct sweep *sweep, const struct swee
         json_object_update_new(json, json_pack("{sI sb}", "reversals",
                                                (json_int_t)result->reversals.count, "monotonic",
                                                result->reversals.monotonic));
+    if (sweep->package->op->results > 1)
+        json_object_set_new(json, "result",
+                            json_string(sweep->package->op->result_names[sweep->result]));
     if (result->searched)
         json_object_set_new(json, "searched", json_integer((json_int_t)result->searched));
     if (result->derived_ulp)
@@ -73,10 +76,11 @@ static void print_examples(FILE *file, const struct sweep *sweep, const struct e
 {
     for (unsigned i = 0; i < examples->count; i++) {
         const struct verdict *verdict = &examples->verdicts[i];
-        fprintf(file, "    %s(", sweep->package->op->name);
-        if (sweep->package->op->inputs == 2)
-            fprintf(file, "%.9g, ", verdict->at.first);
-        fprintf(file, "%.9g) = %.9g, %s %.10g", verdict->at.x, verdict->result,
+        const int arity = sweep->package->op->inputs;
+        fprintf(file, "    %s", sweep->package->op->name);
+        for (int k = 0; k < arity; k++)
+            fprintf(file, "%s%.9g", k ? ", " : "(", verdict->at.of[k]);
+        fprintf(file, ") = %.9g, %s %.10g", verdict->result,
                 verdict->finding == FINDING_DEPENDS_ON_TILE ? "beside a large value"
                 : verdict->finding == FINDING_REVERSAL      ? "after"
                                                             : "true",
@@ -84,7 +88,7 @@ static void print_examples(FILE *file, const struct sweep *sweep, const struct e
         if (verdict->error != 0)
             fprintf(file, ", %+.4g %s", verdict->error,
                     sweep->config.dtype == CRADLE_BFP8_B ? "steps" : "ULP");
-        fprintf(file, "  (bits %08x -> %08x)\n", float_to_bits(verdict->at.x),
+        fprintf(file, "  (bits %08x -> %08x)\n", float_to_bits(verdict->at.of[arity - 1]),
                 float_to_bits(verdict->result));
     }
 }
@@ -100,12 +104,15 @@ void summary_print(FILE *file, const struct sweep *sweep, const struct sweep_res
         [FINDING_REVERSAL] = "out of order, in an op that is declared monotonic",
     };
     const struct tally *tally = &result->tally;
-    const char *extent = result->gave_up                   ? "given up"
-                         : !result->complete               ? "a part"
-                         : sweep->package->op->inputs == 2 ? "the whole grid"
-                                                           : "all";
+    const char *extent = result->gave_up                  ? "given up"
+                         : !result->complete              ? "a part"
+                         : sweep->package->op->inputs > 1 ? "the whole grid"
+                                                          : "all";
 
-    fprintf(file, "%s %s: %s, on %" PRIu64 " inputs (%s) on the %s\n", sweep->package->op->name,
+    fputs(sweep->package->op->name, file);
+    if (sweep->package->op->results > 1)
+        fprintf(file, "'s %s,", sweep->package->op->result_names[sweep->result]);
+    fprintf(file, " %s: %s, on %" PRIu64 " inputs (%s) on the %s\n",
             cradle_dtype_name(sweep->config.dtype), tally_wrong(tally) ? "FAILED" : "passed",
             result->inputs, extent, sweep->device ? "device" : "bare vector unit");
     if (sweep->config.dtype == CRADLE_BFP8_B)
@@ -115,11 +122,16 @@ void summary_print(FILE *file, const struct sweep *sweep, const struct sweep_res
         fprintf(file, "  max %.4f ULP (bound %g)", tally_max_error(tally), result->contract.bound);
     fprintf(file, ", mean %.4f, %.4f%% correctly rounded\n", of_measured(tally, tally->error_sum),
             100 * of_measured(tally, tally->correctly_rounded));
+    if (result->contract.absolute.count && result->contract.bound)
+        fputs("  the absolute term widens each ULP by its share of the bound\n", file);
+    if (tally->counts[FINDING_OUTSIDE])
+        fprintf(file, "  %" PRIu64 " inputs lie outside the domain, and are not judged\n",
+                tally->counts[FINDING_OUTSIDE]);
     if (result->reversals.count)
         fprintf(file, "  %" PRIu64 " reversals, where the result moves against the true value\n",
                 result->reversals.count);
     if (result->searched)
-        fprintf(file, "  the maximum includes %" PRIu64 " more pairs, from a search for it\n",
+        fprintf(file, "  the maximum includes %" PRIu64 " more inputs, from a search for it\n",
                 result->searched);
     if (result->derived_ulp)
         fprintf(file, "  no gradient can take these x past %.4f ULP\n", result->derived_ulp);

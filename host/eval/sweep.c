@@ -22,10 +22,11 @@ static void count_verdict(const struct stage *stage, struct worker *worker,
     FILE *errors = stage->sweep->errors;
 
     tally_add(&worker->found.tally, verdict);
-    if (worker->kernel.binary)
+    if (stage->contract->arity > 1)
         peaks_add(&worker->found.peaks, (struct peak){fabs(verdict->error), verdict->at});
     if (errors && finding_is_measured(verdict->finding))
-        fwrite((float[]){verdict->at.x, verdict->error}, 2 * sizeof(float), 1, errors);
+        fwrite((float[]){verdict->at.of[stage->contract->arity - 1], verdict->error},
+               2 * sizeof(float), 1, errors);
 }
 
 static void check_each(const struct stage *stage, struct worker *worker, uint64_t start,
@@ -35,7 +36,10 @@ static void check_each(const struct stage *stage, struct worker *worker, uint64_
 
     for (size_t group = 0; group < count; group += BFP_GROUP) {
         const float *results = worker->results + group;
-        group_check(stage->contract, worker->first + group, worker->x + group, results, verdicts);
+        struct operands at[BFP_GROUP];
+        for (size_t i = 0; i < BFP_GROUP; i++)
+            at[i] = worker_input(worker, group + i);
+        group_check(stage->contract, at, results, verdicts);
         for (size_t i = 0; i < BFP_GROUP; i++) {
             count_verdict(stage, worker, &verdicts[i]);
             worker->found.tally.digest +=
@@ -49,15 +53,18 @@ static cradle_status compute_on_device(const struct stage *stage, struct worker 
 {
     const struct sweep *sweep = stage->sweep;
     const cradle_shape shape = {2, {GRID_ROUND / TILE_SIDE, TILE_SIDE}};
-    const cradle_array inputs[] = {{worker->first, CRADLE_HOST_FLOAT32, shape},
-                                   {worker->x, CRADLE_HOST_FLOAT32, shape}};
-    const cradle_call call = {.op = sweep->package->op, .config = sweep->config};
+    const cradle_call call = {
+        .op = sweep->package->op, .results = sweep->result + 1, .config = sweep->config};
+    cradle_array inputs[CRADLE_MAX_INPUTS], results[CRADLE_MAX_RESULTS];
 
+    for (int i = 0; i < call.op->inputs; i++)
+        inputs[i] = (cradle_array){worker->operands[i], CRADLE_HOST_FLOAT32, shape};
+    for (int i = 0; i < call.results; i++) /* the wanted one comes last, and stays */
+        results[i] = (cradle_array){worker->results, CRADLE_HOST_FLOAT32, shape};
     /* The device takes one path for each tile, so only the vector unit can compare the two. */
     if (sweep_has_words(sweep) && worker->kernel.small_limit >= 0)
         worker_compute(worker, stage->contract, GRID_ROUND);
-    return cradle_call_arrays(sweep->device, &call, inputs + 2 - call.op->inputs,
-                              &(cradle_array){worker->results, CRADLE_HOST_FLOAT32, shape});
+    return cradle_call_arrays(sweep->device, &call, inputs, results);
 }
 
 static cradle_status run_inputs(const struct stage *stage, struct worker *worker, uint64_t task)
@@ -67,7 +74,7 @@ static cradle_status run_inputs(const struct stage *stage, struct worker *worker
     const uint64_t start = task * count;
 
     if (!inputs->in_order)
-        grid_fill(&inputs->grid, start, count, worker->first, worker->x);
+        grid_fill(&inputs->grid, start, count, worker->operands);
     else if (!worker_fill_floats(worker, stage->sweep, start, count))
         return CRADLE_OK;
     if (stage->on_device)
@@ -99,7 +106,7 @@ static cradle_status run_first_stage(const struct sweep *sweep, struct inputs *i
     const uint64_t wanted = (sweep->sample + GRID_ROUND - 1) / GRID_ROUND * GRID_ROUND;
     const bool sampled = wanted && wanted < all;
 
-    inputs->in_order = !sampled && !grid->binary && grid->format == CRADLE_FP32;
+    inputs->in_order = !sampled && grid->arity == 1 && grid->format == CRADLE_FP32;
     inputs->a_task = sweep->device ? GRID_ROUND : BLOCK_VALUES;
     const bool in_bulk = inputs->in_order && !sweep->device && !sweep->errors;
     TRY(workers_run(&(struct stage){sweep, &result->contract, .on_device = sweep->device,
@@ -109,7 +116,7 @@ static cradle_status run_first_stage(const struct sweep *sweep, struct inputs *i
                     found));
     result->has_digest = !in_bulk;
     result->complete = found->inputs == all;
-    if (result->complete && !grid->binary &&
+    if (result->complete && grid->arity == 1 &&
         (grid->format == CRADLE_BF16 || grid->format == CRADLE_FP16))
         result->reversals =
             reversals_count(&result->contract, inputs->x, inputs->results, &found->tally);
@@ -121,7 +128,7 @@ static cradle_status search_pairs(const struct sweep *sweep, const struct peaks 
 {
     struct findings found = {.peaks = *peaks};
 
-    if (result->contract.reference.uses[STEP_GRADIENT])
+    if (result->contract.backward)
         TRY(pairs_search_gradients(sweep, &result->contract, &found, &result->derived_ulp));
     else
         TRY(pairs_search(sweep, &result->contract, &found));
@@ -134,17 +141,17 @@ static cradle_status search_pairs(const struct sweep *sweep, const struct peaks 
 cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
 {
     const cradle_config *config = &sweep->config;
-    const bool binary = sweep->package->op->inputs == 2;
+    const int arity = sweep->package->op->inputs;
     struct findings found = {0};
 
     *result = (struct sweep_result){0};
-    TRY(package_contract(sweep->package, config->dtype,
+    TRY(package_contract(sweep->package, config->dtype, sweep->result,
                          config->scalar_given ? &config->scalar : NULL, &result->contract));
-    if (!(binary && sweep->ranged)) {
+    if (!(arity > 1 && sweep->ranged)) {
         struct inputs *inputs = malloc(sizeof *inputs);
         if (!inputs)
             return fail_out_of_memory();
-        inputs->grid = (struct grid){config->dtype, binary, sweep->seed};
+        inputs->grid = (struct grid){config->dtype, arity, sweep->seed};
         cradle_status status = run_first_stage(sweep, inputs, &found, result);
         free(inputs);
         TRY(status);
@@ -153,7 +160,7 @@ cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
     result->inputs = found.inputs;
     result->gave_up = found.gave_up;
     /* bfp8_b has the kernel of bf16, and errors that its encoding dwarfs. */
-    if (binary && sweep_has_words(sweep) && config->dtype != CRADLE_BFP8_B) {
+    if (arity > 1 && sweep_has_words(sweep) && config->dtype != CRADLE_BFP8_B) {
         if (!sweep->sample && !found.gave_up)
             TRY(search_pairs(sweep, &found.peaks, result));
         result->complete &= result->searched && !result->gave_up;

@@ -10,6 +10,7 @@
 struct sweep {
     const struct package *package;
     cradle_config config;  /* dtype must be set */
+    int result;            /* which of the op's */
     cradle_device *device; /* NULL: the shipped words on a bare vector unit, in many threads */
     uint64_t sample;       /* about this many inputs; 0: all */
     uint64_t seed;
@@ -27,7 +28,7 @@ struct sweep_result {
     uint64_t inputs;
     uint64_t searched;  /* further pairs, tried in search of the largest error */
     double derived_ulp; /* see pairs_search_gradients; 0 if there is none */
-    bool complete;      /* every input of a unary op; the whole grid and search of a binary one */
+    bool complete;      /* every input of one operand; the whole grid and search of several */
     bool gave_up;       /* so much was wrong that the rest was left out */
     bool has_digest;    /* a sweep of all fp32 on the vector unit has no time for one */
 };

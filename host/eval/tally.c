@@ -6,7 +6,7 @@ static bool precedes(const struct verdict *a, const struct verdict *b)
 {
     if (fabs(a->error) != fabs(b->error))
         return fabs(a->error) > fabs(b->error);
-    return operands_order(a->at) < operands_order(b->at);
+    return operands_compare(&a->at, &b->at) < 0;
 }
 
 static void keep(struct examples *examples, const struct verdict *verdict)
@@ -16,7 +16,7 @@ static void keep(struct examples *examples, const struct verdict *verdict)
     while (place && precedes(verdict, &examples->verdicts[place - 1]))
         place--;
     if (place == TALLY_EXAMPLES ||
-        (place && operands_order(examples->verdicts[place - 1].at) == operands_order(verdict->at)))
+        (place && operands_compare(&examples->verdicts[place - 1].at, &verdict->at) == 0))
         return;
     examples->count += examples->count < TALLY_EXAMPLES;
     for (unsigned i = examples->count - 1; i > place; i--)
@@ -69,9 +69,9 @@ cradle_status tally_refine(struct tally *tally, const struct contract *contract)
     for (unsigned i = 0; i < worst.count; i++)
         if (!contract_refine(contract, &worst.verdicts[i]))
             return fail(CRADLE_ERROR_ARGUMENT,
-                        "at x = %.9g the reference differs between double and Arb: write it so "
+                        "at %.9g the reference differs between double and Arb: write it so "
                         "that nothing cancels or overflows",
-                        worst.verdicts[i].at.x);
+                        worst.verdicts[i].at.of[contract->arity - 1]);
     tally->worst.count = 0;
     keep_all(&tally->worst, &worst);
     return CRADLE_OK;

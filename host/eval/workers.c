@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "host/base/float_bits.h"
+#include "host/base/vectorize.h"
 
 enum { GIVE_UP_AFTER = 1 << 22 };
 
@@ -28,8 +28,10 @@ static void work(const struct stage *stage, struct findings *found, struct outco
     struct worker *worker = calloc(1, sizeof *worker);
     cradle_status status = worker ? CRADLE_OK : fail_out_of_memory();
 
+    for (int i = 0; worker && i < stage->contract->arity; i++)
+        worker->x = worker->operands[i] = worker->values[i];
     if (worker && (!stage->on_device || sweep_has_words(sweep)))
-        status = kernel_open(&worker->kernel, sweep->package, sweep->config.dtype);
+        status = kernel_open(&worker->kernel, sweep->package, sweep->config.dtype, sweep->result);
 #pragma omp for schedule(dynamic)
     for (uint64_t task = 0; task < stage->tasks; task++) {
         if (status != CRADLE_OK || worker->found.gave_up ||
@@ -59,6 +61,15 @@ cradle_status workers_run(const struct stage *stage, struct findings *found)
     return outcome.status == CRADLE_OK ? CRADLE_OK : fail(outcome.status, "%s", outcome.error.text);
 }
 
+struct operands worker_input(const struct worker *worker, size_t i)
+{
+    struct operands at = {0};
+
+    for (int operand = 0; operand < CRADLE_MAX_INPUTS && worker->operands[operand]; operand++)
+        at.of[operand] = worker->operands[operand][i];
+    return at;
+}
+
 static void count_difference(struct tally *tally, const struct contract *contract,
                              struct operands at, float fast, float general)
 {
@@ -70,9 +81,10 @@ static void count_difference(struct tally *tally, const struct contract *contrac
 }
 
 /* On a device, a value's neighbours choose its path. Here, zeros replace those that are large. */
-static void compare_paths(struct worker *worker, const struct contract *contract, size_t start)
+static void compare_paths(struct worker *worker, const struct contract *contract,
+                          const float **operands, size_t start)
 {
-    const float *first = worker->first + start, *general = worker->results + start;
+    const float *general = worker->results + start;
     float x[BLOCK_VALUES], fast[BLOCK_VALUES], again[BLOCK_VALUES];
     size_t small = 0;
 
@@ -83,39 +95,45 @@ static void compare_paths(struct worker *worker, const struct contract *contract
     }
     if (!small)
         return;
+    operands[contract->arity - 1] = x;
     if (small < BLOCK_VALUES) {
-        kernel_run(&worker->kernel, PATH_GENERAL, first, x, again);
+        kernel_run(&worker->kernel, PATH_GENERAL, operands, again);
         general = again;
     }
-    kernel_run(&worker->kernel, PATH_SMALL, first, x, fast);
+    kernel_run(&worker->kernel, PATH_SMALL, operands, fast);
     for (size_t i = 0; i < BLOCK_VALUES; i++)
-        if (float_to_bits(fast[i]) != float_to_bits(general[i]))
-            count_difference(&worker->found.tally, contract, (struct operands){first[i], x[i]},
-                             fast[i], general[i]);
+        if (float_to_bits(fast[i]) != float_to_bits(general[i])) {
+            struct operands at = worker_input(worker, start + i);
+            at.of[contract->arity - 1] = x[i];
+            count_difference(&worker->found.tally, contract, at, fast[i], general[i]);
+        }
 }
 
 void worker_compute(struct worker *worker, const struct contract *contract, size_t count)
 {
-    for (size_t i = 0; i < count; i += BLOCK_VALUES) {
-        kernel_run(&worker->kernel, PATH_GENERAL, worker->first + i, worker->x + i,
-                   worker->results + i);
+    for (size_t start = 0; start < count; start += BLOCK_VALUES) {
+        const float *operands[CRADLE_MAX_INPUTS];
+        for (int i = 0; i < contract->arity; i++)
+            operands[i] = worker->operands[i] + start;
+        kernel_run(&worker->kernel, PATH_GENERAL, operands, worker->results + start);
         if (worker->kernel.small_limit >= 0)
-            compare_paths(worker, contract, i);
+            compare_paths(worker, contract, operands, start);
     }
 }
 
-bool worker_fill_floats(struct worker *worker, const struct sweep *sweep, uint32_t start,
-                        uint32_t count)
+VECTORIZED bool worker_fill_floats(struct worker *worker, const struct sweep *sweep, uint32_t start,
+                                   uint32_t count)
 {
     const uint32_t least = start & ~FLOAT_SIGN;
 
     if (sweep->ranged &&
         (least > float_to_bits(sweep->to) || least + count - 1 < float_to_bits(fabsf(sweep->from))))
         return false;
-    for (uint32_t i = 0; i < count; i++) {
-        worker->first[i] = 1;
+    for (float *const *other = worker->operands; *other != worker->x; other++)
+        FOR_LANES (i, count)
+            (*other)[i] = 1;
+    FOR_LANES (i, count)
         worker->x[i] = float_from_bits(start + i);
-    }
     return true;
 }
 
@@ -127,7 +145,7 @@ bool worker_check_floats(struct worker *worker, const struct stage *stage, uint6
     if (!worker_fill_floats(worker, stage->sweep, start, BLOCK_VALUES))
         return false;
     worker_compute(worker, stage->contract, BLOCK_VALUES);
-    block_references(&stage->contract->reference, start, references);
+    block_references(stage->contract, start, references);
     block_check(stage->contract, start, references, worker->results, &worker->found.tally);
     worker->found.inputs += BLOCK_VALUES;
     return true;

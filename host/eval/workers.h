@@ -18,8 +18,11 @@ struct findings {
 struct worker {
     struct kernel kernel;
     struct findings found;
-    float first[GRID_ROUND], x[GRID_ROUND], results[GRID_ROUND];
+    float *operands[CRADLE_MAX_INPUTS], *x; /* rows of `values`; x is the op's last */
+    float values[CRADLE_MAX_INPUTS][GRID_ROUND], results[GRID_ROUND];
 };
+
+struct operands worker_input(const struct worker *worker, size_t i);
 
 struct stage {
     const struct sweep *sweep;
@@ -42,7 +45,7 @@ cradle_status workers_run(const struct stage *stage, struct findings *found);
 void worker_compute(struct worker *worker, const struct contract *contract, size_t count);
 
 /*
- * Takes consecutive floats for x, from the pattern `start`, and 1 for any first operand. False if
+ * Takes consecutive floats for x, from the pattern `start`, and 1 for any other operand. False if
  * they lie outside the sweep's range.
  */
 bool worker_fill_floats(struct worker *worker, const struct sweep *sweep, uint32_t start,

@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "host/base/float_bits.h"
 #include "host/base/format.h"
@@ -15,8 +17,9 @@
 #include <cmocka.h>
 
 #define SILU_BW "g * with_root(sigmoid(x) * (1 + x * sigmoid(-x)))"
-#define ROUND   "round_decimals(x, n)"
+#define ROUND   "round_decimals(x, n); abs(n) > 10 ? ulp : 0"
 
+/* A reference may be followed by an absolute term and a domain, each after a semicolon. */
 static const struct row {
     const char *reference;
     cradle_dtype format;
@@ -76,12 +79,48 @@ static const struct row {
     {SILU_BW, CRADLE_BF16, 1, 0, 1, -1.28125f, 0x1p-10f, FINDING_PAST_BOUND},
     {SILU_BW, CRADLE_BF16, 1, 0, 1, -12, 0, FINDING_PAST_BOUND},
     {SILU_BW, CRADLE_BF16, 1, 0, 3, INFINITY, 3, FINDING_WITHIN_BOUND},
+    {"-g / exp(x)", CRADLE_FP32, 3, 0, 1e30f, 100, 0, FINDING_EXCUSED},
+    {"g + x", CRADLE_FP32, 1, 0, 2, 3, 5, FINDING_WITHIN_BOUND},
+    {"g + x", CRADLE_FP32, 1, 0, 2, 3, 8, FINDING_PAST_BOUND},
+    {"g * g * x", CRADLE_FP32, 1, 0, 2, 3, 12, FINDING_WITHIN_BOUND},
+    {"x / g", CRADLE_FP32, 1, 0, 2, 3, 1.5f, FINDING_WITHIN_BOUND},
+
+    {"y + x", CRADLE_BF16, 0.5, 0, INFINITY, -INFINITY, NAN, FINDING_SPECIAL},
+    {"y + x", CRADLE_BF16, 0.5, 0, INFINITY, -INFINITY, INFINITY, FINDING_WRONG_SPECIAL},
+    {"y * x", CRADLE_BF16, 0.5, 0, 0, INFINITY, NAN, FINDING_SPECIAL},
+    {"y + x", CRADLE_BF16, 0.5, 0, 256, 1, 256, FINDING_WITHIN_BOUND},
+    {"y + x", CRADLE_BF16, 0.5, 0, 256, 1, 258, FINDING_PAST_BOUND},
+    {"y + x", CRADLE_BF16, 0.5, 0, 3, -3, -0.0f, FINDING_WRONG_ZERO_SIGN},
+    {"y + x", CRADLE_BF16, 0.5, 0, -0.0f, -0.0f, 0, FINDING_WRONG_ZERO_SIGN},
+    {"y < x", CRADLE_FP32, 0, 0, 0, 1e-40f, 0, FINDING_PAST_BOUND},
+    {"y >= x", CRADLE_FP32, 0, 0, NAN, 1, 0, FINDING_WITHIN_BOUND},
+    {"pow(y, x)", CRADLE_FP32, 2, 0, 0, 0, 1, FINDING_WITHIN_BOUND},
+    {"pow(y, x)", CRADLE_FP32, 2, 0, -2, 3, 8, FINDING_PAST_BOUND},
+
+    {"sin(x); 0x1p-20", CRADLE_FP32, 2, 0, 0, 3.14159274f, 0, FINDING_WITHIN_BOUND},
+    {"sin(x); 0x1p-20", CRADLE_FP32, 2, 0, 0, 3.14159274f, 0x1p-19f, FINDING_PAST_BOUND},
+    {"sin(x); 0x1p-20", CRADLE_FP32, 2, 0, 0, 0, 0x1p-21f, FINDING_WITHIN_BOUND},
+    {"sin(x)", CRADLE_FP32, 2, 0, 0, 0, 0x1p-149f, FINDING_PAST_BOUND},
+    {"sin(x); 0; abs(x) <= pi", CRADLE_FP32, 2, 0, 0, 4, 7, FINDING_OUTSIDE},
+    {"sin(x); 0; abs(x) <= pi", CRADLE_FP32, 2, 0, 0, 3, 7, FINDING_PAST_BOUND},
 };
 
-static struct contract made(const char *reference, cradle_dtype format, double bound, double scalar)
+static struct contract made(const char *text, cradle_dtype format, double bound, double scalar)
 {
+    char copy[128], *rest = copy;
     struct contract contract;
-    assert_int_equal(contract_init(&contract, reference, format, bound, scalar), CRADLE_OK);
+    struct declaration declaration = {.arity = 1, .operand_names = {"x"}, .scalars = {scalar}};
+
+    snprintf(copy, sizeof copy, "%s", text);
+    declaration.reference = strsep(&rest, ";");
+    declaration.absolute = strsep(&rest, ";");
+    declaration.domain = rest;
+    if (contract_init(&contract, &declaration, format, bound) == CRADLE_OK)
+        return contract;
+    declaration.arity = 2;
+    declaration.operand_names[0] = strchr(text, 'y') ? "y" : "g";
+    declaration.operand_names[1] = "x";
+    assert_int_equal(contract_init(&contract, &declaration, format, bound), CRADLE_OK);
     return contract;
 }
 
@@ -90,7 +129,8 @@ static void single_results(void **state)
     (void)state;
     for (const struct row *row = ROWS; row < ROWS + sizeof ROWS / sizeof *ROWS; row++) {
         struct contract contract = made(row->reference, row->format, row->bound, row->scalar);
-        struct operands at = {row->first, row->x};
+        struct operands at = {{row->first}};
+        at.of[contract.arity - 1] = row->x;
         enum finding finding = contract_check(&contract, at, row->result).finding;
         if (finding != row->finding)
             fail_msg("%s = %g at %g, %g: %s, not %s", row->reference, row->result, row->first,
@@ -101,7 +141,7 @@ static void single_results(void **state)
 static void an_op_that_keeps_subnormals_may_not_flush_them(void **state)
 {
     struct contract contract = made("log(x)", CRADLE_FP32, 1, 0);
-    const struct operands tiny = {1, 1e-40f}, negative = {1, -1e-40f};
+    const struct operands tiny = {{1e-40f}}, negative = {{-1e-40f}};
 
     (void)state;
     contract.keeps_subnormals = true;
@@ -114,9 +154,12 @@ static unsigned wrong_in_group(const struct contract *contract, const float *x,
                                const float *results)
 {
     struct verdict verdicts[BFP_GROUP];
+    struct operands at[BFP_GROUP];
     unsigned wrong = 0;
 
-    group_check(contract, x, x, results, verdicts);
+    for (int i = 0; i < BFP_GROUP; i++)
+        at[i] = contract_operands(contract, x[i]);
+    group_check(contract, at, results, verdicts);
     for (int i = 0; i < BFP_GROUP; i++)
         wrong += finding_is_wrong(verdicts[i].finding);
     return wrong;
@@ -167,7 +210,9 @@ static float spoiled(double reference, uint32_t random)
 
 static void blocks_are_checked_as_their_values_are(void **state)
 {
-    static const char *const REFERENCES[] = {"exp(x)", "log(x)", "sin(x)", "1 / x", "floor(x)"};
+    static const char *const REFERENCES[] = {
+        "floor(x)", "exp(x)", "log(x)",
+        "sin(x)",   "1 / x",  "x > 1.0005 ? x : expm1(x); abs(x) * ulp; x < 88.73"};
     static const float STARTS[] = {0,  1e-39f, 1e-38f, -1e-7f,  1,        3.1415f, -87.3365f,
                                    -7, 88.72f, 1e20f,  8.5e37f, INFINITY, -NAN};
     static float results[BLOCK_VALUES];
@@ -175,17 +220,17 @@ static void blocks_are_checked_as_their_values_are(void **state)
 
     (void)state;
     for (size_t r = 0; r < sizeof REFERENCES / sizeof *REFERENCES; r++) {
-        const struct contract contract = made(REFERENCES[r], CRADLE_FP32, r < 4 ? 1.7 : 0, 0);
+        const struct contract contract = made(REFERENCES[r], CRADLE_FP32, r ? 1.7 : 0, 0);
         struct tally bulk = {0}, single = {0};
         for (size_t s = 0; s < sizeof STARTS / sizeof *STARTS; s++) {
             const uint32_t start = float_to_bits(STARTS[s]) & -BLOCK_VALUES;
             for (uint32_t i = 0; i < BLOCK_VALUES; i++) {
-                struct operands at = {1, float_from_bits(start + i)};
-                results[i] = spoiled(expression_value(&contract.reference, 1, at.x), grid_hash(i));
+                struct operands at = {{float_from_bits(start + i)}};
+                results[i] = spoiled(contract_value(&contract, at), grid_hash(i));
                 struct verdict verdict = contract_check(&contract, at, results[i]);
                 tally_add(&single, &verdict);
             }
-            block_references(&contract.reference, start, references);
+            block_references(&contract, start, references);
             block_check(&contract, start, references, results, &bulk);
         }
         assert_true(tally_wrong(&single) > 0);
@@ -199,7 +244,7 @@ static void blocks_are_checked_as_their_values_are(void **state)
 static void a_reference_that_cancels_is_refused(void **state)
 {
     const struct contract contract = made("exp(x) - 1", CRADLE_FP32, 2, 0);
-    struct verdict verdict = contract_check(&contract, (struct operands){1, 1e-12f}, 1e-12f);
+    struct verdict verdict = contract_check(&contract, (struct operands){{1e-12f}}, 1e-12f);
     struct tally tally = {0};
 
     (void)state;

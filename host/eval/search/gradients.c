@@ -52,7 +52,7 @@ static void add_gradients(struct batch *batch, float x, uint32_t largest, unsign
 {
     for (unsigned i = 0; i < count; i++, batch->count++) {
         uint32_t sign = grid_hash(batch->count) & FLOAT_SIGN;
-        batch->worker->first[batch->count] =
+        batch->worker->operands[0][batch->count] =
             float_from_bits((largest - i * stride(batch->contract)) | sign);
         batch->worker->x[batch->count] = x;
     }
@@ -89,14 +89,15 @@ static void check_batch(const struct batch *batch)
     for (size_t group = 0, i = 0; group < batch->groups; group++) {
         const struct derivative derivative = batch->group[group].derivative;
         for (; i < batch->group[group].end; i++) {
-            const struct operands at = {worker->first[i], worker->x[i]};
-            double error = fabs(worker->results[i] - at.first * derivative.value) /
-                           contract_ulp(contract, at.first * derivative.scale);
+            const double gradient = worker->operands[0][i];
+            double error = fabs(worker->results[i] - gradient * derivative.value) /
+                           contract_ulp(contract, gradient * derivative.scale);
             if (error < fmin(tally_threshold(tally), contract->bound) ||
                 (worker->results[i] == 0 &&
-                 fabs(at.first * derivative.value) < contract->least_normal))
+                 fabs(gradient * derivative.value) < contract->least_normal))
                 continue;
-            struct verdict verdict = contract_check(contract, at, worker->results[i]);
+            struct verdict verdict =
+                contract_check(contract, worker_input(worker, i), worker->results[i]);
             tally_add(tally, &verdict);
         }
     }
@@ -107,12 +108,12 @@ static cradle_status try_patterns(const struct stage *stage, struct worker *work
 {
     const struct contract *contract = stage->contract;
     const bool fp32 = contract->format == CRADLE_FP32;
-    const struct grid grid = {.format = contract->format, .seed = stage->sweep->seed};
+    const struct grid grid = {.format = contract->format, .arity = 1, .seed = stage->sweep->seed};
     struct batch batch = {.worker = worker, .contract = contract};
-    float unused[PATTERNS_A_TASK], x[PATTERNS_A_TASK];
+    float x[PATTERNS_A_TASK];
 
     /* The grid's second round gives fp32 random low bits. */
-    grid_fill(&grid, GRID_ROUND + task * PATTERNS_A_TASK, PATTERNS_A_TASK, unused, x);
+    grid_fill(&grid, GRID_ROUND + task * PATTERNS_A_TASK, PATTERNS_A_TASK, (float *[]){x});
     for (int i = 0; i < PATTERNS_A_TASK; i++)
         add_input(&batch, x[i], fp32 ? FEW_FP32_GRADIENTS : (unsigned)(1 / contract->epsilon));
     check_batch(&batch);
@@ -124,7 +125,7 @@ static cradle_status try_peak(const struct stage *stage, struct worker *worker, 
     const struct peaks *peaks = stage->context;
     struct batch batch = {.worker = worker, .contract = stage->contract};
 
-    add_input(&batch, peaks->list[task].at.x, MANY_FP32_GRADIENTS);
+    add_input(&batch, peaks->list[task].at.of[1], MANY_FP32_GRADIENTS);
     check_batch(&batch);
     return CRADLE_OK;
 }
@@ -171,7 +172,7 @@ VECTORIZED static void find_peaks(struct worker *worker, const struct contract *
             if (is_off_by(references[i], factor, share) &&
                 largest_error(contract, truth, factor) > peaks_threshold(peaks) - CONTRACT_MARGIN &&
                 contract_derivative(contract, x, &truth))
-                peaks_add(peaks, (struct peak){largest_error(contract, truth, factor), {1, x}});
+                peaks_add(peaks, (struct peak){largest_error(contract, truth, factor), {{1, x}}});
         }
     }
 }

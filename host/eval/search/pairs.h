@@ -1,5 +1,5 @@
 /*
- * An op of two operands has too many pairs to run them all, and a grid misses the worst. These
+ * An op of several operands has too many inputs to run them all, and a grid misses the worst. These
  * searches go where the error peaks.
  */
 #ifndef CRADLE_EVAL_PAIRS_H
@@ -14,7 +14,7 @@
 cradle_status pairs_search_gradients(const struct sweep *sweep, const struct contract *contract,
                                      struct findings *found, double *derived_ulp);
 
-/* For any other op. In fp32 it climbs from the peaks that `found` holds. */
+/* For any other op. It climbs from the peaks that `found` holds. */
 cradle_status pairs_search(const struct sweep *sweep, const struct contract *contract,
                            struct findings *found);
 

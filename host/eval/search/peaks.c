@@ -13,7 +13,7 @@ void peaks_add(struct peaks *peaks, struct peak peak)
     while (place && peaks->list[place - 1].height < peak.height)
         place--;
     if (place && peaks->list[place - 1].height == peak.height) {
-        if (operands_order(peak.at) < operands_order(peaks->list[place - 1].at))
+        if (operands_compare(&peak.at, &peaks->list[place - 1].at) < 0)
             peaks->list[place - 1] = peak;
     } else if (place < PEAKS) {
         peaks->count += peaks->count < PEAKS;

@@ -2,7 +2,7 @@
 #ifndef CRADLE_EVAL_PEAKS_H
 #define CRADLE_EVAL_PEAKS_H
 
-#include "host/eval/reference/expression.h"
+#include "host/eval/contract.h"
 
 enum { PEAKS = 64 };
 

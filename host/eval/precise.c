@@ -1,4 +1,5 @@
-/* Reference expressions in Arb's ball arithmetic, whose error bounds are proven. */
+#include "host/eval/precise.h"
+
 #include <flint/flint.h>
 #include <math.h>
 
@@ -9,8 +10,6 @@
 #include <arb.h>
 #include <arb_hypgeom.h>
 #endif
-
-#include "host/eval/reference/expression.h"
 
 enum { FIRST_PRECISION = 128, LAST_PRECISION = 2048, WANTED_BITS = 54 };
 
@@ -36,6 +35,62 @@ static void precise_bessel_i(arb_t r, ulong order, const arb_t a, slong p)
 {
     arb_set_ui(r, order);
     arb_hypgeom_bessel_i(r, r, a, p);
+}
+
+static void precise_bessel_ie(arb_t r, ulong order, const arb_t a, slong p)
+{
+    arb_t size;
+
+    arb_init(size);
+    arb_abs(size, a);
+    arb_set_ui(r, order);
+    arb_hypgeom_bessel_i_scaled(r, r, size, p);
+    if (order && arb_is_negative(a))
+        arb_neg(r, r);
+    arb_clear(size);
+}
+
+static void precise_exp2(arb_t r, const arb_t a, slong p)
+{
+    arb_set_ui(r, 2);
+    arb_pow(r, r, a, p);
+}
+
+/* A ball has no signed zero. */
+static void precise_copysign(arb_t r, const arb_t a, const arb_t b)
+{
+    arb_abs(r, a);
+    if (arb_is_negative(b))
+        arb_neg(r, r);
+    else if (!arb_is_positive(b))
+        arb_indeterminate(r);
+}
+
+/* a - b * whole(a / b) */
+static void precise_rest(arb_t r, const arb_t a, const arb_t b,
+                         void (*whole)(arb_t, const arb_t, slong), slong p)
+{
+    arb_div(r, a, b, p);
+    whole(r, r, p);
+    arb_mul(r, r, b, p);
+    arb_sub(r, a, r, p);
+}
+
+/* Balls that overlap may leave a comparison open, until they are made narrower. */
+static void precise_truth(arb_t r, bool holds, bool fails)
+{
+    if (holds || fails)
+        arb_set_ui(r, holds);
+    else
+        arb_indeterminate(r);
+}
+
+static void precise_where(arb_t r, const arb_t condition, const arb_t yes, const arb_t no)
+{
+    if (arb_is_nonzero(condition) || arb_is_zero(condition))
+        arb_set(r, arb_is_zero(condition) ? no : yes);
+    else
+        arb_indeterminate(r);
 }
 
 static void precise_trunc(arb_t r, const arb_t a, slong p)
@@ -69,7 +124,7 @@ static void precise_round(arb_t r, const arb_t a, slong p)
 }
 
 /* Leaves the value in stack[1]; stack[0] receives each step's result. */
-static void evaluate(const struct expression *expression, struct operands at, arb_ptr stack,
+static void evaluate(const struct expression *expression, const double *variables, arb_ptr stack,
                      slong p)
 {
     arb_ptr r = stack, top = stack;
@@ -77,35 +132,32 @@ static void evaluate(const struct expression *expression, struct operands at, ar
     for (unsigned s = 0; s < expression->count; s++) {
         const struct step *step = &expression->steps[s];
         switch (step->kind) {
-#define FUNCTION(name, operands, smooth, plain, precise)                                           \
+#define FUNCTION(name, operands, piece, plain, precise)                                            \
     case STEP_##name: {                                                                            \
-        arb_srcptr a = top + 1 - (operands), b = top;                                              \
-        (void)a, (void)b;                                                                          \
+        arb_srcptr a = top + 1 - (operands), b = a + (operands) / 2, c = top;                      \
+        (void)a, (void)b, (void)c;                                                                 \
         precise;                                                                                   \
         top -= (operands);                                                                         \
         break;                                                                                     \
     }
-#include "host/eval/reference/functions.def"
+#include "host/base/expression/functions.def"
 #undef FUNCTION
         case STEP_PI:
             arb_const_pi(r, p);
             break;
         default:
-            arb_set_d(r, step->kind == STEP_NUMBER   ? step->number
-                         : step->kind == STEP_SCALAR ? expression->scalar
-                         : step->kind == STEP_X      ? at.x
-                                                     : at.first);
+            arb_set_d(r, step->kind == STEP_NUMBER ? step->number : variables[step->variable]);
         }
         arb_swap(++top, r);
     }
 }
 
-double expression_excess(const struct expression *expression, struct operands at, double anchor)
+double precise_excess(const struct expression *expression, const double *variables, double anchor)
 {
     arb_ptr stack = _arb_vec_init(EXPRESSION_DEPTH + 1), excess = stack + 1;
 
     for (slong p = FIRST_PRECISION; p <= LAST_PRECISION; p *= 2) {
-        evaluate(expression, at, stack, p);
+        evaluate(expression, variables, stack, p);
         arb_set_d(stack, anchor);
         arb_sub(excess, excess, stack, p);
         if (arb_is_finite(excess) && arb_rel_accuracy_bits(excess) >= WANTED_BITS)
