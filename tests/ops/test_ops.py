@@ -114,7 +114,7 @@ def test_bad_usage_is_refused(cli, arguments):
     ("exp --dtype fp32 --range 1,2 --sample 100", "--sample"),
     ("exp --range 1,2", "--dtype fp32"),
     ("exp --dtype all --range 1,2", "--dtype fp32"),
-    ("exp atan2 --dtype fp32 --range 1,2", "atan2 has two operands"),
+    ("exp atan2 --dtype fp32 --range 1,2", "atan2 has several operands"),
     ("round exp --decimals 1", "exp takes no decimals"),
     ("exp --no-device --device qemu", "--device"),
     ("exp --no-device --seed 3", "--seed"),
