@@ -55,7 +55,7 @@ static void decode_arithmetic(struct instruction *instruction)
         instruction->operation = SUB;
 }
 
-static struct instruction decode(uint32_t word)
+__attribute__((noinline)) static struct instruction decode(uint32_t word)
 {
     struct instruction instruction = {.word = word, .op = rv32_decode(word)};
     switch (instruction.op.kind) {
@@ -174,6 +174,11 @@ static bool jump(struct risc *risc, struct rv32 op, uint32_t target)
     return true;
 }
 
+__attribute__((noinline)) static void leave_to_model(struct risc *risc)
+{
+    risc_execute(risc, NULL);
+}
+
 /* False once the model has had a hand in it, so that the schedule may have changed. */
 static bool step(struct risc *risc)
 {
@@ -185,7 +190,7 @@ static bool step(struct risc *risc)
     if (operation >= LOAD) {
         if (operation != MODEL && is_local(risc, a + op.offset))
             return access_local_ram(risc, op, a + op.offset);
-        risc_execute(risc, NULL);
+        leave_to_model(risc);
         return false;
     }
     pipeline_compute(&risc->pipeline, pc, op);
@@ -202,7 +207,7 @@ static bool step(struct risc *risc)
     return true;
 }
 
-static void run_risc(struct chip *chip, struct risc *risc)
+__attribute__((flatten, noinline)) static void run_risc(struct chip *chip, struct risc *risc)
 {
     for (unsigned count = 0; count < LONGEST_RUN; count++) {
         if (!can_run(risc, risc->pc)) {

@@ -14,7 +14,9 @@ static void move_tail(struct calendar *calendar, unsigned from, unsigned to)
 /* The first entry that ends at `time` or later. */
 static unsigned first_reaching(const struct calendar *calendar, uint64_t time)
 {
-    unsigned first = calendar->count;
+    unsigned first = earlier(calendar->latest, calendar->count);
+    while (first < calendar->count && calendar->taken[first].end < time)
+        first++;
     while (first > 0 && calendar->taken[first - 1].end >= time)
         first--;
     return first;
@@ -52,5 +54,6 @@ struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t
     }
     move_tail(calendar, next, first + 1);
     taken[first] = merged;
+    calendar->latest = first;
     return booked;
 }

@@ -12,6 +12,7 @@ enum { CALENDAR_ENTRIES = 127 };
 struct calendar {
     uint64_t busy; /* cycles booked */
     unsigned count;
+    unsigned latest; /* the entry of the last booking, near which the next one mostly falls */
     /* In order, with gaps between them. When there is no room, the earlier half is forgotten. */
     struct interval taken[CALENDAR_ENTRIES];
 };
