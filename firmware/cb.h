@@ -87,7 +87,7 @@ INLINE uint32_t cb_await(uint32_t cb, enum cb_role role, uint32_t count, uint32_
     do
         known = (mmio_read(other) + bias) & COUNT_MASK;
     while (known < pages);
-    compiler_barrier();
+    invalidate_l1_cache();
     return known;
 }
 

@@ -31,6 +31,9 @@
 #define NOC_SEMAPHORE_STRIDE 16
 #define NOC_SEMAPHORE(index) (0x1680 + NOC_SEMAPHORE_STRIDE * (index))
 
+/* 16 bytes for each NoC, from which a word is sent where an inline write cannot take it. */
+#define INLINE_SOURCE(noc) (NOC_SEMAPHORE(NOC_SEMAPHORE_COUNT) + NOC_ALIGNMENT * (noc))
+
 #define BOOT_PREFETCH      0x17E0 /* not 0 if the instruction prefetchers are to be turned on */
 #define ATOMIC_ANSWER_WORD 0x17F0 /* takes the old values that NoC atomics send back */
 #define FENCE_WORD         0x17FC /* holds nothing: see l1_fence */
@@ -107,7 +110,7 @@ struct failure_stack {
 
 /* A circular buffer. Each launch finds it empty. It may lie over a tensor's shard. */
 struct launch_cb {
-    uint32_t address;    /* a multiple of 32 */
+    uint32_t address;    /* a multiple of NOC_DRAM_READ_ALIGNMENT */
     uint32_t page_bytes; /* a multiple of CB_PAGE_UNIT */
     uint16_t pages;      /* 0 if unused */
     uint16_t format;     /* cradle_dtype */

@@ -45,6 +45,13 @@ INLINE void niu_await(uint32_t address, uint32_t value)
     compiler_barrier();
 }
 
+/* For a count of answers, after which what the requests wrote to this core may be read. */
+INLINE void niu_await_answers(uint32_t counter, uint32_t count)
+{
+    niu_await(niu_state.base + NIU_COUNTER(counter), count);
+    invalidate_l1_cache();
+}
+
 INLINE uint32_t niu_registers(enum niu_initiator initiator)
 {
     return niu_state.base + NIU_INITIATOR(initiator);
@@ -60,16 +67,19 @@ INLINE uint32_t niu_is_busy(uint32_t registers)
 
 INLINE uint32_t niu_own_mid(void)
 {
-    return NIU_MID(mmio_read(niu_state.base + NIU_NODE_ID) & NOC_NODE_MASK);
+    return NIU_MID(mmio_read(niu_state.base + NIU_OWN_NODE) & NOC_NODE_MASK);
 }
 
 /*
  * The NoC may read L1 before this RISC's last stores have reached it. After three more stores, to
- * registers, any load from L1 follows them; so its value is awaited before the command.
+ * registers, any load from L1 follows them; so its value is awaited before the command. A store
+ * keeps a data cache from answering that load.
  */
 INLINE uint32_t niu_begin_fence(void)
 {
-    return mmio_read((uint32_t)&LAUNCH->core);
+    if (DCACHE_SIZE)
+        mmio_write(FENCE_WORD, 0);
+    return mmio_read(DCACHE_SIZE ? FENCE_WORD : (uint32_t)&LAUNCH->core);
 }
 
 INLINE void niu_end_fence(uint32_t loaded)

@@ -73,18 +73,18 @@ HOT void noc_async_write(uint32_t from, uint64_t to, uint32_t bytes)
 
 HOT void noc_async_read_barrier(void)
 {
-    niu_await(niu_state.base + NIU_COUNTER(NIU_READS_ANSWERED), niu_state.reads);
+    niu_await_answers(NIU_READS_ANSWERED, niu_state.reads);
 }
 
 HOT void noc_async_write_barrier(void)
 {
-    niu_await(niu_state.base + NIU_COUNTER(NIU_WRITES_ACKNOWLEDGED), niu_state.writes);
+    niu_await_answers(NIU_WRITES_ACKNOWLEDGED, niu_state.writes);
 }
 
 void noc_async_atomic_barrier(void)
 {
     if (UNLIKELY(niu_state.counts_atomics))
-        niu_await(niu_state.base + NIU_COUNTER(NIU_ATOMICS_ANSWERED), niu_state.atomics);
+        niu_await_answers(NIU_ATOMICS_ANSWERED, niu_state.atomics);
 }
 
 void noc_async_full_barrier(void)

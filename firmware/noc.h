@@ -2,8 +2,8 @@
  * Transfers between this core's L1 and any core or DRAM bank. NCRISC has NoC 0, which is the better
  * for reading DRAM, and BRISC has NoC 1, the better for writing it; either can do both.
  *
- * The two addresses of a transfer must be equal modulo 16, and modulo 32 in a read from DRAM.
- * A kernel's end waits for all its transfers.
+ * The two addresses of a transfer must be equal modulo 16, and modulo NOC_DRAM_READ_ALIGNMENT in a
+ * read from DRAM. A kernel's end waits for all its transfers.
  */
 #ifndef CRADLE_NOC_H
 #define CRADLE_NOC_H
@@ -97,9 +97,9 @@ INLINE void noc_semaphore_set_remote(uint32_t from, uint64_t to)
 
 INLINE void noc_semaphore_await(uint32_t semaphore, uint32_t value, bool or_more)
 {
-    compiler_barrier();
-    while (or_more ? mmio_read(semaphore) < value : mmio_read(semaphore) != value) {
-    }
+    do
+        invalidate_l1_cache();
+    while (or_more ? mmio_read(semaphore) < value : mmio_read(semaphore) != value);
     compiler_barrier();
 }
 

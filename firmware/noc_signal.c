@@ -41,6 +41,14 @@ void noc_inline_dw_write(uint64_t to, uint32_t value)
     if (UNLIKELY(to % sizeof value))
         kernel_fail("the address of an inline write must be a multiple of 4");
     niu_state.writes++;
+    if (!NIU_INLINE_REACHES_L1 && (uint32_t)to < NOC_REGISTER_SPACE) {
+        uint32_t source = INLINE_SOURCE(this_risc == RISC_BRISC) + to % NOC_ALIGNMENT;
+        noc_async_writes_flushed();
+        mmio_write(source, value);
+        request(NIU_WRITE | NIU_STATIC_CHANNEL(NIU_REQUEST_CHANNEL), own_addr(source), to,
+                sizeof value, 0);
+        return;
+    }
     request(NIU_WRITE | NIU_INLINE | NIU_STATIC_CHANNEL(NIU_REQUEST_CHANNEL), to, own_addr(0),
             NIU_LENGTH_WORD((uint32_t)to), value);
 }
@@ -84,7 +92,9 @@ static uint32_t count_receivers(uint32_t mid, bool to_self)
     uint32_t own = WORKER_NODE_TRANSLATED(get_core_index());
     bool inside = NOC_NODE_X(own) - NOC_NODE_X(low) <= NOC_NODE_X(sides) &&
                   NOC_NODE_Y(own) - NOC_NODE_Y(low) <= NOC_NODE_Y(sides);
-    return (NOC_NODE_X(sides) + 1) * (NOC_NODE_Y(sides) + 1) - (inside && !to_self);
+    uint32_t columns = WORKER_COLUMN_TRANSLATED(NOC_NODE_X(low + sides)) -
+                       WORKER_COLUMN_TRANSLATED(NOC_NODE_X(low)) + 1;
+    return columns * (NOC_NODE_Y(sides) + 1) - (inside && !to_self);
 }
 
 void noc_multicast(uint32_t from, uint64_t to, uint32_t bytes, uint32_t receivers, bool linked,

@@ -1,7 +1,9 @@
 /* The firmware that stays in a core: it boots the RISCs and runs one launch after another. */
 #include "firmware/tensix.h"
 
-enum { ALL_RISCS = (1 << RISC_COUNT) - 1, ALL_TRISCS = 7 };
+#include FIRMWARE_CHIP_FILE(boot.h)
+
+enum { ALL_RISCS = (1 << RISC_COUNT) - 1 };
 
 #define ENDED       STREAM_REGISTER(LAUNCH_ENDED_STREAM, STREAM_SPACE)
 #define ENDED_CLEAR STREAM_REGISTER(LAUNCH_ENDED_STREAM, STREAM_BUFFER_SIZE)
@@ -26,11 +28,6 @@ RESET(reset_trisc1, RISC_TRISC1, serve_launches)
 RESET(reset_trisc2, RISC_TRISC2, serve_launches)
 RESET(reset_ncrisc, RISC_NCRISC, serve_launches)
 
-static void config_store(uint32_t field, uint32_t word)
-{
-    mmio_write(CONFIG_BASE + 4 * CFG_WORD(field), word);
-}
-
 /* Configuration takes stores in order, and this word can be read back on every device. */
 static void config_wait(void)
 {
@@ -43,7 +40,7 @@ static void await_signal(uint32_t address)
     while (!mmio_read(address)) {
     }
     mmio_write(address, 0);
-    compiler_barrier();
+    invalidate_l1_cache();
 }
 
 static void await_ended(uint32_t count)
@@ -61,6 +58,7 @@ static void run_kernel(uint32_t risc)
 
 void serve_launches(uint32_t risc)
 {
+    boot_risc();
     for (;;) {
         mmio_write(ENDED_ADD, STREAM_SPACE_ADD(1));
         await_signal(LAUNCH_START(risc));
@@ -90,12 +88,10 @@ static void boot(void)
         mmio_write(LAUNCH_START(risc), 0);
     mmio_write_and_wait(ENDED_CLEAR, 0);
 
-    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 0), (uint32_t)reset_trisc0);
-    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 1), (uint32_t)reset_trisc1);
-    config_store(CFG_NTH(CFG_TRISC_RESET_PC, 2), (uint32_t)reset_trisc2);
-    config_store(CFG_NCRISC_RESET_PC, (uint32_t)reset_ncrisc);
-    config_store(CFG_TRISC_RESET_PC_OVERRIDE, ALL_TRISCS);
-    config_store(CFG_NCRISC_RESET_PC_OVERRIDE, 1);
+    boot_trisc_at(0, reset_trisc0);
+    boot_trisc_at(1, reset_trisc1);
+    boot_trisc_at(2, reset_trisc2);
+    boot_core(reset_ncrisc);
     config_wait();
     mmio_write(SOFT_RESET, 0);
     await_ended(RISC_COUNT - 1);
@@ -105,6 +101,7 @@ static void boot(void)
 static void prepare(void)
 {
     config_store(CFG_IC_INVALIDATE, ALL_RISCS);
+    prepare_dst();
     config_wait();
 #pragma GCC unroll 8
     for (uint32_t semaphore = 0; semaphore < SEMAPHORE_COUNT; semaphore++)

@@ -98,7 +98,18 @@ INLINE void compiler_barrier(void)
     __asm__ volatile("" ::: "memory");
 }
 
-/* Returns once the store has happened. `fence` does nothing here; a load that is used does. */
+/*
+ * Later loads from L1 see what others have written there so far. A RISC's data cache does not, so
+ * this follows every wait of the API, and belongs in any loop of a kernel's own that polls L1.
+ */
+INLINE void invalidate_l1_cache(void)
+{
+    if (DCACHE_SIZE)
+        __asm__ volatile("fence");
+    compiler_barrier();
+}
+
+/* Returns once the store has happened. `fence` does not ensure that; a load that is used does. */
 INLINE void mmio_write_and_wait(uint32_t address, uint32_t value)
 {
     compiler_barrier();

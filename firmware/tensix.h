@@ -22,6 +22,7 @@ INLINE void tensix_push(uint32_t word)
 INLINE void tensix_sync(void)
 {
     mmio_write_and_wait(TTSYNC_COPROCESSOR, 0);
+    invalidate_l1_cache();
 }
 
 /* A SEMWAIT would replace a wait that is still pending, so each wait holds back the sync unit. */
@@ -61,6 +62,18 @@ INLINE void gpr_set(uint32_t gpr, uint32_t value)
     TENSIX(SETDMAREG, .new_value = value >> 16, .result_half_reg = 2 * gpr + 1);
 }
 
+/* Comes between the scalar unit's write of a GPR and its way to the configuration. */
+#define GPR_SETTLE_WORD                                                                            \
+    (SCALAR_HOLDS_THREAD ? ISA(NOP, )                                                              \
+                         : ISA(STALLWAIT, .block_mask = BLOCK_CONFIG | BLOCK_SYNC,                 \
+                               .condition_mask = UNTIL_SCALAR_IDLE))
+
+INLINE void gpr_settle(void)
+{
+    if (!SCALAR_HOLDS_THREAD)
+        tensix_push(GPR_SETTLE_WORD);
+}
+
 /* Stores to an overlay register in the thread's order, once `until` holds. */
 INLINE void tensix_store(uint32_t address, uint32_t value, uint32_t until)
 {
@@ -79,8 +92,15 @@ INLINE void config_write_again(uint32_t field)
 INLINE void config_write(uint32_t field, uint32_t word)
 {
     gpr_set(GPR_TRANSFER, word);
+    gpr_settle();
     config_write_again(field);
     TENSIX(NOP, );
+}
+
+/* The RISC's own store of such a word, which keeps no order with its thread's. */
+INLINE void config_store(uint32_t field, uint32_t word)
+{
+    mmio_write(CONFIG_BASE + 4 * CFG_WORD(field), word);
 }
 
 /* Writes a field a byte at a time, and leaves the rest of its word to other threads. */

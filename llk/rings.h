@@ -13,6 +13,7 @@
 #ifndef CRADLE_LLK_RINGS_H
 #define CRADLE_LLK_RINGS_H
 
+#include "firmware/hw/isa_modes.h"
 #include "firmware/tensor.h"
 
 enum { SRC_BANKS = 2, BANK_RINGS = 4, RING_ROWS = 16 };
@@ -26,21 +27,33 @@ enum { SCALE_ROW = 0, PADDING_ROW = 4, PADDING_ROWS = 4, WEIGHTS_ROW = 8 };
 /* GMPOOL writes four Dst rows, of which the first is the result. */
 enum { RESULT_ROWS = 4 };
 
-/* Results by steps: a half of Dst has room for 12 steps of each ring, ring after ring. */
+/*
+ * Results by steps: a half of Dst has room for 12 steps of each ring. They lie in rounds, each with
+ * some steps of ring after ring. A round has all 12, unless a strided PACR can take a step from
+ * each ring of a bank.
+ */
 enum {
     HALF_STEPS = 12,
-    STEPS_RING_ROWS = HALF_STEPS * RESULT_ROWS,
+    ROUND_STEPS = PACK_STRIDED_ROWS ? PACK_STRIDED_ROWS / RESULT_ROWS : HALF_STEPS,
+    STEPS_RING_ROWS = ROUND_STEPS * RESULT_ROWS,
     STEPS_BANK_ROWS = BANK_RINGS * STEPS_RING_ROWS,
+    STEPS_ROUND_ROWS = SRC_BANKS * STEPS_BANK_ROWS,
 };
 
 /*
  * Results by faces: it has room for 16 steps of each ring. A ring and its like in the other bank
- * are the left and the right face of a tile. The last rings lie first.
+ * are the left and the right face of a tile. The last rings lie first. For a strided PACR, the
+ * steps lie by face_step_row.
  */
 enum { FACES_RING_ROWS = FACE_SIDE * RESULT_ROWS, FACES_TILE_ROWS = SRC_BANKS * FACES_RING_ROWS };
 
+static inline uint32_t face_step_row(uint32_t step)
+{
+    return step % ROUND_STEPS * PACK_STRIDED_ROWS + step / ROUND_STEPS * RESULT_ROWS;
+}
+
 /* The NaN check has the first half from here on: two maxima and two sums, a face apart. */
-enum { NAN_CHECK_ROW = SRC_BANKS * STEPS_BANK_ROWS, NAN_CHECK_ROWS = 4 };
+enum { NAN_CHECK_ROW = HALF_STEPS / ROUND_STEPS * STEPS_ROUND_ROWS, NAN_CHECK_ROWS = 4 };
 
 /* By faces, only so many rings of a bank leave it room. */
 enum { CHECKED_TILES = NAN_CHECK_ROW / FACES_TILE_ROWS };

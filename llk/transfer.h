@@ -21,6 +21,12 @@ enum transfer_kind {
  */
 enum { TRANSFER_TILES = 4, TRANSFER_MOST_TILES = 8 };
 
+/*
+ * Where the unpacker's runs span a tile, TRANSFER_TILIZE leaves it in Dst as it lay in the band:
+ * the rows of its left and right faces alternate. The packer sorts them.
+ */
+enum { TILIZE_INTERLEAVES = UNPACK_RUN_ROWS > 1 };
+
 /* In tiles: the unpacker's stride must reach from one tensor row of fp32 to the next. */
 enum { TRANSFER_WIDEST_BAND = 511 };
 

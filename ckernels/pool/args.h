@@ -101,6 +101,7 @@ struct pool_setup {
     uint32_t row_pitch;              /* between those, or 0 if they lie end to end */
     uint32_t in_pitch, out_pitch;    /* from one UNPACR to the next, in L1 and in SrcA or Dst */
     uint32_t ring_pitch;             /* in L1, from one ring's tap to the next's; otherwise 1 */
+    uint16_t line_steps, line_step;  /* their product is the ring pitches between a tap's lines */
     uint32_t pitch;                  /* from one pixel, plane or step of the result to the next */
     uint32_t first_slot, taps;       /* here so that a change of ring forces a new set-up */
 };
@@ -142,6 +143,7 @@ struct pool_slide {
     uint32_t check_period; /* the steps from one NaN check of the rings to the next, or 0 */
     uint32_t padded_slots; /* the first slots, which the math thread pads for the first step */
     uint32_t from, pair_pitch, bank_pitch;
+    uint32_t lines;          /* the loads that make up a tap, each of which takes a slot */
     uint32_t seeks;          /* enum pool_seeks */
     uint32_t first_run, run; /* the steps of a run: after the first window, and later */
     /* Each later step skips `skip_pitch`, and loads `fresh` taps in place of the oldest. */

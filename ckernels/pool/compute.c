@@ -57,19 +57,21 @@ INLINE void convert(const struct pool_convert *command)
 
 INLINE void slide_set_up(const struct pool_setup *setup, bool to_tiles)
 {
-    enum { DST_ROWS = DST_HALVES * DST_SECOND_HALF }; /* at which rows wrap */
     if (COMPILE_FOR_UNPACK)
-        unpack_rings_init(&(struct unpack_walk){.rows = setup->rows,
-                                                .row_pitch = setup->row_pitch,
-                                                .in_pitch = setup->in_pitch,
-                                                .in_z_steps = setup->ring_pitch,
-                                                .out_pitch = setup->out_pitch});
+        unpack_rings_init(
+            &(struct unpack_walk){.rows = setup->rows,
+                                  .row_pitch = setup->row_pitch,
+                                  .in_pitch = setup->in_pitch,
+                                  .in_z_steps = setup->ring_pitch,
+                                  .out_pitch = setup->out_pitch,
+                                  .in_w_steps = TAPS_GO_BY_LINES ? setup->line_step : 0},
+            setup->line_steps);
     if (COMPILE_FOR_MATH && to_tiles)
         math_rings_init_faces();
     else if (COMPILE_FOR_MATH)
         math_rings_init_steps();
     if (COMPILE_FOR_PACK && to_tiles)
-        pack_faces_init(FACES_RING_ROWS, DST_ROWS - FACES_TILE_ROWS, RESULT_ROWS);
+        pack_ring_faces_init();
     else if (COMPILE_FOR_PACK)
         pack_steps_init(setup->pitch);
 }
@@ -109,7 +111,7 @@ CODE_GROUP(script) static void run_rarer(enum pool_op op, const void *command)
         slide(command, true);
     else if (op == POOL_FOLD)
         fold_to_rows(command);
-    else if (op == POOL_FOLD_TO_TILES)
+    else if (PACK_KEEPS_FACES_OPEN && op == POOL_FOLD_TO_TILES)
         fold_to_tiles(command);
     else
         convert(command);

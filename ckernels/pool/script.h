@@ -16,8 +16,10 @@ INLINE void announce(enum pool_outcome outcome)
 INLINE bool await_outcome(void)
 {
     uint32_t outcome = ARGS->checks_nans ? OUTCOME_PENDING : OUTCOME_CLEAN;
-    while (outcome == OUTCOME_PENDING || (outcome == OUTCOME_SUSPECT && RISC != RISC_BRISC))
+    while (outcome == OUTCOME_PENDING || (outcome == OUTCOME_SUSPECT && RISC != RISC_BRISC)) {
+        invalidate_l1_cache();
         outcome = mmio_read(NOC_SEMAPHORE(0));
+    }
     return outcome != OUTCOME_CLEAN;
 }
 

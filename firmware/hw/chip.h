@@ -22,6 +22,7 @@
 #define CHIP_QUOTE(text)       CHIP_QUOTE_AS_IS(text)
 /* clang-format off */
 #define CHIP_FILE(name) CHIP_QUOTE(firmware/hw/CRADLE_CHIP/name) /* NOLINT: a path, not a value */
+#define FIRMWARE_CHIP_FILE(name) CHIP_QUOTE(firmware/CRADLE_CHIP/name) /* NOLINT: likewise */
 /* clang-format on */
 
 #include CHIP_FILE(memory_map.h)

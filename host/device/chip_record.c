@@ -12,7 +12,7 @@ static struct chip_place core(unsigned index)
 
 static struct chip_place dram_bank(unsigned bank)
 {
-    static const uint16_t nodes[DRAM_GROUPS][DRAM_NODES_PER_GROUP] = DRAM_NODES;
+    static const uint16_t nodes[DRAM_GROUPS][DRAM_NODES_PER_GROUP] = DRAM_NODES_TRANSLATED;
     return (struct chip_place){nodes[DRAM_BANK_GROUP(bank)][0], DRAM_BANK_BASE(bank)};
 }
 
@@ -43,9 +43,11 @@ const struct chip_record RECORD(CRADLE_CHIP) = {
                 .core_columns = WORKER_COLUMNS,
                 .noc_width = NOC_WIDTH,
                 .noc_height = NOC_HEIGHT,
-                .dram_banks = DRAM_CHANNELS,
+                .dram_banks = DRAM_BANKS,
                 .l1_banks = L1_BANKS,
                 .packers = PACKER_COUNT,
+                .unpack_run_rows = UNPACK_RUN_ROWS,
+                .dram_read_alignment = NOC_DRAM_READ_ALIGNMENT,
                 .l1_bytes = L1_SIZE - L1_FREE_BASE,
                 .noc_packet_bytes = NOC_MAX_PACKET_SIZE,
                 .bytes_a_cycle = {.noc_link = NOC_FLIT_SIZE,
@@ -75,6 +77,7 @@ const struct chip_record RECORD(CRADLE_CHIP) = {
     .whole_l1 = {L1_BASE, L1_SIZE},
     .local_ram = FOR_EACH_RISC(LOCAL_RAM),
     .reset_pc = FOR_EACH_RISC(RESET_PC),
+    .set_options = SET_OPTIONS_CODE,
     .alignment = NOC_DRAM_READ_ALIGNMENT,
     .go = LAUNCH_GO,
     .print_taken = FOR_EACH_RISC(LAUNCH_PRINT_TAKEN),

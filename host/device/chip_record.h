@@ -18,7 +18,8 @@ struct chip_record {
     cradle_range l1, dram; /* what tensors may take of a core and of a bank */
     cradle_range whole_l1, local_ram[RISC_COUNT];
     uint32_t reset_pc[RISC_COUNT];
-    uint32_t alignment; /* at which any transfer may start */
+    uint32_t set_options; /* the one instruction beyond RV32IM, without its source register, or 0 */
+    uint32_t alignment;   /* at which any transfer may start */
 
     /* The registers of firmware/launch.h */
     uint32_t go, print_taken[RISC_COUNT];

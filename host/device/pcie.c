@@ -87,27 +87,7 @@ void pcie_init(struct pcie *pcie)
 
 cradle_status pcie_check_identity(const char *name, unsigned vendor, unsigned device)
 {
-    if (vendor == PCI_VENDOR_TENSTORRENT && device == PCI_DEVICE_WORMHOLE)
+    if (vendor == PCI_VENDOR_TENSTORRENT && device == PCI_DEVICE_OF_CHIP)
         return CRADLE_OK;
     return fail(DEVICE_OTHER_CHIP, "%s is PCI device %04x:%04x", name, vendor, device);
-}
-
-cradle_status pcie_check_rows(const char *name, const uint32_t table[2])
-{
-    uint64_t entries = (uint64_t)table[1] << 32 | table[0];
-    uint32_t unused = 0;
-    for (unsigned row = 0; row < WORKER_ROWS; row++)
-        unused |= 1u << WORKER_Y(row);
-    for (unsigned row = 0; row < CORE_COUNT / WORKER_COLUMNS; row++) {
-        unsigned entry = NOC_TRANSLATED_FIRST_WORKER - NOC_TRANSLATED_FIRST + row;
-        unsigned y =
-            (entries >> entry * NIU_ROW_TABLE_ENTRY_BITS) % (1 << NIU_ROW_TABLE_ENTRY_BITS);
-        if (!(unused >> y & 1))
-            return fail(CRADLE_ERROR_UNAVAILABLE,
-                        "%s does not map its working rows of cores: update its firmware with "
-                        "tt-flash",
-                        name);
-        unused &= ~(1u << y);
-    }
-    return CRADLE_OK;
 }

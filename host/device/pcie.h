@@ -43,7 +43,4 @@ void pcie_init(struct pcie *pcie);
 
 cradle_status pcie_check_identity(const char *name, unsigned vendor, unsigned device);
 
-/* Refuses a chip whose translated rows, NIU_ROW_TABLE(2) and (3), lack a whole grid of cores. */
-cradle_status pcie_check_rows(const char *name, const uint32_t table[2]);
-
 #endif

@@ -100,7 +100,9 @@ typedef struct {
     int cores, core_columns; /* core i lies in column i % core_columns */
     int noc_width, noc_height;
     int dram_banks, l1_banks, packers;
-    uint32_t l1_bytes; /* that a core has for tensors and buffers */
+    int unpack_run_rows;          /* rows of 16 values in each run of a strided unpack */
+    uint32_t dram_read_alignment; /* such a read's two addresses must be equal modulo this */
+    uint32_t l1_bytes;            /* that a core has for tensors and buffers */
     uint32_t noc_packet_bytes;
     struct {
         double noc_link, unpacker, packer, dram_read, dram_mixed; /* DRAM's are for one bank */

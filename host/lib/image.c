@@ -106,8 +106,10 @@ static cradle_status add_segment(struct image *image, const GElf_Phdr *segment, 
 
 static bool check_word(void *context, uint32_t address, uint32_t word)
 {
-    (void)context;
-    if (rv32_decode(word).kind != RV32_ILLEGAL)
+    enum { SOURCE_REGISTER = 31 << 15 };
+    const struct image *image = context;
+    if (rv32_decode(word).kind != RV32_ILLEGAL ||
+        (word & ~SOURCE_REGISTER) == image->chip->set_options)
         return true;
     error_set("not RV32IM: the RISCs lack the instruction 0x%08x, at 0x%x", word, address);
     return false;
@@ -137,7 +139,7 @@ static cradle_status check(struct image *image, size_t size)
         return refuse("it has nothing to load");
     if (!elf_nextscn(image->elf, NULL))
         return refuse("it has no section table, or is cut short");
-    return image_visit_code(image, check_word, NULL) ? CRADLE_OK : CRADLE_ERROR_ARGUMENT;
+    return image_visit_code(image, check_word, image) ? CRADLE_OK : CRADLE_ERROR_ARGUMENT;
 }
 
 cradle_status image_parse(char *file, size_t size, const struct chip_record *chip,

@@ -12,10 +12,8 @@ void math_start(void)
     config_write(CFG_SRCA_FORMAT_OVERRIDE, 0);
     config_set(CFG_FPU_STOCHASTIC_ROUNDING, 0);
     config_set(CFG_INT8_MATH_ENABLED, 0);
-    /* Otherwise MOVA2D turns -0 and subnormals into +0. */
-    config_set(CFG_ZERO_FLAG_DISABLED_SRC, 1);
     thread_config_write(THREAD_CLR_DVALID_SRCA_DISABLE, 0);
-    thread_config_write(THREAD_ADDR_MOD_SET_BASE, 0);
+    math_start_thread();
 #pragma GCC unroll 4
     for (uint32_t modifier = 0; modifier < MODIFIERS; modifier++) {
         math_set_modifier(modifier, 0, 0);
@@ -41,6 +39,9 @@ void math_follow_format(void)
     tensix_stall(BLOCK_ALL, UNTIL_FPU_IDLE | UNTIL_SFPU_IDLE);
     config_set(CFG_FP32_ENABLED, wide);
     config_set(CFG_SFPU_FP32_ENABLED, wide);
+    /* Otherwise MOVA2D turns -0 and subnormals into +0. */
+    config_set(CFG_ZERO_FLAG_DISABLED_SRC, 1);
+    math.calculates = false;
     /* As TF32, MOVA2D widens to 32 bits. */
     set_srca_format(wide ? DATA_TF32 : DATA_BF16);
     math.setup = NULL;
@@ -48,6 +49,8 @@ void math_follow_format(void)
 
 void math_change_source(cradle_dtype format, bool for_sfpu)
 {
+    if (UNLIKELY(math.calculates))
+        math_follow_format();
     if (dst_change_source(format))
         math_signal_unpacker();
     if (dst.format == FORMAT_FP32)

@@ -5,6 +5,8 @@
 #include "llk/dst.h"
 #include "llk/words.h"
 
+#include LLK_CHIP_FILE(units.h)
+
 /* Sets up the SFPU for one kernel: constants, lane state and address modifiers 1 to 3. */
 typedef void sfpu_setup(void);
 
@@ -16,6 +18,7 @@ struct math {
     sfpu_rows *rows[2];    /* its kernel for the first tile of a half, and for the others */
     unsigned row;          /* the first of the tile that an op is working on */
     unsigned srca_format;  /* enum data_format */
+    unsigned calculates;   /* the matrix unit is set up for arithmetic, not for copies */
     unsigned scratch_used; /* the packers may be reading the other half's scratch */
 };
 

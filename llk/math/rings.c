@@ -27,7 +27,8 @@ void math_rings_start(void)
     uint32_t to_scale = CFG_BITS(THREAD_MOD_SRCB_CLEAR, 1);
     config_set(CFG_SRCB_FORMAT, DATA_BF16);
     config_set(CFG_ZERO_FLAG_DISABLED_SRC, 0);
-    thread_config_write(THREAD_FIDELITY_BASE_PHASE, 0);
+    math_clear_fidelity_base();
+    dst_allow_strides(true);
     TENSIX(SETRWC, .fidelity = 1, .dst = 1, .srcb = 1, .srca = 1);
     TENSIX(ZEROACC, .mode = ZEROACC_ALL);
     math_set_modifier(TO_WEIGHTS, CFG_BITS(THREAD_MOD_SRCB_INCR, WEIGHTS_ROW), 0);

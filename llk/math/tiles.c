@@ -4,16 +4,15 @@
 INLINE void program_move(void)
 {
     enum { FIRST_UPPER_MODIFIER = 4 };
-    uint32_t move = ISA(MOVA2D, .move8_rows = 1);
-    uint32_t lower_set = ISA(SETC16, .cfg_index = CFG_WORD(THREAD_ADDR_MOD_SET_BASE));
+    uint32_t move = ISA(MOVA2D, .addr_mod = UPPER_MODIFIER(FIRST_UPPER_MODIFIER), .move8_rows = 1);
     math_set_modifier(FIRST_UPPER_MODIFIER, CFG_BITS(THREAD_MOD_SRCA_INCR, MOVE_ROWS), MOVE_ROWS);
     thread_config_write(CFG_NTH(THREAD_MOD_BIAS_INCR, FIRST_UPPER_MODIFIER), 0);
     mop_write(MOP1_INNER_COUNT, DST_TILE_ROWS / MOVE_ROWS);
-    mop_write(MOP1_START, lower_set | CFG_BITS(THREAD_ADDR_MOD_SET_BASE, 1));
+    mop_write(MOP1_START, UPPER_MODIFIERS_WORD);
     mop_write(MOP1_LOOP0, move);
     mop_write(MOP1_LAST_OF_ALL, move);
     mop_write(MOP1_END0, ISA(SETRWC, .flip_srca = 1, .dst = 1, .srca = 1));
-    mop_write(MOP1_END1, lower_set);
+    mop_write(MOP1_END1, LOWER_MODIFIERS_WORD);
 }
 
 /* As math_await_unpacked. */

@@ -6,8 +6,9 @@
 #ifndef CRADLE_LLK_PACK_ROWS_H
 #define CRADLE_LLK_PACK_ROWS_H
 
-#include "llk/dst.h"
+#include "llk/pack/packers.h"
 #include "llk/rings.h"
+#include "llk/transfer.h"
 
 BEGIN_C_LINKAGE
 
@@ -18,7 +19,16 @@ void packers_start(void);
 void pack_tiles_init(cradle_dtype format);
 INLINE void pack_tiles(uint32_t row, uint32_t address, uint32_t count);
 
+/* The same for this half's first tiles, with TILIZE_INTERLEAVES. */
+void pack_interleaved_tiles(uint32_t address, uint32_t count);
+
 /* ---- This half's first tiles, up to four, as 32 tensor rows that lie `pitch` apart */
+
+/* If a half of Dst holds only a part of each tensor row, the packers start afresh at each. */
+INLINE bool comes_in_parts(uint32_t pitch)
+{
+    return pitch > 2 * TRANSFER_TILES;
+}
 
 void pack_band_init(cradle_dtype format, uint32_t pitch);
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles);
@@ -48,28 +58,26 @@ INLINE void pack_steps_to(uint32_t bank, uint32_t address);
 /* The last `rings` of that bank; for the second bank these may be all eight. */
 INLINE void pack_steps(uint32_t bank, uint32_t rings, uint32_t steps);
 
-/* Writes NAN_CHECK_ROWS of bf16, and returns when they are there. Math must have finished. */
+/* Writes NAN_CHECK_ROWS of bf16, and returns when they are there. Math must have finished, and the
+ * rings are then at an end. */
 void pack_nan_check(uint32_t address);
 
-/*
- * ---- bfp8_b tiles, a tensor row at a time, for the upper or lower faces of two tiles side by side
- *
- * Exponents are written 16 at a time, so nothing else may be packed from pack_faces_open until a
- * face's last row.
- */
+/* ---- The rings' results by faces, as the upper or lower faces of bfp8_b tiles side by side */
 
-/* In Dst rows, from a left face's row to the right face's, to the next tile's, and to its next. */
-void pack_faces_init(uint32_t to_right, uint32_t to_next_tile, uint32_t to_next_row);
+void pack_ring_faces_init(void);
 
 /* Chooses the faces that have this tensor row. Returns what to add to the address of their tile. */
-INLINE uint32_t pack_faces_choose(uint32_t tensor_row);
-INLINE void pack_faces_open(uint32_t address);
+INLINE uint32_t pack_faces_choose(uint32_t tensor_row)
+{
+    uint32_t left_face = tensor_row & FACE_SIDE ? 2 : 0;
+#pragma GCC unroll 4
+    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
+        packer_aim_at_face(packer, left_face + packer % 2);
+    return left_face * FACE_SIDE;
+}
 
-/* Leaves the faces' first `rows` with any values. `tiles` is 1, or more for both. */
-INLINE void pack_faces_skip(uint32_t tiles, uint32_t rows);
-
-/* `count` tensor rows, from the `first` of those that start at the Dst row `row`. */
-INLINE void pack_faces(uint32_t tiles, uint32_t row, uint32_t first, uint32_t count, bool closes);
+/* At least their first `rows`. */
+INLINE void pack_ring_faces(uint32_t address, uint32_t tiles, uint32_t rows);
 
 END_C_LINKAGE
 

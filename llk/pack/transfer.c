@@ -5,14 +5,15 @@
 
 INLINE enum transfer_kind packed_as(const struct transfer *how)
 {
-    return how->kind == TRANSFER_TILIZE || transfer_goes_by_rows(how) ? TRANSFER_PAGES : how->kind;
+    bool in_order = how->kind == TRANSFER_TILIZE && !TILIZE_INTERLEAVES;
+    return in_order || transfer_goes_by_rows(how) ? TRANSFER_PAGES : how->kind;
 }
 
 void pack_transfer_init(const struct transfer *how)
 {
     enum transfer_kind kind = packed_as(how);
     pack.ready_cb = CB_COUNT;
-    if (kind == TRANSFER_PAGES)
+    if (kind == TRANSFER_PAGES || kind == TRANSFER_TILIZE)
         pack_tiles_init(how->to);
     else if (kind == TRANSFER_UNTILIZE)
         pack_band_init(how->to, how->pitch);
@@ -33,6 +34,8 @@ INLINE void pack_batch(enum transfer_kind kind, const struct transfer *how,
             pack_wait();
             if (kind == TRANSFER_PAGES)
                 pack_tiles(dst.half, to + done * page_bytes, count);
+            else if (kind == TRANSFER_TILIZE)
+                pack_interleaved_tiles(to + done * page_bytes, count);
             else if (kind == TRANSFER_UNTILIZE)
                 pack_band(to + done * (page_bytes / TILE_SIDE), how->pitch, count);
             else
@@ -50,6 +53,8 @@ void pack_transfer(const struct transfer *how, const struct transfer_batch *batc
         pack_batch(TRANSFER_PLANES, how, batch);
     else if (packed_as(how) == TRANSFER_UNTILIZE)
         pack_batch(TRANSFER_UNTILIZE, how, batch);
+    else if (TILIZE_INTERLEAVES && packed_as(how) == TRANSFER_TILIZE)
+        pack_batch(TRANSFER_TILIZE, how, batch);
     else
         pack_batch(TRANSFER_PAGES, how, batch);
 }

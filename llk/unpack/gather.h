@@ -7,7 +7,7 @@
 /* Pieces of `rows` face rows, `pitch` apart. unpack_set_length must come before each use. */
 INLINE void gather_init(uint32_t rows, uint32_t pitch)
 {
-    const struct unpack_walk walk = {rows, 0, pitch, 1, rows};
+    const struct unpack_walk walk = {rows, 0, pitch, 1, rows, 0};
     unpack_change_source(FORMAT_FP32);
     unpack_set_walk(DATA_FP32, &walk);
     mop_wait();
@@ -35,6 +35,7 @@ INLINE void gather_set_advance(uint32_t bytes)
 INLINE void gather_advance(void)
 {
     tensix_push(STREAM_STEP);
+    gpr_settle();
 }
 
 /* Starts at that address, and at `row` of this half of Dst. */

@@ -10,8 +10,17 @@ INLINE void record_loads(void)
             UNPACK_ROWS(.ch1_z_inc = 1, .ch0_z_inc = 1,
                         .flip_src = how & LOAD_ENDS_STEP && ring == BANK_RINGS - 1, );
         TENSIX(SETADCZW, .unpacker0 = 1, .z0_val = how & LOAD_GOES_ON ? BANK_RINGS : 0, .z1 = 1,
-               .z0 = 1);
+               .w0 = TAPS_GO_BY_LINES, .z0 = 1);
     }
+}
+
+INLINE void record_line(uint32_t w_steps)
+{
+    replay_record(LOAD_ROUTINES * LOAD_WORDS, LOAD_WORDS);
+#pragma GCC unroll 4
+    for (uint32_t ring = 0; ring < BANK_RINGS; ring++)
+        UNPACK_ROWS(.ch1_y_inc = ring == BANK_RINGS - 1, .ch1_z_inc = 1, .ch0_z_inc = 1, );
+    TENSIX(ADDRCRZW, .unpacker0 = 1, .w0_inc = w_steps, .z1 = 1, .w0 = 1, .z0 = 1);
 }
 
 /* The rows of SrcB that are left as they were reach only unused rows of Dst. */
@@ -37,14 +46,15 @@ void unpack_rings_start(uint32_t srcb_rows)
 }
 
 /* Rows that no tap uses must never win. Math hands each bank straight back. */
-CODE_GROUP(slides_set_up) void unpack_rings_init(const struct unpack_walk *walk)
+CODE_GROUP(slides_set_up)
+void unpack_rings_init(const struct unpack_walk *walk, uint32_t line_w_steps)
 {
+    if (TAPS_GO_BY_LINES)
+        record_line(line_w_steps);
     unpack_set_walk(DATA_BF16, walk);
     gpr_set(GPR_ADDRESS, 0);
+    gpr_settle();
     tensix_push(unpack_address_word(GPR_ADDRESS));
-    for (uint32_t bank = 0; bank < SRC_BANKS; bank++) {
-        tensix_stall(BLOCK_UNPACKERS, UNTIL_SRCA_FREE | UNTIL_UNPACKER0_IDLE);
-        TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_NEGATIVE_INF);
-        TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_SETDVALID);
-    }
+    for (uint32_t bank = 0; bank < SRC_BANKS; bank++)
+        unpack_least_bank();
 }

@@ -15,6 +15,13 @@ enum ring_load {
     LOAD_ROUTINES = 4
 };
 
+/*
+ * A tap may be a column of a window. A strided UNPACR loads that at once, unless its runs would
+ * bring the next group along. Then one more routine loads a line of it, and steps the input's W
+ * counter and the slot to the next.
+ */
+enum { TAPS_GO_BY_LINES = UNPACK_RUN_ROWS > 1 };
+
 BEGIN_C_LINKAGE
 
 /* Once. `srcb_rows` is in L1, and SrcB keeps them until math_rings_end. */
@@ -22,9 +29,10 @@ void unpack_rings_start(uint32_t srcb_rows);
 
 /*
  * Empties the rings; math must call one of its math_rings_init. The input's Y counter seeks a tap
- * and its Z counter steps from ring to ring. The output's Y counter seeks a slot.
+ * and its Z counter steps from ring to ring. The output's Y counter seeks a slot. A line is up to
+ * seven steps of the input's W counter.
  */
-void unpack_rings_init(const struct unpack_walk *walk);
+void unpack_rings_init(const struct unpack_walk *walk, uint32_t line_w_steps);
 
 END_C_LINKAGE
 
@@ -51,6 +59,7 @@ INLINE void unpack_rings_from(uint32_t address)
 {
     uint32_t units = l1_units(address);
     TENSIX(SETDMAREG, .new_value = units & UINT16_MAX, .result_half_reg = 2 * GPR_ADDRESS);
+    gpr_settle();
     tensix_push(unpack_offset_word(GPR_ADDRESS));
     tensix_push(BASE_BYTE_WORD(RMWCIB2, units >> 16));
 }
@@ -87,17 +96,28 @@ INLINE void unpack_rings_go_to(struct ring_origin origin)
 }
 
 /* Loads the tap that was sought last into the chosen slot. `how` is a sum of enum ring_load. */
-INLINE void unpack_rings_load_again(uint32_t rings, uint32_t how)
+INLINE void unpack_rings_load_again(uint32_t rings, uint32_t lines, uint32_t how)
 {
+    uint32_t next_line = REPLAY_TAIL((LOAD_ROUTINES + 1) * LOAD_WORDS, rings + 1);
+#pragma GCC unroll 2
+    for (; lines > 1; lines--)
+        tensix_push(next_line);
     tensix_push(REPLAY_TAIL((how + 1) * LOAD_WORDS, rings + 1));
 }
 
 /* The same for the tap `rows` on. */
 INLINE void unpack_rings_load(struct ring_origin origin, uint32_t rows, uint32_t rings,
-                              uint32_t how)
+                              uint32_t lines, uint32_t how)
 {
     tensix_push(origin.seek + rows);
-    unpack_rings_load_again(rings, how);
+    unpack_rings_load_again(rings, lines, how);
+}
+
+/* Chooses the slot of the last load again. */
+INLINE void unpack_rings_same_slot(uint32_t lines)
+{
+    if (lines > 1)
+        TENSIX(ADDRCRXY, .unpacker0 = 1, .y1 = 1);
 }
 
 #endif

@@ -18,7 +18,7 @@ void unpack_tiles_init(cradle_dtype format, bool for_sfpu)
     mop_configure(unpack_address_word(GPR_ADDRESS), STREAM_STEP,
                   dst.direct ? UNPACK_ROWS_WORD(.ch1_y_inc = STEPS_A_TILE, )
                              : UNPACK_ROWS_WORD(.flip_src = 1, ),
-                  ISA(NOP, ));
+                  GPR_SETTLE_WORD);
 }
 
 void unpack_tiles_direct(uint32_t tile, uint32_t count)

@@ -3,6 +3,9 @@
 
 #include "llk/unpack/tiles.h"
 
+/* What one UNPACR takes of a band: a tile if its runs span one, or else a face. */
+enum { TILIZE_ROWS = TILIZE_INTERLEAVES ? DST_TILE_ROWS : FACE_SIDE };
+
 void unpack_transfer_init(const struct transfer *how)
 {
     bool by_rows = transfer_goes_by_rows(how);
@@ -13,7 +16,7 @@ void unpack_transfer_init(const struct transfer *how)
     const struct unpack_walk rows = {
         .rows = 1, .in_pitch = 1, .in_z_steps = DST_TILE_ROWS, .out_pitch = 1};
     const struct unpack_walk faces = {
-        .rows = FACE_SIDE, .row_pitch = how->pitch, .in_pitch = 1, .in_z_steps = 1};
+        .rows = TILIZE_ROWS, .row_pitch = how->pitch, .in_pitch = 1, .in_z_steps = 1};
     enum data_format format = dst_unpacked_as(how->from, false);
     unsigned mode = (by_rows ? 1 : how->pitch) << 8 | format;
     unpack_change_source(how->from);
@@ -22,17 +25,18 @@ void unpack_transfer_init(const struct transfer *how)
     unpack_mode = mode;
 }
 
-/* A face is one UNPACR. */
 INLINE void tilize(uint32_t address, uint32_t to_lower_faces, uint32_t tile, bool direct)
 {
     unpack_to(direct ? dst_row(tile) : 0);
     unpack_from(address);
     unpack_rewind();
-    UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
-    UNPACK_ROWS(.ch1_z_inc = 1, );
-    unpack_from(address + to_lower_faces);
-    unpack_rewind();
-    UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
+    if (!TILIZE_INTERLEAVES) {
+        UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
+        UNPACK_ROWS(.ch1_z_inc = 1, );
+        unpack_from(address + to_lower_faces);
+        unpack_rewind();
+        UNPACK_ROWS(.ch1_z_inc = 1, .ch0_y_inc = 1, );
+    }
     if (direct)
         UNPACK_ROWS();
     else
@@ -80,7 +84,7 @@ INLINE void unpack_half(enum way way, const struct transfer *how, uint32_t from,
         return;
     }
     if (way == BY_FACES)
-        unpack_set_length(FACE_SIDE);
+        unpack_set_length(TILIZE_ROWS);
     for (uint32_t tile = 0; tile < count; tile++) {
         if (way == BY_ROWS)
             gather_page(how, from, first + tile, tile);

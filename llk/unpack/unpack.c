@@ -52,8 +52,8 @@ void unpack_set_walk(enum data_format format, const struct unpack_walk *walk)
     config_write(CFG_CONTEXT_OFFSET_ADDRESS, 0);
     config_write(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, CFG_BITS(CFG_UNPACK0_ADD_DEST_ADDR_CNTR, !to_dst));
     unpack_set_in_pitch(walk->in_pitch);
-    config_write(CFG_TILE_Y_DIM,
-                 CFG_BITS(CFG_TILE_Y_DIM, walk->in_z_steps) | CFG_BITS(CFG_TILE_Z_DIM, 1));
+    config_write(CFG_TILE_Y_DIM, CFG_BITS(CFG_TILE_Y_DIM, walk->in_z_steps) |
+                                     CFG_BITS(CFG_TILE_Z_DIM, walk->in_w_steps));
     config_write(CFG_UNPACK0_OUT_YSTRIDE,
                  CFG_BITS(CFG_UNPACK0_OUT_YSTRIDE, walk->out_pitch * row_bytes));
     config_write(CFG_UNPACK0_OUT_ZSTRIDE, CFG_BITS(CFG_UNPACK0_OUT_ZSTRIDE, FACE_SIDE * row_bytes));

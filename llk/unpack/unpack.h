@@ -2,17 +2,18 @@
 #ifndef CRADLE_LLK_UNPACK_H
 #define CRADLE_LLK_UNPACK_H
 
+#include "llk/address.h"
 #include "llk/dst.h"
 #include "llk/words.h"
-#include LLK_CHIP_FILE(address.h)
 
 /* How the unpacker steps through its input and its output. All are in face rows. */
 struct unpack_walk {
     uint32_t rows;       /* that one UNPACR moves ... */
-    uint32_t row_pitch;  /* ... and how far apart they lie in L1, or 0 if end to end */
+    uint32_t row_pitch;  /* ... and how far apart their runs lie in L1, or 0 if end to end */
     uint32_t in_pitch;   /* a step of the input's Y counter */
     uint32_t in_z_steps; /* a step of its Z counter, in steps of Y */
     uint32_t out_pitch;  /* a step of the output's Y counter; that of its Z counter is a face */
+    uint32_t in_w_steps; /* a step of the input's W counter, in steps of Z; 0 stands for 1 */
 };
 
 BEGIN_C_LINKAGE

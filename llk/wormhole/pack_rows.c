@@ -1,40 +1,19 @@
 /* llk/pack/rows.h on four packers. */
 #include "llk/pack/rows.h"
 
-/* As what Dst is read. Plain 16-bit values leave as integers, which keeps every bit. */
-INLINE enum data_format read_as(cradle_dtype format)
-{
-    if (dst.format == FORMAT_FP32 && !dst_narrows_to(format))
-        return DATA_FP32;
-    return dst.format == FORMAT_BF16_FLOATS ? DATA_BF16 : DATA_INT16;
-}
-
-/* Returns false if it is in force already. */
-INLINE bool change_walk(enum pack_kind kind, const struct pack_walk *walk)
-{
-    unsigned mode = pack_mode_of(kind, walk->from, walk->to, walk->pitch);
-    if (pack_mode == mode)
-        return false;
-    packers_set_walk(walk);
-    pack_mode = mode;
-    return true;
-}
-
 /* ---- Tiles: each packer takes a face. */
 
 void pack_tiles_init(cradle_dtype format)
 {
-    enum data_format from = read_as(format);
+    enum data_format from = packers_read_as(format);
     const struct pack_walk walk = {.from = from,
-                                   .to = format == FORMAT_BFP8_B    ? DATA_BFP8
-                                         : format_is_32_bit(format) ? DATA_FP32
-                                                                    : from,
+                                   .to = packers_write_as(format),
                                    .rows = FACE_SIDE,
                                    .second = FACE_SIDE,
                                    .third = 2 * FACE_SIDE,
                                    .pitch = FACE_SIDE,
                                    .y_rows = TILES_Y_ROWS};
-    if (!change_walk(PACKING_TILES, &walk))
+    if (!packers_change_walk(PACKING_TILES, &walk))
         return;
     stream_init(format);
     mop_configure(pack_address_word(GPR_ADDRESS),
@@ -48,7 +27,7 @@ enum { PACKER_TENSOR_ROWS = TILE_SIDE / PACKER_COUNT };
 
 void pack_band_init(cradle_dtype format, uint32_t pitch)
 {
-    enum data_format from = read_as(format);
+    enum data_format from = packers_read_as(format);
     const struct pack_walk walk = {.from = from,
                                    .to = from,
                                    .rows = 1,
@@ -58,7 +37,7 @@ void pack_band_init(cradle_dtype format, uint32_t pitch)
                                    .y_rows = FACE_SIDE,
                                    .z_rows = 1};
     bool parts = comes_in_parts(pitch);
-    if (!change_walk(PACKING_BAND, &walk))
+    if (!packers_change_walk(PACKING_BAND, &walk))
         return;
     gpr_set(GPR_STRIDE, pitch * face_row_bytes(from) / CFG_L1_UNIT);
     mop_wait();
@@ -172,7 +151,7 @@ void pack_nan_check(uint32_t address)
 void pack_faces_init(uint32_t to_right, uint32_t to_next_tile, uint32_t to_next_row)
 {
     uint32_t next = format_page_bytes(FORMAT_BFP8_B) / CFG_L1_UNIT;
-    packers_set_walk(&(struct pack_walk){.from = read_as(FORMAT_BFP8_B),
+    packers_set_walk(&(struct pack_walk){.from = packers_read_as(FORMAT_BFP8_B),
                                          .to = DATA_BFP8,
                                          .rows = 1,
                                          .second = to_right,
@@ -182,4 +161,10 @@ void pack_faces_init(uint32_t to_right, uint32_t to_next_tile, uint32_t to_next_
     /* Each adds a header's unit. */
     config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, 2), next - 1);
     config_write(CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, 3), next);
+}
+
+void pack_ring_faces_init(void)
+{
+    enum { DST_ROWS = DST_HALVES * DST_SECOND_HALF }; /* at which rows wrap */
+    pack_faces_init(FACES_RING_ROWS, DST_ROWS - FACES_TILE_ROWS, RESULT_ROWS);
 }

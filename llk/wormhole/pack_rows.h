@@ -2,27 +2,29 @@
 #ifndef CRADLE_LLK_WORMHOLE_PACK_ROWS_H
 #define CRADLE_LLK_WORMHOLE_PACK_ROWS_H
 
+#include "llk/pack/packers.h"
 #include "llk/rings.h"
 #include "llk/transfer.h"
-#include "llk/wormhole/packers.h"
 
 /* The step of the Y counter is a face, but for whole tiles and for pack_faces. */
 enum { TILES_Y_ROWS = DST_TILE_ROWS / 2, FACES_Y_ROWS = 4 };
 
+/* What a PACR needs for two packers on each of the next two tiles, or on the one that is left. */
+INLINE uint32_t packers_for(uint32_t tiles)
+{
+    enum { FIRST_TWO = 0x3 };
+    return (tiles > 1 ? (uint32_t)ALL_PACKERS : (uint32_t)FIRST_TWO) *
+           FIELD_UNIT(PACR, packer_mask);
+}
+
 INLINE void pack_tiles(uint32_t row, uint32_t address, uint32_t count)
 {
-    stream_seek(address, count, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+    stream_seek(address, count, PACK_ADDRESS_FLAGS);
     packers_seek_y(row / TILES_Y_ROWS);
     mop_repeat(count);
 }
 
 /* ---- A band, and planes */
-
-/* If a half of Dst holds only a part of each tensor row, the packers start afresh at each. */
-INLINE bool comes_in_parts(uint32_t pitch)
-{
-    return pitch > 2 * TRANSFER_TILES;
-}
 
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
 {
@@ -94,23 +96,29 @@ INLINE void pack_steps(uint32_t bank, uint32_t rings, uint32_t steps)
         pack_steps_at_once(bank, replay, 0);
 }
 
-/* ---- Faces */
+/*
+ * ---- bfp8_b tiles, a tensor row at a time, for the upper or lower faces of two tiles side by side
+ *
+ * Each packer writes a face. Exponents are written 16 at a time, so nothing else may be packed from
+ * pack_faces_open until a face's last row.
+ */
 
-INLINE uint32_t pack_faces_choose(uint32_t tensor_row)
-{
-    uint32_t left_face = tensor_row & FACE_SIDE ? 2 : 0;
-#pragma GCC unroll 4
-    for (uint32_t packer = 0; packer < PACKER_COUNT; packer++)
-        packer_aim_at_face(packer, left_face + packer % 2);
-    return left_face * FACE_SIDE;
-}
+#define PACK_KEEPS_FACES_OPEN 1
+
+BEGIN_C_LINKAGE
+
+/* In Dst rows, from a left face's row to the right face's, to the next tile's, and to its next. */
+void pack_faces_init(uint32_t to_right, uint32_t to_next_tile, uint32_t to_next_row);
+
+END_C_LINKAGE
 
 INLINE void pack_faces_open(uint32_t address)
 {
     packers_to(address);
 }
 
-/* ttsim's packers take only powers of two. */
+/* Leaves the faces' first `rows` with any values. `tiles` is 1, or more for both. ttsim's packers
+ * take only powers of two. */
 INLINE void pack_faces_skip(uint32_t tiles, uint32_t rows)
 {
     packers_seek_y(dst.half / FACES_Y_ROWS);
@@ -122,6 +130,7 @@ INLINE void pack_faces_skip(uint32_t tiles, uint32_t rows)
     packers_set_length(1);
 }
 
+/* `count` tensor rows, from the `first` of those that start at the Dst row `row`. */
 INLINE void pack_faces(uint32_t tiles, uint32_t row, uint32_t first, uint32_t count, bool closes)
 {
     uint32_t packers = packers_for(tiles);
@@ -131,6 +140,14 @@ INLINE void pack_faces(uint32_t tiles, uint32_t row, uint32_t first, uint32_t co
         tensix_push(ISA(PACR, .addr_mod = PACK_NEXT_Z) + packers);
     tensix_push(ISA(PACR, ) + closes * FIELD_UNIT(PACR, last) + packers);
     let_queue_drain();
+}
+
+INLINE void pack_ring_faces(uint32_t address, uint32_t tiles, uint32_t rows)
+{
+    for (uint32_t tile = 0; tile < tiles; tile += 2) {
+        pack_faces_open(address + tile * format_page_bytes(FORMAT_BFP8_B));
+        pack_faces(tiles - tile, dst.half + (tiles - 1 - tile) * FACES_TILE_ROWS, 0, rows, true);
+    }
 }
 
 #endif

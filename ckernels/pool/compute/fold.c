@@ -88,6 +88,7 @@ INLINE void gather_result_in_pieces(const struct pool_fold_to_tiles *run, const 
 
 /* ---- The pack thread */
 
+#if PACK_KEEPS_FACES_OPEN
 /* A face may begin or end anywhere in the chunk. */
 CODE_GROUP(faces)
 static void pack_chunk_to_tiles(const struct pool_fold_to_tiles *run, const struct chunk *chunk)
@@ -107,6 +108,12 @@ static void pack_chunk_to_tiles(const struct pool_fold_to_tiles *run, const stru
         }
     }
 }
+
+#else
+/* The host plans no folds to tiles. */
+#define pack_chunk_to_tiles(...) __builtin_unreachable()
+#define pack_faces_init(...)     __builtin_unreachable()
+#endif
 
 INLINE void pack_chunk(const struct pool_fold *fold, const struct chunk *chunk)
 {

@@ -58,13 +58,18 @@ INLINE void slide_by_steps(const struct pool_slide *slide, bool checked)
                 math_clear_half(half);
             uint32_t row = 0;
             do {
+                uint32_t first = half;
+                if (ROUND_STEPS < HALF_STEPS) {
+                    first += row * (STEPS_ROUND_ROWS / STEPS_RING_ROWS - 1);
+                    math_set_offset(first);
+                }
                 if (holds_totals)
-                    math_clear_steps(half + row);
+                    math_clear_steps(first + row);
                 do {
-                    take_step(&stepper, half, row, checked);
+                    take_step(&stepper, first, row, checked);
                     row += RESULT_ROWS;
                 } while (stepper.left && row % FACE_SIDE);
-            } while (stepper.left && row < STEPS_RING_ROWS);
+            } while (stepper.left && row < HALF_STEPS * RESULT_ROWS);
             math_hand_over_half();
             half ^= DST_SECOND_HALF;
         } while (stepper.left);
@@ -103,7 +108,12 @@ void slide_math_to_tiles(const struct pool_slide *slide)
         begin_faces(half, start, tiles);
         uint32_t row = 0;
         do {
-            take_step(&stepper, half + start, row, stepper.period);
+            uint32_t first = half + start;
+            if (PACK_STRIDED_ROWS) {
+                first = half + face_step_row((start + row) / RESULT_ROWS);
+                math_seek_row(first);
+            }
+            take_step(&stepper, first, PACK_STRIDED_ROWS ? 0 : row, stepper.period);
             row += RESULT_ROWS;
             if (UNLIKELY(!stepper.left)) {
                 if (!--pairs)

@@ -29,11 +29,7 @@ void slide_pack_to_tiles(const struct pool_slide *slide)
         uint32_t address =
             slide->to + pixel / TILE_SIDE * slide->pair_step + pack_faces_choose(pixel);
         tile_regs_wait();
-        for (uint32_t tile = 0; tile < tiles; tile += 2) {
-            pack_faces_open(address + tile * format_page_bytes(FORMAT_BFP8_B));
-            pack_faces(tiles - tile, dst.half + (tiles - 1 - tile) * FACES_TILE_ROWS, 0,
-                       min_u32(end - pixel, FACE_SIDE), true);
-        }
+        pack_ring_faces(address, tiles, min_u32(end - pixel, FACE_SIDE));
         tile_regs_release();
     }
 }

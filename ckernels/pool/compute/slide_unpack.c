@@ -7,7 +7,7 @@
 
 /* Where these are constants, so are the words. */
 struct shape {
-    uint32_t rings[SRC_BANKS], fresh;
+    uint32_t rings[SRC_BANKS], fresh, lines;
     enum pool_seeks seeks;
     bool adjacent; /* SEEKS_ADJACENT, which is otherwise SEEKS_BY_TAP with no bank pitch */
 };
@@ -61,16 +61,17 @@ INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uin
     }
     /* Two calls, so that each has a constant word. */
     if (last)
-        unpack_rings_load(origin, tap, shape.rings[bank], LOAD_ENDS_STEP | goes_on);
+        unpack_rings_load(origin, tap, shape.rings[bank], shape.lines, LOAD_ENDS_STEP | goes_on);
     else
-        unpack_rings_load(origin, tap, shape.rings[bank], goes_on);
+        unpack_rings_load(origin, tap, shape.rings[bank], shape.lines, goes_on);
 }
 
 /* The second bank takes the tap that the first has just loaded. */
 INLINE void load_same(struct shape shape, const struct pair *pair, uint32_t tap, bool last)
 {
+    unpack_rings_same_slot(shape.lines);
     if (shape.adjacent)
-        unpack_rings_load_again(BANK_RINGS, LOAD_ENDS_STEP);
+        unpack_rings_load_again(BANK_RINGS, shape.lines, LOAD_ENDS_STEP);
     else
         load(shape, pair, 1, tap, last);
 }
@@ -96,7 +97,7 @@ struct ring {
 };
 
 /* Chooses the next tap's slot, and returns the tap. */
-INLINE uint32_t take_tap(struct ring *ring)
+INLINE uint32_t take_tap(struct shape shape, struct ring *ring)
 {
     if (UNLIKELY(ring->tap > ring->last_tap)) {
         ring->tap = ring->last_tap;
@@ -105,7 +106,7 @@ INLINE uint32_t take_tap(struct ring *ring)
     uint32_t tap = ring->tap;
     unpack_rings_set(ring->slot);
     ring->tap += ring->pitch;
-    if (UNLIKELY(++ring->slot == ring->end_slot))
+    if (UNLIKELY((ring->slot += shape.lines) == ring->end_slot))
         ring->slot = ring->first_slot;
     return tap;
 }
@@ -117,13 +118,13 @@ INLINE void load_step(struct shape shape, const struct pair *pair, struct ring *
     uint32_t tap = 0;
     turn_to(shape, pair, 0);
     for (uint32_t left = shape.fresh; left; left--) {
-        tap = take_tap(ring);
+        tap = take_tap(shape, ring);
         load(shape, pair, 0, tap, left == 1);
     }
     turn_to(shape, pair, 1);
     load_same(shape, pair, tap, shape.fresh == 1);
     for (uint32_t left = shape.fresh - 1; left; left--)
-        load(shape, pair, 1, take_tap(&again), left == 1);
+        load(shape, pair, 1, take_tap(shape, &again), left == 1);
 }
 
 /* The fields are read where they are first needed: by then the unpacker has work. */
@@ -173,10 +174,17 @@ INLINE void load_pairs(struct shape shape, const struct pool_slide *slide)
     } while (--pairs);
 }
 
+INLINE uint32_t lines_of(const struct pool_slide *slide)
+{
+    return TAPS_GO_BY_LINES ? slide->lines : 1;
+}
+
 #define FULL_BANKS(group, name, fresh, seeks, adjacent)                                            \
     CODE_GROUP(group) static void name(const struct pool_slide *slide)                             \
     {                                                                                              \
-        load_pairs((struct shape){{BANK_RINGS, BANK_RINGS}, fresh, seeks, adjacent}, slide);       \
+        load_pairs(                                                                                \
+            (struct shape){{BANK_RINGS, BANK_RINGS}, fresh, lines_of(slide), seeks, adjacent},     \
+            slide);                                                                                \
     }
 
 /*
@@ -193,11 +201,11 @@ INLINE void load_with(enum pool_seeks seeks, const struct pool_slide *slide)
 {
     uint32_t first = slide->rings[0], second = slide->rings[1], fresh = slide->fresh;
     if (fresh == 2 && seeks != SEEKS_BY_TAP)
-        load_pairs((struct shape){{first, second}, 2, seeks, false}, slide);
+        load_pairs((struct shape){{first, second}, 2, lines_of(slide), seeks, false}, slide);
     else if (fresh == 1 && seeks != SEEKS_FAR)
-        load_pairs((struct shape){{first, second}, 1, seeks, false}, slide);
+        load_pairs((struct shape){{first, second}, 1, lines_of(slide), seeks, false}, slide);
     else
-        load_pairs((struct shape){{first, second}, fresh, seeks, false}, slide);
+        load_pairs((struct shape){{first, second}, fresh, lines_of(slide), seeks, false}, slide);
 }
 
 NOT_INLINED static void any_near(const struct pool_slide *slide)

@@ -39,7 +39,18 @@ enum unpacr_nop_mode {
 /* A STALLWAIT condition: the configuration unit holds no thread's work. */
 enum { UNTIL_CONFIG_IDLE = 1 << 12 };
 
-/* A PACR reads up to this many rows of Dst: adjacent, or with `strided` this far apart. */
-enum { PACK_READ_INTERFACES = 4, PACK_STRIDED_ROWS = 16 };
+/* A thread's next word does not wait for the scalar unit (ScalarUnit.md). */
+#define SCALAR_HOLDS_THREAD 0
+
+/* Sums of products in a 32-bit Dst have no erratum. */
+#define FPU_MISNORMALIZES 0
+
+/* A strided UNPACR reads runs of this many face rows, of 16 or 32 bits. */
+#define UNPACK_RUN_ROWS 2
+
+/* A PACR reads up to this many rows of Dst: adjacent ones, or with `strided` and
+ * CFG_DST_REMAP_ADDRESSES, rows that lie this far apart. */
+enum { PACK_READ_INTERFACES = 4 };
+#define PACK_STRIDED_ROWS 16
 
 #endif

@@ -20,6 +20,10 @@
 #define CSR_NO_DCACHE (1 << 3)
 #define CSR_NO_FUSION (1 << 18)
 
+/* `csrrs zero, CSR_OPTIONS, zero`: with any last register, the firmware's one word beyond RV32IM.
+ */
+#define SET_OPTIONS_CODE (CSR_OPTIONS << 20 | 0x2073)
+
 /* These override RESET_PC: three TRISCs' addresses, a bit for each, and the same for NCRISC. */
 #define TRISC_RESET_PC(thread)   (DEBUG_BASE + 0x228 + 4 * (thread))
 #define TRISC_RESET_PC_OVERRIDE  (DEBUG_BASE + 0x234)

@@ -35,6 +35,7 @@
 /* Translated coordinates are the same on both NoCs. Those of the cores are NoC 0's raw ones, with
  * the columns that a card lacks moved to the end. With translation on, no core has a raw name. */
 #define WORKER_NODE_TRANSLATED(index) WORKER_NODE(index)
+#define WORKER_COLUMN_TRANSLATED(x)   WORKER_COLUMN_AT(x)
 
 /* DRAM is eight groups of one 4 GiB channel, which each of the group's three nodes reaches. Its top
  * 16 MiB are the nodes' registers. */

@@ -27,6 +27,18 @@ enum {
 #define ADDR_MOD_SHIFT      15
 #define SFPU_ADDR_MOD_SHIFT 14
 
+/* A thread's next word waits for the scalar unit, and so finds its result in the GPR. */
+#define SCALAR_HOLDS_THREAD 1
+
+/* With a 32-bit Dst, a sum of products is now and then off by a power of two (tt-metal 38306). */
+#define FPU_MISNORMALIZES 1
+
+/* A strided UNPACR reads runs of this many face rows. */
+#define UNPACK_RUN_ROWS 1
+
+/* A PACR reads only adjacent rows of Dst. */
+#define PACK_STRIDED_ROWS 0
+
 /* UNPACR_NOP. The last two are options of UNPACR_NOP_ZEROSRC. */
 enum unpacr_nop_mode {
     UNPACR_NOP_ZEROSRC = 1,

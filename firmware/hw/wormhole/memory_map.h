@@ -16,6 +16,9 @@
 /* A RISC's loads from L1 pass no cache. */
 #define DCACHE_SIZE 0
 
+/* It has no options to set. */
+#define SET_OPTIONS_CODE 0
+
 /* Every unit, and the data and ownership of the Src banks. */
 #define SOFT_RESET_COPROCESSOR 0x7B87FF
 

@@ -35,6 +35,8 @@
     NOC_NODE(NOC_TRANSLATED_FIRST_WORKER + (index) % WORKER_COLUMNS,                               \
              NOC_TRANSLATED_FIRST_WORKER + (index) / WORKER_COLUMNS)
 
+#define WORKER_COLUMN_TRANSLATED(x) ((x)-NOC_TRANSLATED_FIRST_WORKER)
+
 /* The raw coordinate of a translated one, if no row is lacking but the last. `axis` is 0 for x. */
 #define NOC_UNTRANSLATED(axis, at)                                                                 \
     ((at) == NOC_TRANSLATED_FIRST         ? 0                                                      \

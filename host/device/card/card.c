@@ -152,6 +152,28 @@ static cradle_status open_file(struct card *card)
                 card->path);
 }
 
+#ifdef NIU_ROW_TABLE
+/* Refuses a chip whose translated rows, NIU_ROW_TABLE(2) and (3), lack a whole grid of cores. */
+static cradle_status check_row_table(const char *name, const uint32_t table[2])
+{
+    uint64_t entries = (uint64_t)table[1] << 32 | table[0];
+    uint32_t unused = 0;
+    for (unsigned row = 0; row < WORKER_ROWS; row++)
+        unused |= 1u << WORKER_Y(row);
+    for (unsigned row = 0; row < CORE_COUNT / WORKER_COLUMNS; row++) {
+        unsigned entry = NOC_TRANSLATED_FIRST_WORKER - NOC_TRANSLATED_FIRST + row;
+        unsigned y =
+            (entries >> entry * NIU_ROW_TABLE_ENTRY_BITS) % (1 << NIU_ROW_TABLE_ENTRY_BITS);
+        if (!(unused >> y & 1))
+            return fail(CRADLE_ERROR_UNAVAILABLE,
+                        "%s does not map its working rows of cores: update its firmware with "
+                        "tt-flash",
+                        name);
+        unused &= ~(1u << y);
+    }
+    return CRADLE_OK;
+}
+
 /* Asks the card's own NIU, so that no core is touched, harvested or not. */
 static cradle_status check_rows(struct card *card)
 {
@@ -171,8 +193,14 @@ static cradle_status check_rows(struct card *card)
         for (unsigned i = 0; i < 2; i++)
             rows[i] = niu[NIU_ROW_TABLE(2 + i) / sizeof *niu];
     munmap((void *)niu, size);
-    return pcie_check_rows(card->path, rows);
+    return check_row_table(card->path, rows);
 }
+#else
+static cradle_status check_rows(struct card *card)
+{
+    return fail(CRADLE_ERROR_UNAVAILABLE, "%s: this chip's cards cannot be opened", card->path);
+}
+#endif
 
 static cradle_status map_window(struct card *card, enum pcie_window window)
 {

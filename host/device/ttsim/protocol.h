@@ -9,11 +9,13 @@ struct ttsim_greeting {
     uint32_t is_model; /* the library is libcradlesim */
 };
 
+enum { TTSIM_MOST_BYTES = 2 << 20 };
+
 /* A write's bytes follow it. A read is answered with its bytes; nothing else is answered. */
 struct ttsim_request {
     enum { TTSIM_READ, TTSIM_WRITE, TTSIM_CLOCK } kind;
     uint32_t offset; /* in BAR 0 */
-    uint32_t size;   /* bytes, at most a TLB window's; or cycles */
+    uint32_t size;   /* bytes, at most TTSIM_MOST_BYTES; or cycles */
 };
 
 #endif

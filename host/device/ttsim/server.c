@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "firmware/hw/chip.h"
-#include CHIP_FILE(pcie.h)
 #include "host/device/child.h"
 #include "host/device/ttsim/protocol.h"
 
@@ -41,7 +39,7 @@ int main(int argc, char **argv)
                     (config(0, PCI_BASE_ADDRESS_0) & PCI_BASE_ADDRESS_MEM_MASK);
     fwrite(&greeting, sizeof greeting, 1, out);
 
-    static char bytes[TLB_WINDOW_SIZE];
+    static char bytes[TTSIM_MOST_BYTES];
     for (struct ttsim_request request; fread(&request, sizeof request, 1, in);) {
         if (request.kind == TTSIM_CLOCK) {
             run(request.size);

@@ -7,6 +7,8 @@
 #include "host/device/pcie.h"
 #include "host/device/ttsim/protocol.h"
 
+_Static_assert(TLB_WINDOW_SIZE <= TTSIM_MOST_BYTES, "the server must take a whole window");
+
 /* ttsim cannot say that a launch has ended, so steps start small and stay a small share of it. */
 enum { LEAST_STEP = 500, STEPS_TO_DOUBLE = 32, GREATEST_STEP = 50000 };
 
@@ -43,9 +45,13 @@ static cradle_status put(struct pcie *pcie, enum pcie_window window, uint32_t of
 static cradle_status aim(struct pcie *pcie, enum pcie_window window,
                          const struct pcie_target *target)
 {
-    uint64_t config =
-        TLB_CONFIG(target->node, target->base, target->ordering, target->static_channel);
-    return write_bar(pcie, BAR0_TLB_CONFIG + window * sizeof config, &config, sizeof config);
+    /* A simulator keeps writes in order on any channel, and not every one has a static channel. */
+    __uint128_t config = TLB_CONFIG(target->node, target->base, target->ordering, false);
+    uint32_t first = BAR0_TLB_CONFIG + window * TLB_CONFIG_BYTES;
+    uint32_t step = TLB_CONFIG_BYTES % sizeof(uint64_t) ?: sizeof(uint64_t); /* a register */
+    for (uint32_t at = 0; at < TLB_CONFIG_BYTES; at += step)
+        TRY(write_bar(pcie, first + at, (char *)&config + at, step));
+    return CRADLE_OK;
 }
 
 static cradle_status begin(struct device *device, const struct device_code *code)
@@ -84,16 +90,12 @@ static cradle_status start(struct ttsim *ttsim, const char *library, char *file)
     struct path server = data_path("cradle-ttsim");
     TRY(child_start(&ttsim->server, "ttsim", (char *[]){server.text, file, NULL}, NULL, NULL, 0));
     struct ttsim_greeting greeting;
-    uint32_t rows[2];
     if (child_receive(&ttsim->server, &greeting, sizeof greeting) != CRADLE_OK)
         return fail(CRADLE_ERROR_UNAVAILABLE, "%s is no libttsim: %s", library,
                     cradle_last_error());
     TRY(pcie_check_identity(library, greeting.identity & UINT16_MAX, greeting.identity >> 16));
     ttsim->pcie.device.lacks_prefetchers = !greeting.is_model;
-    for (unsigned i = 0; i < 2; i++)
-        TRY(pcie_read_word(&ttsim->pcie, WORKER_NODE(0), NIU_BASE(0) + NIU_ROW_TABLE(2 + i),
-                           &rows[i]));
-    return pcie_check_rows(library, rows);
+    return CRADLE_OK;
 }
 
 cradle_status device_open_ttsim(const char *library, struct device **device)
@@ -101,8 +103,7 @@ cradle_status device_open_ttsim(const char *library, struct device **device)
     char file[PATH_MAX];
     if (!realpath(library, file))
         return fail(CRADLE_ERROR_UNAVAILABLE,
-                    "%s: %m; get a libttsim for Wormhole from github.com/tenstorrent/ttsim",
-                    library);
+                    "%s: %m; get a libttsim from github.com/tenstorrent/ttsim", library);
     struct ttsim *ttsim = malloc(sizeof *ttsim);
     if (!ttsim)
         return fail_out_of_memory();

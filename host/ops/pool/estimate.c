@@ -105,7 +105,8 @@ static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool 
         return !writing || pool_out_pitch(layout, VALUES).joined;
     uint64_t line = (uint64_t)problem->axes[AXIS_X].size * problem->groups;
     bool read = pool_slide_can_reach(layout->strip[AXIS_Y], line) &&
-                (!layout->one_slide || (plan->blocks <= 2 && !problem->axes[AXIS_Y].padding));
+                (!layout->one_slide || ((plan->blocks <= 2 || !pool_loads_runs(problem)) &&
+                                        !problem->axes[AXIS_Y].padding));
     return path == PATH_GMPOOL && tensor->format == FORMAT_BF16 && (writing || read);
 }
 
@@ -131,13 +132,17 @@ struct slide_time {
 };
 
 /* Adds `count` pairs of banks, of `rings` rings each, that go along a track. */
-static void add_pairs(struct slide_time *time, const struct pool_costs *costs, double count,
+static void add_pairs(struct slide_time *time, const struct pool_problem *problem, double count,
                       const struct pool_axis *axis, double steps, uint32_t rings, uint32_t tap_rows)
 {
     /* For each bank, three words seek the tap. A load takes a cycle, and one for two face rows. */
-    double tap = 2.0 * (double)(3 + rings * (1 + pool_divide_up(tap_rows, 2)));
+    const struct pool_costs *costs = &problem->costs;
+    double tap = pool_loads_runs(problem)
+                     ? 2.0 * (double)(3 + rings * (1 + pool_divide_up(tap_rows, 2)))
+                     : 2.0 * (2 + tap_rows * (1 + 2 * rings));
     /* Taps of one face row fill the first window in runs, unless too few lie in the image. */
-    bool in_runs = tap_rows == 1 && !(steps == 1 && pool_overhangs(axis));
+    bool in_runs =
+        pool_loads_runs(problem) && tap_rows == 1 && !(steps == 1 && pool_overhangs(axis));
     double first = costs->pair + tap * (in_runs ? 1 + axis->kernel / 4.0 : axis->kernel);
     double new_taps = (double)pool_min(axis->stride, axis->kernel);
     double step = new_taps * larger(tap, rings < BANK_RINGS ? costs->partial_tap : 0);
@@ -146,10 +151,11 @@ static void add_pairs(struct slide_time *time, const struct pool_costs *costs, d
 }
 
 /* Follows add_slides in slides.c. */
-static struct slide_time slide_time(const struct pool_costs *costs, const struct pool_axis *axis,
-                                    uint32_t steps, uint32_t tracks, uint32_t width,
-                                    uint32_t tap_rows)
+static struct slide_time slide_time(const struct pool_problem *problem,
+                                    const struct pool_axis *axis, uint32_t steps, uint32_t tracks,
+                                    uint32_t width, uint32_t tap_rows)
 {
+    const struct pool_costs *costs = &problem->costs;
     uint32_t whole = width / (2 * BANK_RINGS), rest = width % (2 * BANK_RINGS);
     bool tracks_pair_up = rest && rest <= BANK_RINGS, odd_track = tracks_pair_up && tracks % 2;
     uint32_t pairs = tracks * (whole + (rest > BANK_RINGS)) + (tracks_pair_up ? tracks / 2 : 0);
@@ -157,8 +163,8 @@ static struct slide_time slide_time(const struct pool_costs *costs, const struct
         pool_min(whole, tracks) + (rest > BANK_RINGS || (rest && tracks > 1)) + odd_track;
     uint32_t rings = pool_min(width, BANK_RINGS);
     struct slide_time time = {commands * costs->slide, commands * costs->slide};
-    add_pairs(&time, costs, pairs, axis, steps, rings, tap_rows);
-    add_pairs(&time, costs, odd_track, axis, pool_splits_track(axis, steps) ? steps / 2 : steps,
+    add_pairs(&time, problem, pairs, axis, steps, rings, tap_rows);
+    add_pairs(&time, problem, odd_track, axis, pool_splits_track(axis, steps) ? steps / 2 : steps,
               rings, tap_rows);
     return time;
 }
@@ -176,8 +182,8 @@ static struct slide_time slide_to_tiles_time(const struct pool_plan *plan,
     double faces = (whole + (rest > 0)) * lines * steps / FACE_SIDE + commands;
     struct slide_time time = {commands * costs->slide + faces * costs->faces,
                               commands * costs->slide};
-    add_pairs(&time, costs, lines * whole, axis, steps, most, tap_rows);
-    add_pairs(&time, costs, lines * (rest > 0), axis, steps, rest, tap_rows);
+    add_pairs(&time, plan->problem, lines * whole, axis, steps, most, tap_rows);
+    add_pairs(&time, plan->problem, lines * (rest > 0), axis, steps, rest, tap_rows);
     return time;
 }
 
@@ -186,9 +192,9 @@ static double gmpool_cycles(const struct pool_plan *plan, const struct pool_layo
     const struct pool_costs *costs = &plan->problem->costs;
     const struct pool_axis *axes = plan->problem->axes;
     uint32_t tap_rows = layout->one_slide ? axes[AXIS_Y].kernel : 1;
-    struct slide_time across = pool_packs_tiles(plan->problem)
+    struct slide_time across = pool_packs_tiles(plan->problem, PATH_GMPOOL)
                                    ? slide_to_tiles_time(plan, layout, tap_rows)
-                                   : slide_time(costs, &axes[AXIS_X], plan->block[AXIS_X],
+                                   : slide_time(plan->problem, &axes[AXIS_X], plan->block[AXIS_X],
                                                 plan->block[AXIS_Y], plan->groups, tap_rows);
     /* Unless a barrier drains the queue, the start of a block overlaps the end of the last. */
     if (layout->one_slide && !layout->decoded)
@@ -199,7 +205,7 @@ static double gmpool_cycles(const struct pool_plan *plan, const struct pool_layo
     bool end_to_end =
         layout->in.pixel == plan->groups && layout->partial_pitch.pixel == plan->groups;
     uint32_t tracks = end_to_end ? 1 : layout->strip[AXIS_X];
-    struct slide_time down = slide_time(costs, &axes[AXIS_Y], plan->block[AXIS_Y], tracks,
+    struct slide_time down = slide_time(plan->problem, &axes[AXIS_Y], plan->block[AXIS_Y], tracks,
                                         layout->strip[AXIS_X] / tracks * plan->groups, 1);
     return cycles + larger(down.unpacker, down.riscs) + 2 * costs->set_up;
 }
@@ -270,7 +276,8 @@ double pool_estimate_folds(const struct pool_plan *plan)
     const int32_t *block = plan->block;
     uint32_t down = pool_min(plan->problem->axes[AXIS_Y].kernel, layout->strip[AXIS_Y]);
     uint32_t groups = pool_min(plan->groups, CHUNK_ROWS), width = block[AXIS_X];
-    bool indices = pool_output_count(plan->problem) > 1, to_tiles = pool_packs_tiles(plan->problem);
+    bool indices = pool_output_count(plan->problem) > 1,
+         to_tiles = pool_packs_tiles(plan->problem, PATH_SFPSWAP);
     /* Each fold is set up, and ends in a barrier, which waits for its last half to be packed. */
     double cycles = costs->block + (2 + (indices && to_tiles)) * (costs->set_up + costs->half) +
                     fold_across_cycles(plan, layout, groups, indices);

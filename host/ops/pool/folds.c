@@ -106,7 +106,7 @@ static struct pool_fold take_outputs(const struct script *script, const struct f
 {
     struct pool_fold run = fold_for(script, folds, first);
     enum part part = part_of_window(script, folds, first);
-    bool to_tiles = pool_packs_tiles(script->plan->problem);
+    bool to_tiles = pool_packs_tiles(script->plan->problem, PATH_SFPSWAP);
     for (int32_t output = first + 1; output < end; output++) {
         struct pool_fold next = fold_for(script, folds, output);
         if ((to_tiles && part_of_window(script, folds, output) != part) || !extend(&run, &next))
@@ -142,7 +142,7 @@ static struct pool_fold as_tracks(const struct script *script, struct pool_fold 
 /* An output whose values have been packed to tiles needs another fold only for its indices. */
 static void add_folds(struct script *script, const struct folds *folds)
 {
-    bool last_too = folds->to[INDICES] || !pool_packs_tiles(script->plan->problem);
+    bool last_too = folds->to[INDICES] || !pool_packs_tiles(script->plan->problem, PATH_SFPSWAP);
     for (int32_t output = 0, end = folds->block->size[folds->axis]; output < end;) {
         struct pool_fold run = take_outputs(script, folds, output, end);
         enum part part = part_of_window(script, folds, output);
@@ -230,7 +230,7 @@ void script_folds(struct script *script, const struct box *block, const struct b
                          .groups = script->plan->groups};
     for (int which = 0; which < pool_output_count(script->plan->problem); which++)
         down.to[which] = script_result(script, block, which, page).address;
-    if (pool_packs_tiles(script->plan->problem)) {
+    if (pool_packs_tiles(script->plan->problem, PATH_SFPSWAP)) {
         down.to[VALUES] = layout->result[VALUES];
         add_folds_to_tiles(script, &down, page);
     }

@@ -1,7 +1,7 @@
 /* Places a path's buffers in L1. The two paths never run together, so theirs overlap. */
 #include "host/ops/pool/plan.h"
 
-enum { BUFFER_ALIGNMENT = 32, MOST_INPUT_PAGES = 8 };
+enum { MOST_INPUT_PAGES = 8 };
 
 /* Lines shorter than this stay joined even if they conflict: one transfer each would cost more. */
 enum { SHORT_LINE_ROWS = 64 };
@@ -18,7 +18,8 @@ struct placer {
 static uint32_t take(struct placer *placer, uint64_t bytes)
 {
     uint64_t address = placer->end;
-    placer->end += pool_divide_up(bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    uint32_t alignment = placer->problem->chip->dram_read_alignment;
+    placer->end += pool_divide_up(bytes, alignment) * alignment;
     return address;
 }
 
@@ -33,10 +34,12 @@ static bool has_whole_pixels(const struct pool_plan *plan)
     return pool_is_tiled(plan->problem) || plan->groups == plan->problem->groups;
 }
 
-/* Face rows that lie in the same banks of L1 unpack at half speed. One of bf16 takes two banks. */
+/* Face rows of one load that lie in the same banks of L1 unpack at half speed. One of bf16 takes
+ * two banks. */
 static uint32_t without_conflicts(const struct placer *placer, uint32_t pitch)
 {
-    return pitch + (pitch % (placer->problem->chip->l1_banks / 2) == 0);
+    const struct pool_problem *problem = placer->problem;
+    return pitch + (pool_loads_runs(problem) && pitch % (problem->chip->l1_banks / 2) == 0);
 }
 
 /* Decoding a whole page writes up to this many face rows before a run, or after it. */
@@ -106,7 +109,11 @@ static struct pool_pitch input_pitch(const struct placer *placer)
         pixel += page_margin(problem, pixel);
     if (placer->path == PATH_GMPOOL && pool_is_tiled(problem) && pixel > HALF_GROUPS)
         pixel = without_conflicts(placer, pixel);
+    if (pool_keeps_parity(problem))
+        pixel += (pixel ^ problem->groups) & 1;
     uint32_t line = width * pixel;
+    if (pool_keeps_parity(problem))
+        line += (line ^ across->size * problem->groups) & 1;
     bool joined = whole && !copies_edges && placer->plan->block[AXIS_X] == across->outputs &&
                   width == across->size;
     if (paged && whole && !joined)
@@ -130,9 +137,11 @@ static void prefer_planes(const struct placer *placer, struct pool_pitch *pitch)
     uint32_t rows = placer->plan->groups * plane;
     uint32_t line = pitch->joined ? width : without_conflicts(placer, rows);
     /* In a slide to tiles, neighbouring rings are a tile apart. */
-    bool to_tiles = layout->one_slide && pool_packs_tiles(placer->problem);
-    if (plane * (to_tiles ? TILE_GROUPS : 1) <= SLIDE_MAX_PLANE && rows <= SLIDE_MAX_ROWS)
-        *pitch = (struct pool_pitch){1, line, pitch->joined, plane};
+    bool to_tiles = layout->one_slide && pool_packs_tiles(placer->problem, PATH_GMPOOL);
+    struct pool_pitch planes = {1, line, pitch->joined, plane};
+    if (plane * (to_tiles ? TILE_GROUPS : 1) <= SLIDE_MAX_PLANE && rows <= SLIDE_MAX_ROWS &&
+        (!layout->one_slide || pool_line_steps(placer->problem, planes)))
+        *pitch = planes;
 }
 
 static void lay_out_input(struct placer *placer)
@@ -199,6 +208,8 @@ static void take_input_pages(struct placer *placer, bool many_blocks)
     const struct pool_problem *problem = placer->problem;
     struct pool_layout *layout = placer->layout;
     int64_t bytes = bytes_in_page(placer->plan, &problem->input, &layout->in, layout->strip);
+    if (pool_keeps_parity(problem))
+        bytes += problem->chip->dram_read_alignment;
     int64_t spare = (int64_t)pool_l1_end(problem) - problem->script_room - (int64_t)placer->end;
     uint32_t count = pool_min(pool_max(spare / 2 / bytes, 2), MOST_INPUT_PAGES);
     layout->in_pages = take_pages(placer, many_blocks ? count : 1, bytes);
@@ -211,6 +222,7 @@ static bool is_in_reach(const struct placer *placer, uint64_t partial_rows)
     uint64_t lines = layout->strip[AXIS_Y];
     if (placer->path == PATH_GMPOOL)
         return pool_slide_can_reach(lines, layout->in.line) &&
+               (!layout->one_slide || pool_line_steps(placer->problem, layout->in)) &&
                layout->partial_pitch.pixel <= SLIDE_MAX_PITCH && partial_rows <= SLIDE_MAX_ROWS;
     return (lines == 1 || layout->in.line <= FOLD_MAX_PITCH) &&
            (placer->plan->block[AXIS_X] == 1 || layout->partial_pitch.pixel <= FOLD_MAX_PITCH);
@@ -230,11 +242,17 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
         plan->problem->l1.size)
         return false;
 
+    /* The copies of an edge line would not lie as it does. */
+    const struct pool_axis *axes = plan->problem->axes;
+    if (layout->one_slide && pool_overhangs(&axes[AXIS_Y]) && pool_keeps_parity(plan->problem) &&
+        axes[AXIS_X].size * plan->problem->groups % 2)
+        return false;
+
     bool many_blocks = plan->blocks > plan->cores;
     bool in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
                      layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
     /* A packer cannot keep a face open from one strip to the next. */
-    layout->tiles_by_line = in_strips && pool_packs_tiles(plan->problem);
+    layout->tiles_by_line = in_strips && pool_packs_tiles(plan->problem, path);
     lay_out_input(&placer);
     uint64_t partial_rows = lay_out_partial(&placer);
     lay_out_output(&placer, many_blocks);

@@ -43,8 +43,9 @@ static struct l1_box in_place(const struct script *script, const struct tensor_b
     struct l1_box local = local_box(script, in);
     bool inside =
         box->at[AXIS_Y] >= 0 && (int64_t)box->at[AXIS_Y] + box->size[AXIS_Y] <= in->height;
-    bool in_reach = pool_slide_can_reach(box->size[AXIS_Y], local.pitch.line);
-    bool faster = !script->layout->one_slide || script->starting;
+    bool in_reach = pool_slide_can_reach(box->size[AXIS_Y], local.pitch.line) &&
+                    (!script->layout->one_slide || pool_line_steps(in->problem, local.pitch));
+    bool faster = !script->layout->one_slide || !pool_loads_runs(in->problem) || script->starting;
     local.address = inside && in_reach && faster ? local.address : 0;
     return local;
 }
@@ -59,6 +60,9 @@ struct l1_box script_load(struct script *script, const struct box *strip, uint32
                             .height = problem->axes[AXIS_Y].size,
                             .width = problem->axes[AXIS_X].size,
                             .moves = &script->lists[SCRIPT_READS]};
+    struct run first;
+    if (pool_keeps_parity(problem) && find_run(&in, &layout->in, 0, &first))
+        page += first.first % 2 * pool_row_bytes(in.tensor->format);
     struct l1_box local = in_place(script, &in), copy = {page, layout->in};
     struct l1_box decoded = {layout->decoded, layout->in};
     begin_page(in.moves);

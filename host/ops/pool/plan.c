@@ -85,7 +85,8 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
         return;
 
     const struct pool_axis *axes = problem->axes;
-    bool fits_ring = pool_slot_rows(axes[AXIS_Y].kernel) * axes[AXIS_X].kernel <= RING_ROWS;
+    bool fits_ring =
+        pool_slot_rows(problem, axes[AXIS_Y].kernel) * axes[AXIS_X].kernel <= RING_ROWS;
     for (int one_slide = 0; one_slide <= fits_ring; one_slide++) {
         start_layout(plan, PATH_GMPOOL, one_slide);
         plan->first_path = PATH_GMPOOL;

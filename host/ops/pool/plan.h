@@ -136,9 +136,10 @@ static inline cradle_dtype pool_path_format(enum pool_path path)
 }
 
 /* Whether the last slide or fold packs its maxima straight to finished bfp8_b tiles. */
-static inline bool pool_packs_tiles(const struct pool_problem *problem)
+static inline bool pool_packs_tiles(const struct pool_problem *problem, enum pool_path path)
 {
-    return pool_is_tiled(problem) && problem->outputs[VALUES].format == FORMAT_BFP8_B;
+    return pool_is_tiled(problem) && problem->outputs[VALUES].format == FORMAT_BFP8_B &&
+           (path == PATH_GMPOOL || problem->chip->packers >= OPEN_FACES);
 }
 
 /* Whether a result needs commands that convert it to its tensor's format or layout. */
@@ -147,7 +148,7 @@ static inline bool pool_encodes(const struct pool_problem *problem, enum pool_pa
     const struct tensor *output = &problem->outputs[which];
     if (which == INDICES)
         return pool_moves_in_pages(output);
-    return !pool_packs_tiles(problem) &&
+    return !pool_packs_tiles(problem, path) &&
            (pool_moves_in_pages(output) || output->format != pool_path_format(path));
 }
 
@@ -164,10 +165,40 @@ static inline uint32_t pool_tiles_at_once(const struct pool_plan *plan)
     return pool_checks_nans(plan) ? CHECKED_TILES : BANK_RINGS;
 }
 
-/* The Src rows that a tap takes in a ring. A load of several must start at an even one. */
-static inline uint32_t pool_slot_rows(uint32_t tap_rows)
+/* Whether one UNPACR can load face rows that lie apart, and nothing between them. */
+static inline bool pool_loads_runs(const struct pool_problem *problem)
 {
-    return tap_rows == 1 ? 1 : tap_rows + tap_rows % 2;
+    return problem->chip->unpack_run_rows == 1;
+}
+
+/* The Src rows that a tap takes in a ring. A load of several must start at an even one. */
+static inline uint32_t pool_slot_rows(const struct pool_problem *problem, uint32_t tap_rows)
+{
+    return tap_rows == 1 || !pool_loads_runs(problem) ? tap_rows : tap_rows + tap_rows % 2;
+}
+
+/*
+ * Where a single slide loads a tap line by line, a counter goes from one to the next in a few equal
+ * steps. This is how many, or 0 if none will do. In a slide to tiles, rings are a tile apart.
+ */
+static inline uint32_t pool_line_steps(const struct pool_problem *problem, struct pool_pitch pitch)
+{
+    enum { MOST_STEPS = 7, LONGEST_STEP = 255 };
+    if (pool_loads_runs(problem) || problem->axes[AXIS_Y].kernel == 1)
+        return 1;
+    uint32_t ring = (pitch.plane ?: 1) * (pool_packs_tiles(problem, PATH_GMPOOL) ? TILE_GROUPS : 1);
+    for (uint32_t steps = 1; steps <= MOST_STEPS; steps++)
+        if (pitch.line % (steps * ring) == 0 && pitch.line <= LONGEST_STEP * steps * ring)
+            return steps;
+    return 0;
+}
+
+/* Whether a read of the input can start at only every other face row of a buffer. */
+static inline bool pool_keeps_parity(const struct pool_problem *problem)
+{
+    const struct tensor *input = &problem->input;
+    return input->memory == MEMORY_DRAM && !pool_moves_in_pages(input) &&
+           pool_row_bytes(input->format) < problem->chip->dram_read_alignment;
 }
 
 /* Whether the two banks of SrcA can each take half of a track. Both halves must look alike. */

@@ -17,6 +17,7 @@ struct series {
 
 /* All the slides of a block along one axis. */
 struct slides {
+    const struct pool_problem *problem;
     const struct pool_axis *axis;
     uint32_t from, to;
     struct series steps, tracks; /* but steps.from_pitch is from one tap to the next */
@@ -24,6 +25,7 @@ struct slides {
     int32_t taps;              /* along a track in the source */
     int32_t first_taps;        /* of the first window, without those in the padding before it */
     uint32_t tap_rows, tap_row_pitch; /* in a single slide, a tap is a column of the window */
+    uint32_t line_steps;              /* see pool_line_steps */
     bool checks_nans;
 };
 
@@ -32,6 +34,17 @@ union command {
     struct pool_slide slide;
     uint8_t room[sizeof(struct pool_slide) + RING_ROWS * sizeof(struct pool_load)];
 };
+
+/* The loads that make up a tap, and the face rows of each. */
+static uint32_t tap_lines(const struct slides *slides)
+{
+    return pool_loads_runs(slides->problem) ? 1 : slides->tap_rows;
+}
+
+static uint32_t load_rows(const struct slides *slides)
+{
+    return slides->tap_rows / tap_lines(slides);
+}
 
 static struct pool_load load_of(uint32_t rows, uint32_t row, uint32_t slot)
 {
@@ -55,11 +68,18 @@ static int32_t first_slot(const struct slides *slides)
     return math_pads(slides) ? slides->axis->padding % PADDING_ROWS : 0;
 }
 
-/* One load of the taps from `tap` on, to slots `from` to `to`. It must start at an even slot. */
-static struct pool_load load_run(const struct slides *slides, int32_t tap, int32_t from, int32_t to)
+/*
+ * Loads the taps from `tap` on to slots `from` to `to`, and returns the end of the loads. If that
+ * is one load, it must start at an even slot.
+ */
+static struct pool_load *load_run(const struct slides *slides, struct pool_load *next, int32_t tap,
+                                  int32_t from, int32_t to)
 {
-    from &= ~1;
-    return load_of(to - from, tap * slides->steps.from_pitch, first_slot(slides) + from);
+    bool at_once = pool_loads_runs(slides->problem);
+    from &= ~(int32_t)at_once;
+    for (int32_t rows = at_once ? to - from : 1; from < to; from += rows)
+        *next++ = load_of(rows, tap++ * slides->steps.from_pitch, first_slot(slides) + from);
+    return next;
 }
 
 /*
@@ -73,27 +93,28 @@ static int load_first_window(const struct slides *slides, struct pool_slide *sli
     int32_t real = pool_min(unpadded, slides->taps); /* fewer, if the image ends in the window */
     /* The real taps follow the padding in the ring, unless that would be at an odd slot. */
     int32_t start = padding % 2 ? 0 : padding, first = first_slot(slides), count = 0;
-    slide->next_slot = UNPACK_SEEK_OUTPUT(first + (start + unpadded) % kernel);
+    slide->next_slot = UNPACK_SEEK_OUTPUT(first + (start + unpadded) % kernel * tap_lines(slides));
 
     /* Padding after the image stays to the end, so it needs taps that the last window has too. */
     int64_t last_window = pool_max((slides->steps.count - 1LL) * axis->stride - padding, 0);
     bool enough_to_copy =
         real > padding && (real == unpadded || unpadded - (real & ~1) <= real - last_window);
     if (slides->tap_rows == 1 && enough_to_copy) {
+        struct pool_load *next = slide->loads;
         if (padding && padding == axis->padding && math_pads(slides))
             slide->padded_slots = first + padding;
         else if (padding)
-            slide->loads[count++] = load_run(slides, 0, start ? 0 : unpadded, start ?: kernel);
+            next = load_run(slides, next, 0, start ? 0 : unpadded, start ?: kernel);
         if (real < unpadded)
-            slide->loads[count++] = load_run(slides, last_window, start + real, start + unpadded);
-        slide->loads[count++] = load_run(slides, 0, start, start + real);
-        return count;
+            next = load_run(slides, next, last_window, start + real, start + unpadded);
+        next = load_run(slides, next, 0, start, start + real);
+        return (int)(next - slide->loads);
     }
     /* Otherwise each tap is a load, and the padding repeats the tap at the edge. */
     for (; count < kernel; count++) {
         uint32_t tap = count < unpadded ? pool_min(count, real - 1) : 0;
-        slide->loads[count] = load_of(slides->tap_rows, tap * slides->steps.from_pitch,
-                                      first + (start + count) % kernel);
+        slide->loads[count] = load_of(load_rows(slides), tap * slides->steps.from_pitch,
+                                      first + (start + count) % kernel * tap_lines(slides));
     }
     return count;
 }
@@ -102,16 +123,18 @@ static struct pool_slide describe_steps(const struct slides *slides)
 {
     uint32_t kernel = slides->axis->kernel, stride = slides->axis->stride;
     uint32_t pitch = slides->steps.from_pitch, fresh = pool_min(stride, kernel);
-    return (struct pool_slide){.steps = slides->steps.count,
-                               .check_period = slides->checks_nans ? kernel / fresh : 0,
-                               .fresh = fresh,
-                               .tap_pitch = pitch,
-                               .skip_pitch = (stride - fresh) * pitch,
-                               .next_tap = (slides->first_taps + stride - fresh) * pitch,
-                               .last_tap = (slides->taps - 1) * pitch,
-                               .first_slot = UNPACK_SEEK_OUTPUT(first_slot(slides)),
-                               .end_slot = UNPACK_SEEK_OUTPUT(first_slot(slides) + kernel),
-                               .length = UNPACK_LENGTH(slides->tap_rows)};
+    return (struct pool_slide){
+        .steps = slides->steps.count,
+        .check_period = slides->checks_nans ? kernel / fresh : 0,
+        .fresh = fresh,
+        .tap_pitch = pitch,
+        .skip_pitch = (stride - fresh) * pitch,
+        .next_tap = (slides->first_taps + stride - fresh) * pitch,
+        .last_tap = (slides->taps - 1) * pitch,
+        .first_slot = UNPACK_SEEK_OUTPUT(first_slot(slides)),
+        .end_slot = UNPACK_SEEK_OUTPUT(first_slot(slides) + kernel * tap_lines(slides)),
+        .lines = tap_lines(slides),
+        .length = UNPACK_LENGTH(load_rows(slides))};
 }
 
 /*
@@ -210,19 +233,23 @@ static void add_odd_track(struct script *script, struct slides slides, uint32_t 
 
 static void set_up(struct script *script, const struct slides *slides, enum pool_op op)
 {
+    uint32_t ring_pitch = slides->row_pitch * (op == POOL_SLIDE_TO_TILES ? TILE_GROUPS : 1);
+    uint32_t line_pitch = tap_lines(slides) > 1 ? slides->tap_row_pitch : 0;
     script_set_up(script,
-                  (struct pool_setup){.op = op,
-                                      .from_format = FORMAT_BF16,
-                                      .to_format = FORMAT_BF16,
-                                      .rows = slides->tap_rows,
-                                      .row_pitch = slides->tap_row_pitch,
-                                      .in_pitch = 1,
-                                      .out_pitch = pool_slot_rows(slides->tap_rows),
-                                      .ring_pitch = slides->row_pitch *
-                                                    (op == POOL_SLIDE_TO_TILES ? TILE_GROUPS : 1),
-                                      .pitch = slides->steps.to_pitch,
-                                      .first_slot = first_slot(slides),
-                                      .taps = slides->axis->kernel});
+                  (struct pool_setup){
+                      .op = op,
+                      .from_format = FORMAT_BF16,
+                      .to_format = FORMAT_BF16,
+                      .rows = load_rows(slides),
+                      .row_pitch = pool_loads_runs(slides->problem) ? slides->tap_row_pitch : 0,
+                      .in_pitch = 1,
+                      .out_pitch = pool_slot_rows(slides->problem, load_rows(slides)),
+                      .ring_pitch = ring_pitch,
+                      .line_steps = slides->line_steps,
+                      .line_step = line_pitch / ring_pitch / slides->line_steps,
+                      .pitch = slides->steps.to_pitch,
+                      .first_slot = first_slot(slides),
+                      .taps = slides->axis->kernel});
 }
 
 /*
@@ -257,7 +284,7 @@ static void add_slides(struct script *script, const struct slides *slides)
 static void add_last_slides(struct script *script, const struct box *block,
                             const struct slides *across)
 {
-    if (!pool_packs_tiles(script->plan->problem)) {
+    if (!pool_packs_tiles(script->plan->problem, PATH_GMPOOL)) {
         add_slides(script, across);
         return;
     }
@@ -285,7 +312,9 @@ static struct slides slides_along(const struct script *script, int which, const 
     const struct pool_axis *axis = &script->plan->problem->axes[which];
     struct series along[AXES] = {{block->size[AXIS_Y], from.pitch.line, to.pitch.line},
                                  {block->size[AXIS_X], from.pitch.pixel, to.pitch.pixel}};
-    return (struct slides){.from = from.address,
+    return (struct slides){.problem = script->plan->problem,
+                           .line_steps = 1,
+                           .from = from.address,
                            .to = to.address,
                            .steps = along[which],
                            .tracks = along[!which],
@@ -311,6 +340,7 @@ void script_slides(struct script *script, const struct box *block, const struct 
         across.tracks.from_pitch *= vertical->stride;
         across.tap_rows = vertical->kernel;
         across.tap_row_pitch = vertical->kernel > 1 ? from.pitch.line : from.pitch.pixel;
+        across.line_steps = pool_line_steps(across.problem, from.pitch);
         add_last_slides(script, block, &across);
         script_sync(script, SYNC_POP_INPUT);
         return;
@@ -337,7 +367,8 @@ void script_weights(const struct pool_plan *plan, uint16_t rows[WEIGHTS_ROW + 1]
     enum { BF16_ONE = 0x3F80, BF16_LEAST = 0xFFFF };
     const struct pool_axis *axes = plan->problem->axes;
     bool one_slide = plan->layouts[PATH_GMPOOL].one_slide;
-    uint32_t tap_rows = one_slide ? axes[AXIS_Y].kernel : 1, slot_rows = pool_slot_rows(tap_rows);
+    uint32_t tap_rows = one_slide ? axes[AXIS_Y].kernel : 1,
+             slot_rows = pool_slot_rows(plan->problem, tap_rows);
     uint32_t slots = axes[one_slide ? AXIS_X : AXIS_Y].kernel;
     for (uint32_t row = 0; row < RING_ROWS; row++) {
         rows[SCALE_ROW][row] = BF16_ONE;

@@ -1,35 +1,31 @@
 /*
- * How the unpacker and the packers are told an address in L1: it is put in a GPR, and REG2FLOP
- * copies that to their configuration. The next word must not use what REG2FLOP wrote, unless it is
- * a PACR.
+ * How the unpacker and the packers are told an address in L1: it is put in a GPR, and one word
+ * copies that to their configuration. gpr_settle comes between the two, and some other word between
+ * the copy and the UNPACR or PACR that uses it.
  */
-#ifndef CRADLE_LLK_WORMHOLE_ADDRESS_H
-#define CRADLE_LLK_WORMHOLE_ADDRESS_H
+#ifndef CRADLE_LLK_ADDRESS_H
+#define CRADLE_LLK_ADDRESS_H
 
 #include "llk/threads.h"
 #include "llk/words.h"
 
-enum { GPR_ADDRESS = GPR_TRANSFER + 1, GPR_STRIDE, GPR_FIRST_FREE };
+#include LLK_CHIP_FILE(units.h)
 
-INLINE uint32_t reg2flop_word(uint32_t field, uint32_t gpr)
-{
-    return ISA(REG2FLOP, .size_sel = GPR_32_BITS,
-               .thcon_cfg_index = CFG_WORD(field) - CFG_THCON_FIRST_WORD, .input_reg = gpr);
-}
+enum { GPR_ADDRESS = GPR_TRANSFER + 1, GPR_STRIDE, GPR_FIRST_FREE };
 
 INLINE uint32_t unpack_address_word(uint32_t gpr)
 {
-    return reg2flop_word(CFG_CONTEXT_BASE_ADDRESS, gpr);
+    return config_from_gpr_word(CFG_CONTEXT_BASE_ADDRESS, gpr);
 }
 
 INLINE uint32_t unpack_offset_word(uint32_t gpr)
 {
-    return reg2flop_word(CFG_CONTEXT_OFFSET_ADDRESS, gpr);
+    return config_from_gpr_word(CFG_CONTEXT_OFFSET_ADDRESS, gpr);
 }
 
 INLINE uint32_t pack_address_word(uint32_t gpr)
 {
-    return reg2flop_word(CFG_PACKER_L1_DEST_ADDR, gpr);
+    return config_from_gpr_word(CFG_PACKER_L1_DEST_ADDR, gpr);
 }
 
 /* Both units skip a header of one unit, which our data lacks. */
@@ -38,13 +34,14 @@ INLINE uint32_t l1_units(uint32_t address)
     return address / CFG_L1_UNIT - 1;
 }
 
-/* `flags` are constant bits in the upper half. */
+/* `flags` are constant bits in the upper half. The GPR is then settled. */
 INLINE void gpr_set_address(uint32_t gpr, uint32_t address, uint32_t flags)
 {
     uint32_t units = l1_units(address), one = FIELD_UNIT(SETDMAREG, new_value);
     tensix_push(ISA(SETDMAREG, .result_half_reg = 2 * gpr) + (uint16_t)units * one);
     tensix_push(ISA(SETDMAREG, .new_value = flags >> 16, .result_half_reg = 2 * gpr + 1) +
                 (units >> 16) * one);
+    gpr_settle();
 }
 
 #define GPR_ADD_WORD(gpr, step)                                                                    \

@@ -1,7 +1,7 @@
 #include "llk/math/guard.h"
 
 #include "firmware/hw/sfpu.h"
-#include "llk/wormhole/packers.h"
+#include "llk/pack/packers.h"
 
 enum { Y_STEP_ROWS = 8 };
 enum { GUARD_BANK = 1, SUMS = 2 * SFPU_LANES /* each is in an even and an odd column */ };
@@ -23,7 +23,7 @@ void guard_init(void)
     /* The packer skips a tile's header. */
     config_write(CFG_PACKER_L1_DEST_ADDR, GUARD_RESULT / CFG_L1_UNIT - 1);
     thread_config_write(THREAD_PACK_MOD_YSRC_INCR, 0);
-    TENSIX(SETADCXX, .packers = 1, .x1_val = SUMS - 1);
+    packers_set_length(SUMS / FACE_SIDE);
     thread_config_write(THREAD_STATE_ID, 0);
 }
 
@@ -36,5 +36,5 @@ void guard_pack_sums(void)
     tensix_stall(BLOCK_PACKERS, UNTIL_SFPU_IDLE);
     TENSIX(SETADC, .packers = 1, .xyzw = ADC_Y, .new_value = row / Y_STEP_ROWS);
     math_await_packers();
-    TENSIX(PACR, .packer_mask = 1, .last = 1);
+    tensix_push(PACK_FOUR_ROWS_WORD);
 }

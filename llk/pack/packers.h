@@ -1,9 +1,10 @@
-/* Wormhole's four packers. One PACR drives them all, each on Dst rows and an output of its own. */
-#ifndef CRADLE_LLK_WORMHOLE_PACKERS_H
-#define CRADLE_LLK_WORMHOLE_PACKERS_H
+/* The set-up of a chip's packers. One PACR drives them all, each on Dst rows and an output of its
+ * own. */
+#ifndef CRADLE_LLK_PACKERS_H
+#define CRADLE_LLK_PACKERS_H
 
+#include "llk/address.h"
 #include "llk/dst.h"
-#include "llk/wormhole/address.h"
 
 /* How they step through Dst and L1. All but the formats are in face rows. */
 struct pack_walk {
@@ -37,26 +38,12 @@ INLINE unsigned pack_mode_of(enum pack_kind kind, uint32_t from, uint32_t to, ui
     return kind | from << 4 | to << 8 | pitch << 12;
 }
 
-/* What a PACR needs for two packers on each of the next two tiles, or on the one that is left. */
-INLINE uint32_t packers_for(uint32_t tiles)
-{
-    enum { FIRST_TWO = 0x3 };
-    return (tiles > 1 ? (uint32_t)ALL_PACKERS : (uint32_t)FIRST_TWO) *
-           FIELD_UNIT(PACR, packer_mask);
-}
-
-INLINE void packers_set_length(uint32_t rows)
-{
-    tensix_push(ISA(SETADCXX, .packers = 1) +
-                (rows * FACE_SIDE - 1) * FIELD_UNIT(SETADCXX, x1_val));
-}
-
-/* Packers 1 to 3 write at an offset from packer 0. */
 INLINE void packers_prepare_address(uint32_t gpr, uint32_t address)
 {
-    gpr_set_address(gpr, address, CFG_MASK(CFG_PACKER_OTHERS_RELATIVE));
+    gpr_set_address(gpr, address, PACK_ADDRESS_FLAGS);
 }
 
+/* Some other word must come between this and the PACR, unless the chip's units.h says otherwise. */
 INLINE void packers_to(uint32_t address)
 {
     packers_prepare_address(GPR_ADDRESS, address);
@@ -80,6 +67,33 @@ INLINE void packer_aim_at_face(uint32_t packer, uint32_t face)
     uint32_t units = EXPONENT_UNITS - face + face * (FACE_SIDE * FACE_SIDE / CFG_L1_UNIT);
     config_write(CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, packer),
                  CFG_BITS(CFG_PACKER_EXP_SECTION_SIZE, units));
+}
+
+/* As what Dst is read. Plain 16-bit values leave as integers, which keeps every bit. */
+INLINE enum data_format packers_read_as(cradle_dtype format)
+{
+    if (dst.format == FORMAT_FP32 && !dst_narrows_to(format))
+        return DATA_FP32;
+    return dst.format == FORMAT_BF16_FLOATS ? DATA_BF16 : DATA_INT16;
+}
+
+/* Returns false if it is in force already. */
+INLINE bool packers_change_walk(enum pack_kind kind, const struct pack_walk *walk)
+{
+    unsigned mode = pack_mode_of(kind, walk->from, walk->to, walk->pitch);
+    if (pack_mode == mode)
+        return false;
+    packers_set_walk(walk);
+    pack_mode = mode;
+    return true;
+}
+
+/* As what they write whole tiles. */
+INLINE enum data_format packers_write_as(cradle_dtype format)
+{
+    return format == FORMAT_BFP8_B    ? DATA_BFP8
+           : format_is_32_bit(format) ? DATA_FP32
+                                      : packers_read_as(format);
 }
 
 #endif

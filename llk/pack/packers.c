@@ -1,12 +1,15 @@
-#include "llk/wormhole/packers.h"
+#include "llk/pack/packers.h"
 
 #include "llk/pack/rows.h"
 
 unsigned pack_mode;
 
 #define WRITE_FOR_ALL(NTH, field, word)                                                            \
-    (config_write(field, word), config_write_again(NTH(field, 1)),                                 \
-     config_write_again(NTH(field, 2)), config_write_again(NTH(field, 3)))
+    do {                                                                                           \
+        config_write(field, word);                                                                 \
+        _Pragma("GCC unroll 3") for (uint32_t packer = 1; packer < PACKER_COUNT; packer++)         \
+            config_write_again(NTH(field, packer));                                                \
+    } while (0)
 
 /* Packers 1 to 3 write at an offset from packer 0, and each of them adds a header's unit again. */
 INLINE void place_outputs(uint32_t pitch_units, bool bfp)
@@ -20,7 +23,7 @@ INLINE void place_outputs(uint32_t pitch_units, bool bfp)
     }
 }
 
-/* In bfp8_b each packer writes a face of a tile, and starts with that face's unit of exponents. */
+/* In bfp8_b each packer starts at a face of a tile, with that face's unit of exponents. */
 void packers_set_formats(enum data_format from, enum data_format to, uint32_t pitch_bytes)
 {
     uint32_t formats = CFG_BITS(CFG_PACKER_UNCOMPRESSED, 1) | CFG_BITS(CFG_PACKER_IN_FORMAT, from) |

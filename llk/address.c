@@ -1,0 +1,3 @@
+#include "llk/address.h"
+
+struct stream stream;

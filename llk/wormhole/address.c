@@ -1,3 +1,0 @@
-#include "llk/wormhole/address.h"
-
-struct stream stream;
