@@ -72,11 +72,6 @@ static vec in_last_places(vec x)
     return v_set_exponent(x, FLOAT_BIAS + FLOAT_MANTISSA_BITS);
 }
 
-static vec nearest_multiple(vec x, float unit)
-{
-    return v_sub(v_add(x, ROUNDING_SHIFT * unit), ROUNDING_SHIFT * unit);
-}
-
 /* y, but NaN if x is not finite. */
 static vec nan_unless_finite(vec x, vec y)
 {
@@ -97,7 +92,13 @@ static vec estimate_columns(vec m, vec low, const vec *d)
     return v_mad(low, d[0], v_mul(m, v_add(d[1], d[2])));
 }
 
-static struct half_turns of_large(vec x, float phase, int scale)
+/* x / pi + phase = n / steps + head + tail, modulo 2. The head is a multiple of 2^-23. */
+struct fraction {
+    vec head, tail;
+    vec count;
+};
+
+static struct fraction fraction_of_large(vec x, float phase, float steps)
 {
     vec m = in_last_places(x), d[6];
     vec high = v_and(v_iadd(m, 1 << (DIGIT_BITS - 1)), -(1 << DIGIT_BITS)), low = v_sub(m, high);
@@ -106,14 +107,23 @@ static struct half_turns of_large(vec x, float phase, int scale)
         d[i] = digit(x, i * DIGIT_BITS, i + 1 < V_COUNT(d) ? DIGIT_BITS : 2 * DIGIT_BITS);
     }
     vec estimate = estimate_columns(m, low, d);
-    struct nearest n = v_nearest(phase ? v_add(estimate, phase) : estimate, 1);
-    vec carry = nearest_multiple(estimate_columns(m, low, d + 2), 0x1p-23f);
-    vec head = v_add(add_columns(v_sub(phase, n.value), high, low, d), carry);
+    struct nearest n = v_nearest(phase ? v_add(estimate, phase) : estimate, steps);
+    vec carry = v_nearest_multiple(estimate_columns(m, low, d + 2), 0x1p-23f);
+    vec head = v_add(add_columns(v_mad(n.value, -1 / steps, phase), high, low, d), carry);
     vec tail = v_add(add_columns(v_neg(carry), high, low, d + 2), v_mad(low, d[4], v_mul(m, d[5])));
 
+    return (struct fraction){head, tail, n.bits};
+}
+
+/* (head + tail) * pi * 2^scale, and what its rounding lost. */
+static struct quarter_turns in_radians(vec x, struct fraction f, int scale)
+{
     float pi[] = {ldexpf(PI_FOR_LARGE[0], scale), ldexpf(PI_FOR_LARGE[1], scale)};
-    vec rest = v_mad(head, pi[0], v_mad(tail, pi[0], v_mul(v_add(head, tail), pi[1])));
-    return (struct half_turns){nan_unless_finite(x, rest), n.bits};
+    vec lesser = v_mad(f.tail, pi[0], v_mul(v_add(f.head, f.tail), pi[1]));
+    vec rest = v_mad(f.head, pi[0], lesser);
+
+    return (struct quarter_turns){nan_unless_finite(x, rest),
+                                  v_add(v_mad(f.head, pi[0], v_neg(rest)), lesser), f.count};
 }
 
 struct half_turns v_half_turns(vec x, float phase, int scale)
@@ -124,7 +134,7 @@ struct half_turns v_half_turns(vec x, float phase, int scale)
     if (sfpu_tile_is_small(x, SMALL_ANGLE)) {
         return small;
     }
-    struct half_turns large = of_large(x, phase, scale);
+    struct quarter_turns large = in_radians(x, fraction_of_large(x, phase, 1), scale);
     vcond is_small = v_is_small_angle(x);
     return (struct half_turns){v_select(is_small, small.rest, large.rest),
                                v_select(is_small, small.count, large.count)};
@@ -136,15 +146,56 @@ struct half_turns v_half_turns_of_fp16(vec x, float phase, int scale)
 }
 
 /* The significand is a multiple of 2^16, so the window's first 16 bits add whole turns. */
-struct half_turns v_half_turns_of_large_bf16(vec x, float phase)
+static struct half_turns of_large_bf16(vec x, float phase, float steps)
 {
     vec m = in_last_places(x), head = digit(x, BF16_DIGIT_BITS, BF16_DIGIT_BITS);
     vec tail = digit(x, 2 * BF16_DIGIT_BITS, 2 * DIGIT_BITS);
     vec product = phase ? v_mad(m, head, phase) : v_mul(m, head);
-    struct nearest n = v_nearest(v_mad(m, tail, product), 1);
+    struct nearest n = v_nearest(v_mad(m, tail, product), steps);
+    vec fraction = v_mad(m, tail, v_mad(n.value, -1 / steps, product));
 
-    return (struct half_turns){
-        nan_unless_finite(x, v_mul(v_mad(m, tail, v_sub(product, n.value)), M_PI)), n.bits};
+    return (struct half_turns){nan_unless_finite(x, v_mul(fraction, M_PI * steps)), n.bits};
+}
+
+struct half_turns v_half_turns_of_large_bf16(vec x, float phase)
+{
+    return of_large_bf16(x, phase, 1);
+}
+
+/* Under this, n times the second part of pi has at most 24 bits, so that `low` is exact. */
+static const float SMALL_FOR_QUARTERS = 480;
+
+static struct quarter_turns quarters_of_small(vec twice)
+{
+    const float *pi = PI_FOR_SMALL_WITH_PHASE;
+    struct nearest n = v_nearest(twice, M_1_PI);
+    vec first = v_mad(n.value, -pi[0], twice), second = v_mad(n.value, -pi[1], first);
+    vec lost = v_mad(n.value, -pi[2], v_mad(n.value, -pi[1], v_sub(first, second)));
+    vec rest = v_add(second, lost);
+
+    return (struct quarter_turns){rest, v_add(v_sub(second, rest), lost), n.bits};
+}
+
+static struct quarter_turns without_low(struct half_turns of_twice)
+{
+    return (struct quarter_turns){of_twice.rest, v_float(0), of_twice.count};
+}
+
+struct quarter_turns v_quarter_turns(vec x, bool is_16_bit)
+{
+    vec twice = v_add_exponent(x, 1);
+    struct quarter_turns small =
+        is_16_bit ? without_low(v_half_turns_of_fp16(twice, 0, 0)) : quarters_of_small(twice);
+
+    if ((is_16_bit && sfpu_precision() == SFPU_FP16) || sfpu_tile_is_small(x, SMALL_FOR_QUARTERS)) {
+        return small;
+    }
+    struct quarter_turns large = is_16_bit ? without_low(of_large_bf16(x, 0, 2))
+                                           : in_radians(x, fraction_of_large(x, 0, 2), 1);
+    vcond is_small = v_iless(v_abs(x), SMALL_FOR_QUARTERS);
+    return (struct quarter_turns){v_select(is_small, small.rest, large.rest),
+                                  v_select(is_small, small.low, large.low),
+                                  v_select(is_small, small.count, large.count)};
 }
 
 vec v_add_pi(vec y)

@@ -27,6 +27,15 @@ struct half_turns v_half_turns_of_fp16(vec x, float phase, int scale);
 /* The same for a value of bf16 that is not small. r is good enough for bf16. */
 struct half_turns v_half_turns_of_large_bf16(vec x, float phase);
 
+/* 2x = n * pi + r, where |r| < pi / 2 + 0.01. A zero becomes normal, as with a scale above. */
+struct quarter_turns {
+    vec rest, low; /* r, and what its rounding lost */
+    vec count;
+};
+
+/* For any x; angles under 480 are small. For a value of a 16-bit format it is less exact. */
+struct quarter_turns v_quarter_turns(vec x, bool is_16_bit);
+
 /* y + pi in one slot, where pi has 26 bits. */
 vec v_add_pi(vec y);
 

@@ -42,6 +42,14 @@ struct exp_parts v_exp_reduce_inverse(vec x, int shift)
     return reduce(x, -1, shift);
 }
 
+struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift)
+{
+    struct nearest n = v_nearest_biased(v_add(high, low), LOG2_E, FLOAT_BIAS + shift);
+    return (struct exp_parts){
+        v_shift(n.bits, FLOAT_MANTISSA_BITS),
+        v_add(v_mad(n.negated, LN2_HIGH, high), v_mad(n.negated, LN2_LOW, low))};
+}
+
 struct exp_parts v_gaussian_reduce(vec a, float rate, vec middle, vec low, int shift)
 {
     /* a^2 = head^2 + (a - head) * (a + head), and the head is short enough to square exactly. */

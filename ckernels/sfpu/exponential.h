@@ -18,6 +18,9 @@ struct exp_parts v_exp_reduce(vec x, int shift);
 /* The same, but the power is 2^(shift - n). */
 struct exp_parts v_exp_reduce_inverse(vec x, int shift);
 
+/* v_exp_reduce for high + low, a sum that is not rounded, where |low| < 1/8. For fp32. */
+struct exp_parts v_exp_reduce_sum(vec high, vec low, int shift);
+
 /*
  * v_exp_reduce for middle + low - rate * a^2, where 0 <= a < 14 and the rate is 1/2 or 1. Neither
  * the square nor the sum with `middle` is rounded to more than the rest's precision. For fp32.

@@ -27,4 +27,10 @@ static inline struct nearest v_nearest(vec x, float scale)
     return v_nearest_biased(x, scale, 0);
 }
 
+/* The nearest multiple of a power of two, `unit`, if |x| is under 2^22 of them. Two slots. */
+static inline vec v_nearest_multiple(vec x, float unit)
+{
+    return v_sub(v_add(x, ROUNDING_SHIFT * unit), ROUNDING_SHIFT * unit);
+}
+
 #endif

@@ -11,6 +11,8 @@ from .source import write_constants
 
 def run_recipe(recipe: Path) -> None:
     source = recipe.with_name(recipe.name.removesuffix("_fit.py") + ".c")
+    if not source.exists() and source.with_suffix(".h").exists():
+        source = source.with_suffix(".h")
     print(f"{source}:", flush=True)
     # A recipe may build on those of its neighbours, of the blocks above and of other families.
     above = recipe.parent.parent
