@@ -51,7 +51,8 @@ static inline vec directed_bf16(vec x, float direction)
 static inline vec directed_fp16(vec x, float direction)
 {
     vec n = v_nearest(x, 1).value;
-    vcond wrong_side = direction < 0 ? v_less(x, n) : v_less(n, x);
+    /* The product makes -0 equal to n. The assembler drops it on a chip that does not need it. */
+    vcond wrong_side = direction < 0 ? v_less(v_mul(x, 1), n) : v_less(n, x);
 
     return v_copysign(v_select(wrong_side, v_add(n, direction), n), x);
 }

@@ -41,6 +41,18 @@ static inline vec v_ramp(vec x)
     return v_max(x, -0.0f);
 }
 
+/* a * b with IEEE's sign on a zero too. `sign` has that sign, for a chip that needs to be told. */
+static inline vec v_signed_product(vec a, vec b, vec sign)
+{
+    return sfpu_has(SFPU_IEEE_SPECIALS) ? v_mad(a, b, -0.0f) : v_copysign(v_mul(a, b), sign);
+}
+
+/* 2x, which is +0 if x is zero or subnormal. */
+static inline vec v_twice(vec x)
+{
+    return sfpu_has(SFPU_IEEE_SPECIALS) ? v_mul(x, 2) : v_add(x, x);
+}
+
 /*
  * grad * slope, with any sign. Where the true product is among the least normal numbers, a slope
  * that is a little low would have it flushed. In bf16, where the slope is good to 2^-10, it is

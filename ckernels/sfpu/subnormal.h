@@ -24,7 +24,7 @@ static inline vec v_doubled_subnormal(vec x)
 
 /* With n = 22 for a square root and 11 for a cube root, 2^(n - 127) * 2^149 is 2^(degree * n). */
 struct normalised {
-    vec value; /* x; but x * 2^(degree * n) if x is subnormal, and +0 if it is zero */
+    vec value; /* x; but x * 2^(degree * n) if x is subnormal, and a zero if it is one */
     vec step;  /* 0; but if x is subnormal or zero, the integer that adds n to a float's exponent */
 };
 
@@ -34,13 +34,18 @@ struct normalised {
  * x * infinity + c is infinite unless x counts as zero. Then it is a NaN with the mantissa of c,
  * whose low bits, 11, are shifted into the exponent field to make the step. `resident` is a
  * constant that the caller keeps in a register, or 0: it serves as c if it ends in those bits.
+ *
+ * With IEEE's specials that NaN has only its top mantissa bit, and a shift makes it -2 and the
+ * infinity -0. A fifth slot scales those to the step.
  */
 static inline struct normalised v_normalise(vec x, int degree, uint32_t resident)
 {
     const uint32_t low_bits = 11, shift = FLOAT_MANTISSA_BITS + (degree == 2);
     bool serves = resident << shift == low_bits << shift;
     vec marker = v_bits(serves ? resident : float_to_bits(1) | low_bits);
-    vec step = v_shift(v_mad(x, INFINITY, marker), shift);
+    vec step = sfpu_has(SFPU_IEEE_SPECIALS)
+                   ? v_mul(v_shift(v_mul(x, INFINITY), 8), -float_from_bits(low_bits << shift) / 2)
+                   : v_shift(v_mad(x, INFINITY, marker), shift);
 
     return (struct normalised){v_mad(v_from_int(x), step, x), step};
 }

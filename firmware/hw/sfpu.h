@@ -47,7 +47,8 @@ enum sfpu_format {
     SFPU_FORMAT_RAW32_SWAPPED = 9, /* as RAW32, with the halves exchanged */
     SFPU_FORMAT_INT32_ALL = 10,    /* in every lane, and at an address that ignores the counter */
     SFPU_FORMAT_ZERO = 11,
-    SFPU_FORMAT_INT32_SM = 12, /* sign and magnitude in Dst, two's complement in a register */
+    /* Sign and magnitude in Dst; two's complement in a register, on a chip that converts. */
+    SFPU_FORMAT_INT32_SM = 12,
     SFPU_FORMAT_INT8_SM = 13,
     SFPU_FORMAT_LO16_ONLY = 14,
     SFPU_FORMAT_HI16_ONLY = 15,
@@ -75,6 +76,18 @@ enum sfpiadd_mode {
 /* A mode bit of SFPIADD, SFPEXEXP and SFPLZ; and two of the MAD sub-unit's instructions. */
 enum { SFPU_INVERT_FLAGS = 8, SFPU_INDIRECT_VA = 4, SFPU_INDIRECT_VD = 8 };
 
+/* The modes from here to the next heading need a chip with the extensions. */
+enum sfpmad_mode { SFPMAD_NEGATE_VA = 1, SFPMAD_NEGATE_VC = 2 };
+enum { SFPU_USE_VB = 1 }; /* SFPAND and SFPOR read VB in place of VD */
+enum sfpshft_mode { SFPSHFT_ARITHMETIC = 2, SFPSHFT_FROM_VC = 4 /* with an immediate distance */ };
+enum sfpcast_mode { SFPCAST_TO_FLOAT, SFPCAST_STOCHASTIC, SFPCAST_ABS, SFPCAST_OTHER_INTEGER };
+enum sfpmul24_mode { SFPMUL24_LOW, SFPMUL24_HIGH };
+enum sfparecip_mode { SFPARECIP_RECIPROCAL, SFPARECIP_IF_VB_NEGATIVE, SFPARECIP_EXPONENTIAL };
+
+/* Where the answer of SFPGT or SFPLE goes. On top of the flag stack it is ANDed, or else ORed. */
+enum sfpgt_mode { SFPGT_TO_FLAGS = 1, SFPGT_TO_STACK = 2, SFPGT_OR = 4, SFPGT_TO_VD = 8 };
+
+/* Every chip again. */
 enum sfpsetcc_mode {
     SFPSETCC_NEGATIVE = 0,
     SFPSETCC_IMMEDIATE = 1,
@@ -92,7 +105,10 @@ enum sfpencc_mode {
 };
 enum sfpencc_immediate { SFPENCC_PREDICATE = 1, SFPENCC_FLAGS = 2 };
 
-/* The modes between these combine the flags with those on top of the stack, which stay there. */
+/*
+ * The modes between these combine the flags with those on top of the stack, which stay there. With
+ * the extensions, SFPPUSHC has the same modes, which change the top instead.
+ */
 enum sfppopc_mode { SFPPOPC_POP, SFPPOPC_INVERT = 13, SFPPOPC_SET, SFPPOPC_CLEAR };
 
 enum sfpexexp_mode { SFPEXEXP_BIASED = 1, SFPEXEXP_FLAG_NEGATIVE = 2, SFPEXEXP_INVERT_FLAG = 8 };
@@ -146,6 +162,8 @@ enum sfpstochrnd_mode {
     SFPSTOCHRND_TO_INT16 = 7,
 };
 
+enum sfpu_rounding { SFPU_ROUND_NEAREST, SFPU_ROUND_STOCHASTIC, SFPU_ROUND_TO_ZERO };
+
 enum { SFPSTOCHRND_SHIFT_BY_REGISTER = -1 }; /* as a decoded immediate */
 
 /* SFPCONFIG's targets besides the programmable registers: the settings. */
@@ -187,6 +205,7 @@ struct sfpu_insn {
     uint8_t opcode, mode;
     uint8_t a, b, c, d;                  /* registers; SFPLOADMACRO has its sequence in `a` */
     uint8_t modifier;                    /* of an access to Dst */
+    uint8_t rounding;                    /* of SFPSTOCHRND */
     uint8_t unit, latency, issue_cycles; /* as in struct sfpu_timing */
     bool merges;                         /* half of the destination is kept */
     bool sets_flags;                     /* changes the lane flags, their stack or their use */
@@ -194,6 +213,7 @@ struct sfpu_insn {
     bool changes_settings;
     bool is_template;       /* it does not run, but becomes a template: `imm` is its word */
     uint32_t reads, writes; /* a bit for each register */
+    uint16_t watched;       /* those for which the chip's interlock would hold it back */
     int32_t imm;            /* of an access to Dst, the address */
 };
 
@@ -207,7 +227,7 @@ static inline bool sfpu_format_is_wide(enum sfpu_format format, bool store)
 
 static inline bool sfpu_owns(uint32_t word)
 {
-    return isa_opcode(word) >= OP_SFPLOAD && isa_opcode(word) <= OP_SFPLUTFP32;
+    return isa_opcode(word) >= OP_SFPLOAD && isa_opcode(word) <= OP_SFPARECIP;
 }
 
 #endif

@@ -5,7 +5,6 @@
 #ifndef CRADLE_HW_SFPU_TIMING_H
 #define CRADLE_HW_SFPU_TIMING_H
 
-#include "firmware/hw/chip.h"
 #include "firmware/hw/sfpu.h"
 
 struct sfpu_timing {
@@ -25,7 +24,7 @@ static inline struct sfpu_timing sfpu_timing(uint32_t word)
     enum { OP_SIDEWAYS = UINT8_MAX + 1 };
     static const struct sfpu_timing TIMINGS[] = {
 #define SFPU_TIMING(name, unit, latency, issue) [OP_##name] = {SFPU_UNIT_##unit, latency, issue},
-#include CHIP_FILE(sfpu_timing.def)
+#include "firmware/hw/sfpu_timing.def"
 #undef SFPU_TIMING
     };
     unsigned opcode = isa_opcode(word);
@@ -84,6 +83,15 @@ static inline const char *sfpu_settings_hazard(const struct sfpu_insn *previous,
     return NULL;
 }
 
+/* Whether the hardware holds `next` back for a cycle. It cannot tell where register 7 points. */
+static inline bool sfpu_stalls(const struct sfpu_insn *previous, const struct sfpu_insn *next)
+{
+    if (previous->issue_cycles > 1)
+        return next->opcode != OP_SFPNOP;
+    return previous->unit == SFPU_UNIT_MAD &&
+           next->watched & (previous->mode & SFPU_INDIRECT_VD ? UINT32_MAX : previous->writes);
+}
+
 /* Why `next` may not issue straight after `previous`, or NULL if it may. */
 static inline const char *sfpu_hazard(const struct sfpu_insn *previous,
                                       const struct sfpu_insn *next)
@@ -95,20 +103,17 @@ static inline const char *sfpu_hazard(const struct sfpu_insn *previous,
         return next->unit == SFPU_UNIT_ROUND || next->merges
                    ? "may collide with the second write of the SFPSWAP before it"
                    : NULL;
+    if (sfpu_stalls(previous, next))
+        return NULL;
     if (previous->writes & sfpu_needs(next))
-        return "reads a result one cycle before it is ready";
+        return "reads a result one cycle before it is ready, and the hardware does not stall for "
+               "it";
     if (previous->opcode != OP_SFPSHFT2)
         return NULL;
     if (previous->mode == SFPSHFT2_MOVE_DOWN_AND_ROTATE && previous->writes & next->writes & ~1u)
         return "writes a register that the SFPSHFT2 before it has yet to move";
     return sfpu_shares_lane_rotator(next) ? "needs the unit that the SFPSHFT2 before it still holds"
                                           : NULL;
-}
-
-/* Whether the hardware holds `next` back for a cycle. */
-static inline bool sfpu_stalls(const struct sfpu_insn *previous, const struct sfpu_insn *next)
-{
-    return previous->issue_cycles > 1 && next->opcode != OP_SFPNOP;
 }
 
 #endif

@@ -107,8 +107,10 @@ cradle_status kernel_open(struct kernel *kernel, const struct package *package, 
     const json_t *json = package_kernel(package, dtype);
     const cradle_op_info *op = package->op;
 
-    *kernel = (struct kernel){runner_create(SFPU_MAX_UNITS), dtype, op->inputs, result,
-                              .small_limit = -1};
+    *kernel = (struct kernel){NULL, dtype, op->inputs, result, .small_limit = -1};
+    if (!package_chip(package))
+        return fail(CRADLE_ERROR_ARGUMENT, "%s is for a chip that is not known", op->name);
+    kernel->runner = runner_create(package_chip(package), SFPU_MAX_UNITS);
     if (!kernel->runner)
         return fail_out_of_memory();
     if (!json_object_get(json, "tile"))

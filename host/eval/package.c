@@ -16,6 +16,13 @@ void package_close(struct package *package)
     json_decref(package->json);
 }
 
+const struct sfpu_chip *package_chip(const struct package *package)
+{
+    const char *name = json_string_value(json_object_get(package->json, "chip"));
+
+    return name ? sfpu_chip_named(name) : SFPU_CHIPS[0];
+}
+
 const char *package_reference(const struct package *package, int result)
 {
     json_t *reference = json_object_get(package->json, "reference");

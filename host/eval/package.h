@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "host/eval/contract.h"
+#include "host/model/sfpu/chip.h"
 
 struct package {
     const cradle_op_info *op;
@@ -13,6 +14,9 @@ struct package {
 
 cradle_status package_open(struct package *package, const cradle_op_info *op);
 void package_close(struct package *package);
+
+/* The vector unit that its words are for. NULL for a chip that is not known. */
+const struct sfpu_chip *package_chip(const struct package *package);
 
 /* Of one result. NULL if the op declares none. */
 const char *package_reference(const struct package *package, int result);

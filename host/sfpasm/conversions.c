@@ -4,6 +4,7 @@
  * high halves, and narrowing makes a 16-bit tile. The unpacker and the packers do the other
  * conversions.
  */
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/output.h"
 #include "host/sfpasm/graph/convert.h"
 
@@ -49,8 +50,9 @@ static void print_conversion(const struct sfpu_op *op, bool narrows)
     kernel_free(kernel);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    sfpasm_take_chip(argc, argv);
     printf("/* Made by %s. */\n\n", __FILE__);
     print_conversion(&sfpu_op_widen_fp16, false);
     print_conversion(&sfpu_op_narrow_fp16, true);

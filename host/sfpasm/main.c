@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/output.h"
 #include "host/sfpasm/fail.h"
 
@@ -58,12 +59,13 @@ static void make_package(const struct sfpu_op *op, const char *directory)
 
 int main(int argc, char **argv)
 {
+    argc = sfpasm_take_chip(argc, argv);
     if (argc == 2) {
         make_package(&sfpasm_op, argv[1]);
     } else if (argc == 3 && strcmp(argv[1], "--tt-metal") == 0) {
         make_drop_in(&sfpasm_op, argv[2]);
     } else {
-        fprintf(stderr, "usage: %s [--tt-metal] DIRECTORY\n", argv[0]);
+        fprintf(stderr, "usage: %s [--chip NAME] [--tt-metal] DIRECTORY\n", argv[0]);
         return 2;
     }
     return 0;

@@ -19,7 +19,7 @@ $$(SFPASM_WORK)/$(2): $$(SFPASM_WORK)/$(2).linked ;
 $(1)/op.json $(1)/$(2).h $(1)/$(2).lst &: $$(SFPASM_WORK)/$(2)
 	$$(call say,SFPASM,$(2))
 	@mkdir -p $(1)
-	$$(Q)$$< $(1)
+	$$(Q)$$< --chip $$(CRADLE_CHIP) $(1)
 -include $$(SFPASM_WORK)/$(2).d
 $(call op_elfs,$(1),$(2))
 endef

@@ -27,6 +27,19 @@ cradle_dtype sfpu_dtype(void);
  */
 #define sfpu_is_whole_op(function) sfpasm_is_whole_op((sfpasm_function)(function))
 
+enum sfpu_property {
+    /*
+     * The multiply-add gives zeros IEEE's signs, and every NaN is 0x7fc00000. Without this every
+     * zero is +0, and a NaN's sign and mantissa depend on the operands. v_mul adds +0 either way.
+     */
+    SFPU_IEEE_SPECIALS,
+    /* The operations under "Extensions" exist. */
+    SFPU_EXTENSIONS,
+};
+
+/* Whether the chip has it. Most kernels need not ask. */
+bool sfpu_has(enum sfpu_property property);
+
 /* ---- Constants and run-time scalars ---- */
 
 /*
@@ -48,7 +61,7 @@ vec v_scalar(void);
 int sfpu_scalar(void);
 vec v_varying(float value);
 
-/* ---- Arithmetic: subnormals count as 0, and -0 and subnormal results become +0 ---- */
+/* ---- Arithmetic: subnormals count as 0, and subnormal results become 0 ---- */
 
 #define v_mad(a, b, c) V_OP3(MAD, V_FLOAT(a), V_FLOAT(b), V_FLOAT(c)) /* a * b + c */
 #define v_mul(a, b)    V_OP2(MUL, V_FLOAT(a), V_FLOAT(b))
@@ -110,13 +123,27 @@ vec v_varying(float value);
 /* Logical, and overwrites neither: left by n modulo 32, or right by -n if n is negative. */
 #define v_shift(x, n) V_OP2(SHIFT, V_BITS(x), V_BITS(n))
 
+/* ---- Extensions: only where sfpu_has(SFPU_EXTENSIONS) ---- */
+
+/* 1 / x within 0.56%. It is infinite for a subnormal x, and zero from 2^126 on and for NaN. */
+#define v_reciprocal_seed(x) V_OP1(RECIPROCAL_SEED, V_FLOAT(x))
+/* All ones where a < b, or where a >= b, in v_min's order; otherwise 0. */
+#define v_below_mask(a, b /* ! */)    V_OP2(BELOW_MASK, V_FLOAT(a), V_FLOAT(b))
+#define v_at_least_mask(a, b /* ! */) V_OP2(AT_LEAST_MASK, V_FLOAT(a), V_FLOAT(b))
+/* The low and the high 23 bits of the product of two mantissa fields. */
+#define v_imul_low(a, b)  V_OP2(IMUL_LOW, V_BITS(a), V_BITS(b))
+#define v_imul_high(a, b) V_OP2(IMUL_HIGH, V_BITS(a), V_BITS(b))
+
 /* ---- Lane conditions ---- */
 
 /* These test bits, so -0 is negative and nonzero. */
 #define v_is_negative(x) sfpasm_test(V_SIGN_SET, x)
 #define v_is_zero(x)     sfpasm_test(V_ALL_CLEAR, x)
 #define v_is_nonzero(x)  v_unless(v_is_zero(x))
-/* The sign of the MAD's b * -1 + a. If that is NaN, it has the sign of -b, or of a if a is NaN. */
+/*
+ * The sign of the MAD's b * -1 + a. With SFPU_IEEE_SPECIALS, -0 is less than +0 and a NaN is never
+ * less. Without, a difference that is NaN has the sign of -b, or of a if a is NaN.
+ */
 #define v_less(a, b) v_is_negative(v_sub(a, b))
 /* The sign of the integer a - b: it orders floats whose signs are clear, NaN above infinity. */
 #define v_iless(a, b) v_is_negative(v_isub(a, b))

@@ -55,7 +55,7 @@ $(B)/obj/conversions: $(call objects,host/sfpasm/conversions.c) $(SFPASM_OBJECTS
 $(CHIP_BUILD)/gen/llk/conversions.h: $(B)/obj/conversions
 	$(call say,SFPASM,conversions)
 	@mkdir -p $(@D)
-	$(Q)$< > $@
+	$(Q)$< --chip $(CHIP) > $@
 
 # `make op-NAME` assembles one op, without its ELFs, and prints its slots.
 op-%: $(OPS_DIRECTORY)/%/op.json

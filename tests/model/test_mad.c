@@ -12,7 +12,7 @@
 #include "host/model/sfpu/mad.h"
 #include "host/model/sfpu/mad_coherent.h"
 
-enum { BATCHES = 200000 };
+enum { BATCHES = 200000, KINDS = 2 };
 
 static uint32_t next_random(void)
 {
@@ -26,13 +26,18 @@ static float moderate(void)
         float_with_exponent(next_random(), FLOAT_BIAS - 20 + next_random() % 40));
 }
 
+static float mad_float(enum mad_kind kind, float a, float b, float c)
+{
+    return float_from_bits(mad_bits(kind, float_to_bits(a), float_to_bits(b), float_to_bits(c)));
+}
+
 static void a_sum_or_a_product_alone_is_ieee(void **state)
 {
     (void)state;
     for (int i = 0; i < BATCHES; i++) {
         float a = moderate(), b = moderate();
-        assert_int_equal(float_to_bits(mad_float(a, 1, b)), float_to_bits(a + b));
-        assert_int_equal(float_to_bits(mad_float(a, b, 0)), float_to_bits(a * b));
+        assert_int_equal(float_to_bits(mad_float(i % KINDS, a, 1, b)), float_to_bits(a + b));
+        assert_int_equal(float_to_bits(mad_float(i % KINDS, a, b, 0)), float_to_bits(a * b));
     }
 }
 
@@ -41,10 +46,30 @@ static void it_is_only_partly_fused(void **state)
     (void)state;
     /* The product's 2^-46 survives only as the sticky bit, which is worth 2^-26. */
     const float a = 1 + 0x1p-23f;
-    assert_true(mad_float(a, a, -(1 + 0x1p-22f)) == 0x1p-26f);
-    assert_int_equal(float_to_bits(mad_float(-0.0f, 1, -0.0f)), 0);
-    assert_int_equal(float_to_bits(mad_float(0x1p-127f, 0x1p100f, 0)), 0);
-    assert_true(isnan(mad_float(INFINITY, 0, 1)));
+    for (int kind = 0; kind < KINDS; kind++) {
+        assert_true(mad_float(kind, a, a, -(1 + 0x1p-22f)) == 0x1p-26f);
+        assert_int_equal(float_to_bits(mad_float(kind, 0x1p-127f, 0x1p100f, 0)), 0);
+    }
+}
+
+static void the_kinds_differ_at_the_edges(void **state)
+{
+    static const struct {
+        float a, b, c;
+        uint32_t results[KINDS];
+    } CASES[] = {
+        {-0.0f, 1, -0.0f, {0, 0x80000000}},
+        {-0x1p-126f, 0.5f, 0, {0, 0x80000000}},
+        {-INFINITY, 0, 1, {0xff800001, 0x7fc00000}},
+        {0x1p100f, 0x1p100f, -INFINITY, {0x7f800001, 0xff800000}},
+        {0x1.fffffep-64f, 0x1p-63f, 0, {0, 0x00800000}},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
+        for (int kind = 0; kind < KINDS; kind++)
+            assert_int_equal(float_to_bits(mad_float(kind, CASES[i].a, CASES[i].b, CASES[i].c)),
+                             CASES[i].results[kind]);
 }
 
 /* Lanes that differ from `centre` in some low bits, and now and then in sign or altogether. */
@@ -79,17 +104,18 @@ static void shortcuts_give_the_same_bits(void **state)
 
     (void)state;
     for (int batch = 0; batch < BATCHES; batch++) {
+        const enum mad_kind kind = next_random() % KINDS;
         scatter(a, factor());
         scatter(b, factor());
         int reach = batch % 2 ? 4 : 32;
         int exponent = (int)(float_exponent(a[0]) + float_exponent(b[0])) - FLOAT_BIAS - reach +
                        (int)(next_random() % (2 * reach));
         scatter(c, batch % 7 ? float_with_exponent(next_random(), exponent) : factor());
-        mad_array(expected, a, b, c, MAD_COHERENT_LANES);
+        mad_array(kind, expected, a, b, c, MAD_COHERENT_LANES);
         in[0].range = in[1].range = in[2].range = (struct lane_range){0};
-        mad_row(results, a, b, c);
+        mad_row(kind, results, a, b, c);
         assert_memory_equal(results, expected, MAD_ROW_LANES * sizeof *results);
-        mad_coherent(&out, &in[0], &in[1], &in[2]);
+        mad_coherent(kind, &out, &in[0], &in[1], &in[2]);
         for (int i = 0; i < MAD_COHERENT_LANES; i++)
             if (results[i] != expected[i])
                 fail_msg("%08x * %08x + %08x is %08x, not %08x", a[i], b[i], c[i], expected[i],
@@ -102,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sum_or_a_product_alone_is_ieee),
         cmocka_unit_test(it_is_only_partly_fused),
+        cmocka_unit_test(the_kinds_differ_at_the_edges),
         cmocka_unit_test(shortcuts_give_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,7 +21,7 @@
 
 static int create(void **runner)
 {
-    *runner = runner_create(SFPU_MAX_UNITS);
+    *runner = runner_create(sfpu_chip_named(CHIP_QUOTE(CRADLE_CHIP)), SFPU_MAX_UNITS);
     return *runner == NULL;
 }
 
@@ -40,14 +40,52 @@ static void refused(const char *message, const char *why)
 static void faults_are_named(void **runner)
 {
     refused(PUSH(*runner, SQUARE), "no one set");
-    refused(PUSH(*runner, LOAD, SQUARE, STORE), "one cycle before it is ready");
-    refused(PUSH(*runner, ISA(SFPNOP, ), ISA(SFPSHFT2, .vd = 1, .mod1 = SFPSHFT2_ROTATE_LANES),
-                 ISA(SFPMOV, .vd = 2)),
-            "still holds");
+    refused(PUSH(*runner, LOAD, SQUARE, ISA(SFPIADD, .vc = SFPU_REG_ONE)),
+            "one cycle before it is ready");
     refused(PUSH(*runner, ISA(SFPLOADMACRO, )), "not confirmed");
     refused(PUSH(*runner, ISA(SFPMOV, .vd = SFPU_REG_ONE)), "constant register");
     refused(PUSH(*runner, ISA(SFPPOPC, )), "empty flag stack");
     refused(PUSH(*runner, ISA(MVMUL, )), "another unit");
+}
+
+/* Where there is an interlock, a gap that is left out costs a slot all the same. */
+static void an_interlock_stalls_for_a_late_result(void **state)
+{
+    struct runner *runner = *state;
+    const uint32_t rotate = ISA(SFPSHFT2, .vd = 1, .mod1 = SFPSHFT2_ROTATE_LANES);
+
+    if (runner->sfpu.chip->has_interlock) {
+        assert_null(PUSH(runner, LOAD, SQUARE, STORE, rotate, ISA(SFPMOV, .vd = 2)));
+        assert_int_equal(runner->slots, 7);
+    } else {
+        refused(PUSH(runner, LOAD, SQUARE, STORE), "one cycle before it is ready");
+        refused(PUSH(runner, ISA(SFPNOP, ), rotate, ISA(SFPMOV, .vd = 2)), "still holds");
+    }
+}
+
+static void the_interlock_overlooks_some_reads(void **state)
+{
+    struct runner *runner = *state;
+    const uint32_t load = ISA(SFPLOAD, .vd = 1, .mod0 = SFPU_FORMAT_FP32);
+    /* Each reads register 0. */
+    const uint32_t overlooked[] = {
+        ISA(SFPIADD, .vc = 1),
+        ISA(SFPSHFT, .vc = 1),
+        ISA(SFPAND, .vc = 1, .vd = 1, .mod1 = SFPU_USE_VB),
+        ISA(SFPOR, .vc = 1, .vd = 1, .mod1 = SFPU_USE_VB),
+        ISA(SFPCONFIG, .vd = SFPU_REG_PROGRAMMABLE),
+        ISA(SFPSWAP, .vd = 1, .mod1 = SFPSWAP_MIN),
+        ISA(SFPSHFT2, .vd = 1, .mod1 = SFPSHFT2_ROTATE_LANES),
+        ISA(SFPSHFT2, .vc = 1, .vd = 1, .mod1 = SFPSHFT2_SHIFT_BY_REGISTER),
+    };
+
+    if (!runner->sfpu.chip->has_interlock)
+        skip();
+    for (size_t i = 0; i < sizeof overlooked / sizeof *overlooked; i++) {
+        assert_null(PUSH(runner, ISA(SFPNOP, ), LOAD, load, SQUARE));
+        refused(PUSH(runner, overlooked[i]), "does not stall");
+        assert_null(PUSH(runner, ISA(SFPNOP, ), overlooked[i]));
+    }
 }
 
 static void a_swap_holds_the_unit_for_two_cycles(void **state)
@@ -119,6 +157,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_constant_from_brisc_outlasts_a_launch),
         cmocka_unit_test_setup_teardown(faults_are_named, create, destroy),
+        cmocka_unit_test_setup_teardown(an_interlock_stalls_for_a_late_result, create, destroy),
+        cmocka_unit_test_setup_teardown(the_interlock_overlooks_some_reads, create, destroy),
         cmocka_unit_test_setup_teardown(a_swap_holds_the_unit_for_two_cycles, create, destroy),
         cmocka_unit_test_setup_teardown(a_trace_squares_other_tiles, create, destroy),
     };

@@ -16,24 +16,35 @@
 #include "host/model/tensix/disasm.h"
 #include "tests/sfpu_stream/generate.h"
 
+#include CHIP_FILE(vector_unit.h)
+
 #undef fail
 #include <cmocka.h>
 
 enum { BATCH_STREAMS = 256, BATCH_VALUES = BATCH_STREAMS * RUNNER_TILE_VALUES };
 
 /* Of the answers of ttsim 1.10.0. With TTSIM set, a failure prints the ones that belong here. */
-static const uint64_t TTSIM_DIGESTS[] = {
+enum { RECORDED_BATCHES = 8 };
+static const uint64_t TTSIM_DIGESTS[RECORDED_BATCHES] = {
+#if SFPU_HAS_EXTENSIONS
+    0,
+#else
     0xfe9317190981fc5f, 0x96462c018fd6ebbc, 0x1c404124dc2e7222, 0x086fdae9707940eb,
     0xc88ea54a2cae92fa, 0xcaeaa67ce106c96a, 0x04bd7037843a7ce0, 0x7fb3324ddc6c8fb7,
+#endif
 };
-enum { RECORDED_BATCHES = sizeof TTSIM_DIGESTS / sizeof *TTSIM_DIGESTS };
 
 static struct word_stream streams[BATCH_STREAMS];
 static uint32_t tiles[BATCH_VALUES], expected[BATCH_VALUES], answers[BATCH_VALUES];
 
+static const struct sfpu_chip *chip(void)
+{
+    return sfpu_chip_named(CHIP_QUOTE(CRADLE_CHIP));
+}
+
 static void run_on_runner(unsigned batch)
 {
-    struct runner *runner = runner_create(1);
+    struct runner *runner = runner_create(chip(), 1);
 
     assert_non_null(runner);
     for (unsigned s = 0; s < BATCH_STREAMS; s++) {
@@ -111,8 +122,8 @@ static void the_runner_gives_the_recorded_answers(void **state)
  */
 static void many_units_agree_with_one(void **state)
 {
-    struct runner *maker = runner_create(1),
-                  *runners[] = {runner_create(1), runner_create(SFPU_MAX_UNITS)};
+    struct runner *maker = runner_create(chip(), 1),
+                  *runners[] = {runner_create(chip(), 1), runner_create(chip(), SFPU_MAX_UNITS)};
     struct word_stream *stream = streams;
 
     (void)state;

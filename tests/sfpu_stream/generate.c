@@ -108,11 +108,17 @@ static uint32_t random_word(struct generator *g, unsigned opcode, unsigned mode)
     case OP_SFPADDI:
         return with_opcode(ISA(SFPMULI, .imm16 = half, .vd = d), opcode);
     case OP_SFPMAD:
-        return ISA(SFPMAD, .va = a % 8, .vb = b, .vc = c, .vd = d);
+        return ISA(SFPMAD, .va = a % 8, .vb = b, .vc = c, .vd = d, .mod1 = mode);
     case OP_SFPADD:
-        return ISA(SFPADD, .va = SFPU_REG_ONE, .vb = b, .vc = c, .vd = d);
+        return ISA(SFPADD, .va = SFPU_REG_ONE, .vb = b, .vc = c, .vd = d, .mod1 = mode);
     case OP_SFPMUL:
-        return ISA(SFPMUL, .va = a, .vb = c, .vc = SFPU_REG_ZERO, .vd = d);
+    case OP_SFPMUL24:
+        return with_opcode(
+            ISA(SFPMUL, .va = a, .vb = c, .vc = SFPU_REG_ZERO, .vd = d, .mod1 = mode), opcode);
+    case OP_SFPAND:
+    case OP_SFPOR:
+        imm = mode & SFPU_USE_VB ? b : 0;
+        break;
     case OP_SFPDIVP2:
         imm = isa_signed_field(noise, 0, 8);
         break;
@@ -121,7 +127,7 @@ static uint32_t random_word(struct generator *g, unsigned opcode, unsigned mode)
         break;
     case OP_SFPSHFT:
         imm = immediate ? noise % 40 : 0;
-        c = immediate ? 0 : c;
+        c = immediate && !(mode & SFPSHFT_FROM_VC) ? 0 : c;
         break;
     case OP_SFPSETEXP:
         imm = immediate ? (uint8_t)noise : 0;
@@ -241,15 +247,18 @@ static void step_counter(struct generator *g)
 
 static void vector_words(struct generator *g)
 {
+    const struct sfpu_chip *chip = g->runner->sfpu.chip;
+    const unsigned last = chip->has_extensions ? OP_SFPARECIP : OP_SFPLUTFP32;
+
     for (int i = 0; i < RANDOM_WORDS; i++) {
-        unsigned opcode = OP_SFPLOAD + below(g, OP_SFPLUTFP32 - OP_SFPLOAD + 1), mode;
+        unsigned opcode = OP_SFPLOAD + below(g, last - OP_SFPLOAD + 1), mode;
         if (opcode == OP_SFPLOADMACRO || opcode == OP_SFPCONFIG) {
             step_counter(g);
             continue;
         }
         do
             mode = below(g, 16);
-        while (!(sfpu_confirmed_modes(opcode) & SFPU_BIT(mode)));
+        while (!(sfpu_confirmed_modes(chip, opcode) & SFPU_BIT(mode)));
         if (!try_word(g, random_word(g, opcode, mode)))
             emit(g, ISA(SFPNOP, ));
     }

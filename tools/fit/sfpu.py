@@ -28,11 +28,11 @@ def _model() -> ctypes.CDLL:
 
 
 def mad(a: ArrayLike, b: ArrayLike, c: ArrayLike = 0.0) -> Array:
-    """a * b + c as SFPMAD computes it, by the device model's code."""
+    """a * b + c as SFPMAD computes it with unsigned zeros, by the device model's code."""
     operands = [np.array(x, np.float32, order="C") for x in np.broadcast_arrays(a, b, c)]
     result = np.empty_like(operands[0])
     pointers = (ctypes.c_void_p(x.ctypes.data) for x in [result, *operands])
-    _model().mad_array(*pointers, ctypes.c_size_t(result.size))
+    _model().mad_array(0, *pointers, ctypes.c_size_t(result.size))
     return result
 
 

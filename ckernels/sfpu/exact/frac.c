@@ -4,7 +4,7 @@
 /*
  * -trunc(|x|) is the integer nearest to 1/2 - |x|, once a factor has broken the ties. What the
  * factor adds to a large x lies below its bits, so masking with x removes that, and restores the
- * sign.
+ * sign. For -0 it counts on a NaN that keeps its sign.
  */
 static vec frac_bf16(vec x, vec less)
 {
@@ -24,7 +24,7 @@ vec sfpu_frac(vec x)
      * through the MAD. One less in its bits, a zero is a NaN.
      */
     vec less = v_iadd(x, -1);
-    if (operand_format(sfpu_frac) == SFPU_BF16)
+    if (operand_format(sfpu_frac) == SFPU_BF16 && !sfpu_has(SFPU_IEEE_SPECIALS))
         return frac_bf16(x, less);
 
     /* Half a step more brings 1 back. */

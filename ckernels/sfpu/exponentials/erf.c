@@ -56,7 +56,7 @@ static vec erf_16(vec x)
 static vec erf_32(vec x)
 {
     vcond under_one = v_is_negative(v_exponent(x));
-    vec twice = v_add(x, x), near = v_mad(x, v_poly(v_mul(x, x), Q), twice);
+    vec twice = v_twice(x), near = v_mad(x, v_poly(v_mul(x, x), Q), twice);
     vec far = v_ladder(v_poly(v_sub(v_clamped_abs(x, LIMIT_FP32), 1), G), FOURTH_POWER_LESS_ONE);
 
     return v_select(v_both(under_one, v_is_zero(twice)), of_subnormal(x),

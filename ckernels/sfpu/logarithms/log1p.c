@@ -15,13 +15,21 @@ static const float Q_FP32[] = {-0x1p-1f,    0x1.555564p-2f, -0x1.0000b2p-2f, 0x1
 /* Less the bits of -(1 + x), this has the exponent of 4 / 2^n, which unlike 1 / 2^n is normal. */
 enum { SCALE_MAGIC = FLOAT_HIDDEN_BIT / 2 };
 
+static vec of_bf16(vec x, vec minus_sum)
+{
+    vec bits = v_log_bits(minus_sum, x, FROM_BITS), pole = v_log_pole(minus_sum, 0);
+
+    /* Only a negative NaN comes through the minimum, and only a signed zero through a sum. */
+    return sfpu_has(SFPU_IEEE_SPECIALS) ? v_sub(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x), pole)
+       : v_min(v_log_from_bits(minus_sum, v_add(bits, pole), FROM_BITS), x);
+}
+
 vec sfpu_log1p(vec x)
 {
     vec minus_sum = v_sub(-1, x);
 
     if (sfpu_is_bf16_op(sfpu_log1p)) {
-        vec bits = v_add(v_log_bits(minus_sum, x, FROM_BITS), v_log_pole(minus_sum, 0));
-        return v_truncated(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x));
+        return v_truncated(of_bf16(x, minus_sum));
     }
     vec pole = v_log_pole(minus_sum, LOG_SUM_FACTOR);
     vec scale = v_set_mantissa(v_isub(SCALE_MAGIC, minus_sum), 0);

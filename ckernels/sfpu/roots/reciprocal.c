@@ -5,6 +5,7 @@
  */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/newton.h"
+#include "ckernels/sfpu/special.h"
 #include "ckernels/sfpu/subnormal.h"
 
 /* 16 bits: 1 / t = PARABOLA_FACTOR * parabola(t) / 4 for t = x * seed, from 2 to 2.25. */
@@ -17,7 +18,7 @@ static const float PARABOLA_FP32[] = {0x1.804a6cp0f, 0x1.7f6b36p-1f};
 
 /*
  * The parabola lies between 4 and 8, but is NaN for zero, infinity and NaN. Replacing its exponent
- * makes it finite. In bf16 an addition does that: it makes the NaN tiny, and a NaN result that
+ * makes it finite. In bf16 an addition can do that: it makes the NaN tiny, and a NaN result that
  * comes from a tiny factor has a mantissa that bf16 keeps.
  */
 static vec to_14_bits(vec x)
@@ -27,29 +28,39 @@ static vec to_14_bits(vec x)
     struct normalised normal = v_normalise(x, 2, float_to_bits(PARABOLA[1]));
     vec seed = v_isub(FLOAT_INFINITY, normal.value);
     vec parabola = v_parabola(normal.value, seed, PARABOLA);
-    vec lifted = sfpu_precision() == SFPU_BF16 ? v_iadd(parabola, (LIFT - 2) * FLOAT_HIDDEN_BIT)
+    vec lifted = sfpu_precision() == SFPU_BF16 && !sfpu_has(SFPU_IEEE_SPECIALS) ? v_iadd(parabola, (LIFT - 2) * FLOAT_HIDDEN_BIT)
                                                : v_set_exponent(parabola, FLOAT_BIAS + LIFT);
     vec factor =
         v_mad(normal.step, ldexpf(PARABOLA_FACTOR, FLOAT_BIAS), ldexpf(PARABOLA_FACTOR, -LIFT));
 
-    return v_mul(seed, v_mul(lifted, factor));
+    return v_signed_product(seed, v_mul(lifted, factor), x);
+}
+
+/* -1 / m to 14 bits. */
+static vec rough_minus_reciprocal(vec m)
+{
+    if (sfpu_has(SFPU_EXTENSIONS)) {
+        vec seed = v_reciprocal_seed(m);
+        return v_mad(seed, v_mad(m, seed, -1), v_neg(seed));
+    }
+    vec seed = v_iadd(v_not(m), SEED_FP32);
+    return v_mul(seed, v_parabola(m, seed, PARABOLA_FP32));
 }
 
 /* Newton's step works on the mantissa alone, so that its correction cannot underflow. */
 static vec to_24_bits(vec x)
 {
     struct normalised normal = v_normalise(x, 2, SEED_FP32);
-    vec m = v_set_exponent(normal.value, FLOAT_BIAS), seed = v_iadd(v_not(m), SEED_FP32);
-    vec rough = v_mul(seed, v_parabola(m, seed, PARABOLA_FP32));
+    vec m = v_set_exponent(normal.value, FLOAT_BIAS), rough = rough_minus_reciprocal(m);
     vec mantissa = v_mad(rough, v_mad(m, rough, 1), rough);
     vec twice = v_set_mantissa(v_isub(FLOAT_INFINITY, normal.value), mantissa);
 
-    return v_mul(twice, v_iadd(v_shift(normal.step, 1), 0.5f));
+    return v_signed_product(twice, v_iadd(v_shift(normal.step, 1), 0.5f), x);
 }
 
 vec sfpu_reciprocal(vec x)
 {
-    return v_copysign(sfpu_precision() == SFPU_FP32 ? to_24_bits(x) : to_14_bits(x), x);
+    return sfpu_precision() == SFPU_FP32 ? to_24_bits(x) : to_14_bits(x);
 }
 
 SFPU_OP(reciprocal, .summary = "1 / x", .reference = "1 / x", .keeps_subnormals = true,

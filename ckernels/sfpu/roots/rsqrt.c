@@ -25,12 +25,18 @@ static vec quadratic(vec x, vec seed, const float *p)
     return v_isub(FLOAT_INFINITY, v_mul(t, v_mad(t, p[1], p[0])));
 }
 
+/* With IEEE's specials a product near the end adds this. Without, sfpu_rsqrt has a selection. */
+static vec nan_addend(struct normalised x)
+{
+    return sfpu_has(SFPU_IEEE_SPECIALS) ? v_nan_if_negative(x.value) : v_float(0);
+}
+
 static vec to_14_bits(vec x)
 {
     struct normalised normal = v_normalise(x, 2, SEED_16);
     vec seed = v_rsqrt_seed(normal.value, SEED_16);
 
-    return v_mul(v_iadd(seed, normal.step), quadratic(normal.value, seed, P_16));
+    return v_mad(v_iadd(seed, normal.step), quadratic(normal.value, seed, P_16), nan_addend(normal));
 }
 
 static vec to_24_bits(vec x)
@@ -41,12 +47,15 @@ static vec to_24_bits(vec x)
     vec shortfall = v_and(v_mad(v_mul(normal.value, y), y, -1), FINITE_MAGNITUDE);
     vec unscaled = v_mul(y, v_iadd(normal.step, 1.0f));
 
-    return v_mad(unscaled, v_mul(shortfall, 0.5f), unscaled);
+    return v_mad(unscaled, v_mad(shortfall, 0.5f, nan_addend(normal)), unscaled);
 }
 
 vec sfpu_rsqrt(vec x)
 {
     vec y = sfpu_precision() == SFPU_FP32 ? to_24_bits(x) : to_14_bits(x);
+    if (sfpu_has(SFPU_IEEE_SPECIALS)) {
+        return v_copysign(y, x);
+    }
     /* Infinity for zero and otherwise NaN, with the sign of x. As an integer, no x is subnormal. */
     vec special = v_isub(FLOAT_INFINITY + CLASS_ZERO, v_classify(v_from_int(x)));
 

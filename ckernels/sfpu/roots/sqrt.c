@@ -34,13 +34,12 @@ static vec sqrt_of_bf16(vec x)
 
 vec sfpu_sqrt(vec x)
 {
-    if (sfpu_is_bf16_op(sfpu_sqrt)) {
+    if (sfpu_is_bf16_op(sfpu_sqrt) && !sfpu_has(SFPU_IEEE_SPECIALS)) {
         return sqrt_of_bf16(x);
     }
     bool bf16 = sfpu_precision() == SFPU_BF16;
     struct normalised normal = v_normalise(x, 2, bf16 ? SEED_BF16 : 0);
-    /* All ones, a NaN, for a negative x; otherwise a small integer, which counts as zero. */
-    vec nan = v_iadd(v_leading_zeros(normal.value), -1);
+    vec nan = v_nan_if_negative(normal.value);
 
     return v_copysign(bf16 ? bf16_root(normal, nan)
                            : v_mad(v_sqrt(normal.value), v_isub(1.0f, normal.step), nan),

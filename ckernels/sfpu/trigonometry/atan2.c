@@ -25,7 +25,7 @@ static const float TRUNCATION_BIAS = 0x1p-8f;
 /* So much larger, a quotient's residual cannot underflow. */
 static const float HEADROOM = 0x1p32f;
 
-/* y, but NaN if x is. If x is zero, it is a negative NaN. */
+/* y, but NaN if x is. If x is zero, it is a NaN: a negative one, if the chip has those. */
 static vec or_nan(vec y, vec x)
 {
     return v_mad(v_finite(x), 0, y);
@@ -34,13 +34,15 @@ static vec or_nan(vec y, vec x)
 /*
  * low / high * RATIO_SCALE. The seed is about 4.25 over any normal number, and zero for infinity.
  * 0 / 0 and inf / inf are NaN, which yields to the bound. For zero that is first a negative NaN,
- * whose absolute value as an integer is subnormal.
+ * whose absolute value as an integer is subnormal. A chip without one never divides by zero.
  */
 static vec rough_ratio(vec low, vec high)
 {
-    vec seed = v_isub(INT32_MAX, high);
+    const bool positive_nans = sfpu_has(SFPU_IEEE_SPECIALS);
+    high = positive_nans ? v_max(high, FLT_MIN) : high;
+    vec seed = v_isub(INT32_MAX, high), bound = or_nan(v_float(RATIO_SCALE), high);
     return v_min(v_mul(v_mul(low, seed), v_parabola(v_finite(high), seed, PARABOLA)),
-                 v_iabs(or_nan(v_float(RATIO_SCALE), high)));
+                 positive_nans ? bound : v_iabs(bound));
 }
 
 /* low / high within 0.8 ULP. Both are scaled to put high between 2 and 4, even from infinity. */

@@ -1,6 +1,6 @@
 #include "host/model/sfpu/confirmed.h"
 
-unsigned sfpu_confirmed_modes(unsigned opcode)
+static unsigned common_modes(unsigned opcode)
 {
     const unsigned formats = SFPU_BIT(SFPU_FORMAT_SRCB) | SFPU_BIT(SFPU_FORMAT_BF16) |
                              SFPU_BIT(SFPU_FORMAT_FP32) | SFPU_BIT(SFPU_FORMAT_INT32) |
@@ -51,10 +51,44 @@ unsigned sfpu_confirmed_modes(unsigned opcode)
     case OP_SFPSHFT2:
         return SFPU_BIT(SFPSHFT2_ROTATE_LANES) | SFPU_BIT(SFPSHFT2_SHIFT_BY_REGISTER);
     case OP_SFPLOADMACRO:
+    case OP_SFPLE ... OP_SFPARECIP:
         return 0;
     default:
         return SFPU_BIT(0);
     }
+}
+
+static unsigned extended_modes(unsigned opcode)
+{
+    switch (opcode) {
+    case OP_SFPMAD:
+    case OP_SFPADD:
+        return SFPU_BIT(4) - 1;
+    case OP_SFPMUL:
+    case OP_SFPMUL24:
+    case OP_SFPAND:
+    case OP_SFPOR:
+        return SFPU_BIT(2) - 1;
+    case OP_SFPSHFT:
+        return (SFPU_BIT(4) - 1) | SFPU_BIT(SFPSHFT_FROM_VC | SFPU_FROM_IMMEDIATE) |
+               SFPU_BIT(SFPSHFT_FROM_VC | SFPSHFT_ARITHMETIC | SFPU_FROM_IMMEDIATE);
+    case OP_SFPSHFT2:
+        return SFPU_BIT(SFPSHFT2_SHIFT_LANES);
+    case OP_SFPCAST:
+        return SFPU_BIT(SFPCAST_OTHER_INTEGER);
+    case OP_SFPGT:
+    case OP_SFPLE:
+        return SFPU_BIT(SFPGT_TO_FLAGS) | SFPU_BIT(SFPGT_TO_VD);
+    case OP_SFPARECIP:
+        return SFPU_BIT(SFPARECIP_RECIPROCAL);
+    default:
+        return 0;
+    }
+}
+
+unsigned sfpu_confirmed_modes(const struct sfpu_chip *chip, unsigned opcode)
+{
+    return common_modes(opcode) | (chip->has_extensions ? extended_modes(opcode) : 0);
 }
 
 static const char *unconfirmed_operands(const struct sfpu_insn *insn)
@@ -75,6 +109,11 @@ static const char *unconfirmed_operands(const struct sfpu_insn *insn)
                    : NULL;
     case OP_SFPMUL:
         return insn->c != SFPU_REG_ZERO ? "needs the constant 0 as its addend" : NULL;
+    case OP_SFPGT:
+    case OP_SFPLE:
+        return insn->d >= SFPU_WORKING_REGISTERS
+                   ? "has a constant register as VD, which ttsim does not confirm"
+                   : NULL;
     case OP_SFPLOAD:
     case OP_SFPSHFT2:
         return insn->writes ? NULL : SFPU_LOST_RESULT;
@@ -105,7 +144,8 @@ const char *sfpu_unconfirmed(const struct sfpu *sfpu, const struct sfpu_insn *in
     /* The decoder takes this bit out of SFPSTOCHRND's mode. */
     const bool has_shift = insn->opcode == OP_SFPSTOCHRND && ISA_DECODE(SFPSTOCHRND, word).use_imm5;
 
-    if (has_shift || !(sfpu_confirmed_modes(insn->opcode) & SFPU_BIT(insn->mode)))
+    if (has_shift || insn->rounding ||
+        !(sfpu_confirmed_modes(sfpu->chip, insn->opcode) & SFPU_BIT(insn->mode)))
         return "is not confirmed by ttsim in this mode";
     if (sfpu_names_template(insn))
         return "programs SFPLOADMACRO by its VD field";

@@ -8,7 +8,7 @@
 #include "host/model/sfpu/sfpu.h"
 
 /* A bit for each mode. */
-unsigned sfpu_confirmed_modes(unsigned opcode);
+unsigned sfpu_confirmed_modes(const struct sfpu_chip *chip, unsigned opcode);
 
 /* NULL, or why the word is not confirmed in this state of the unit. `insn` is its decoding. */
 const char *sfpu_unconfirmed(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t word);

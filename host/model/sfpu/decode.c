@@ -8,7 +8,7 @@ enum {
 };
 
 /* There are four layouts; an instruction of each stands for the others. */
-static struct sfpu_insn decode_fields(uint32_t word)
+static struct sfpu_insn decode_fields(const struct sfpu_chip *chip, uint32_t word)
 {
     const struct sfpu_timing timing = sfpu_timing(word);
     const struct isa_SFPLOAD load = ISA_DECODE(SFPLOAD, word);
@@ -21,7 +21,7 @@ static struct sfpu_insn decode_fields(uint32_t word)
     if (insn.opcode <= OP_SFPLUT || insn.opcode == OP_SFPLOADMACRO) {
         insn.d = load.vd;
         insn.mode = load.mod0;
-        insn.modifier = load.addr_mod;
+        insn.modifier = sfpu_modifier(chip, word);
         insn.imm = insn.opcode == OP_SFPLOADI ? ISA_DECODE(SFPLOADI, word).imm16 : load.imm10;
         return insn;
     }
@@ -38,15 +38,19 @@ static struct sfpu_insn decode_fields(uint32_t word)
 }
 
 /* An instruction that works on VD in place reads it as VB or VC, which SFPLOADMACRO can replace. */
-static void name_inputs(struct sfpu_insn *insn, uint32_t word)
+static void name_inputs(const struct sfpu_chip *chip, struct sfpu_insn *insn, uint32_t word)
 {
-    if (insn->unit == SFPU_UNIT_SIMPLE)
+    const bool names_vb =
+        insn->opcode == OP_SFPARECIP || (sfpu_is_and_or(insn) && insn->mode & SFPU_USE_VB);
+
+    if (insn->unit == SFPU_UNIT_SIMPLE && !names_vb)
         insn->b = insn->d;
     if (insn->opcode == OP_SFPMULI || insn->opcode == OP_SFPADDI)
         insn->c = insn->d;
     if (insn->opcode == OP_SFPSTOCHRND) {
         const struct isa_SFPSTOCHRND round = ISA_DECODE(SFPSTOCHRND, word);
         insn->mode = round.mod1;
+        insn->rounding = round.rounding & (chip->has_extensions ? 3 : SFPU_ROUND_STOCHASTIC);
         insn->imm = round.use_imm5 ? (int32_t)round.imm5 : SFPSTOCHRND_SHIFT_BY_REGISTER;
     }
     if (insn->opcode == OP_SFPLOADMACRO) {
@@ -95,6 +99,7 @@ static unsigned registers_read(const struct sfpu_insn *insn)
     case OP_SFPMAD:
     case OP_SFPADD:
     case OP_SFPMUL:
+    case OP_SFPMUL24:
         return (sfpu_reads_indirectly(insn) ? 0 : SFPU_BIT(insn->a)) | b | c | chooser;
     case OP_SFPIADD:
     case OP_SFPSETEXP:
@@ -102,7 +107,11 @@ static unsigned registers_read(const struct sfpu_insn *insn)
     case OP_SFPSETSGN:
         return immediate ? c : b | c;
     case OP_SFPSHFT:
-        return immediate ? b : b | c;
+        return !immediate ? b | c : insn->mode & SFPSHFT_FROM_VC ? c : b;
+    case OP_SFPARECIP:
+        return insn->mode == SFPARECIP_IF_VB_NEGATIVE ? b | c : c;
+    case OP_SFPGT:
+    case OP_SFPLE:
     case OP_SFPAND:
     case OP_SFPOR:
     case OP_SFPXOR:
@@ -147,6 +156,9 @@ static bool has_result_in_vd(const struct sfpu_insn *insn)
         return false;
     case OP_SFPSHFT2:
         return insn->mode >= SFPSHFT2_ROTATE_LANES;
+    case OP_SFPGT:
+    case OP_SFPLE:
+        return insn->mode & SFPGT_TO_VD;
     default:
         return !controls_flags(insn) && !sfpu_writes_indirectly(insn);
     }
@@ -183,7 +195,61 @@ void sfpu_decode_operands(struct sfpu_insn *insn)
     insn->reads = registers_read(insn);
     insn->writes = registers_written(insn);
     insn->sets_flags = controls_flags(insn) ||
+                       (sfpu_compares(insn) && mode & (SFPGT_TO_FLAGS | SFPGT_TO_STACK)) ||
                        (insn->writes && (sfpu_tests_result(insn) || sfpu_inverts_flags(insn)));
+}
+
+/* What the interlock takes an instruction to read, which is not always what it does (SFPMAD.md). */
+static uint16_t registers_watched(const struct sfpu_insn *insn)
+{
+    const unsigned c = SFPU_BIT(insn->c), d = SFPU_BIT(insn->d);
+
+    switch (insn->opcode) {
+    case OP_SFPAND:
+    case OP_SFPOR:
+        return c | d;
+    case OP_SFPIADD:
+    case OP_SFPSHFT:
+        return insn->opcode == OP_SFPSHFT && insn->mode & SFPU_FROM_IMMEDIATE &&
+                       !(insn->mode & SFPSHFT_FROM_VC)
+                   ? 0
+                   : c;
+    case OP_SFPCONFIG:
+        return 0;
+    case OP_SFPSWAP:
+        return insn->mode == SFPSWAP_EXCHANGE ? c | d : 0;
+    case OP_SFPSHFT2:
+        if (insn->mode >= SFPSHFT2_SHIFT_BY_REGISTER)
+            return insn->mode == SFPSHFT2_SHIFT_BY_REGISTER ? c | d : d;
+        return sfpu_moves_sideways(insn->opcode, insn->mode) ? 0 : insn->reads;
+    case OP_SFPSTOCHRND:
+        return c | SFPU_BIT(insn->b);
+    default:
+        return sfpu_reads_indirectly(insn) ? UINT16_MAX : sfpu_needs(insn);
+    }
+}
+
+/* The bits of the mode that the extensions add. */
+static unsigned extended_mode_bits(unsigned opcode)
+{
+    switch (opcode) {
+    case OP_SFPAND:
+    case OP_SFPOR:
+        return SFPU_USE_VB;
+    case OP_SFPSHFT:
+        return SFPSHFT_ARITHMETIC | SFPSHFT_FROM_VC;
+    case OP_SFPCAST:
+        return SFPCAST_OTHER_INTEGER;
+    case OP_SFPMULI:
+    case OP_SFPADDI:
+        return SFPMAD_NEGATE_VC;
+    case OP_SFPMAD:
+    case OP_SFPADD:
+    case OP_SFPMUL:
+        return SFPMAD_NEGATE_VA | SFPMAD_NEGATE_VC;
+    default:
+        return 0;
+    }
 }
 
 /* The bits of the mode that mean something. Today's silicon ignores the others. */
@@ -215,6 +281,8 @@ static unsigned meaningful_mode_bits(unsigned opcode)
     case OP_SFPADD:
     case OP_SFPMUL:
         return SFPU_INDIRECT_VA | SFPU_INDIRECT_VD;
+    case OP_SFPMUL24:
+        return SFPMUL24_HIGH | SFPU_INDIRECT_VA | SFPU_INDIRECT_VD;
     case OP_SFPLUT:
         return SFPLUT_KEEP_SIGN | SFPU_INDIRECT_VD;
     case OP_SFPEXEXP:
@@ -231,27 +299,35 @@ static unsigned meaningful_mode_bits(unsigned opcode)
 }
 
 /* Returns whether the mode is a reserved one, which becomes the one that it runs as. */
-static bool replace_reserved_mode(struct sfpu_insn *insn)
+static bool replace_reserved_mode(const struct sfpu_chip *chip, struct sfpu_insn *insn)
 {
     const unsigned mode = insn->mode, bits = meaningful_mode_bits(insn->opcode);
+    const unsigned added = chip->has_extensions ? extended_mode_bits(insn->opcode) : 0;
 
-    insn->mode &= bits;
+    insn->mode &= bits | added;
+    if (insn->opcode == OP_SFPSHFT && !(mode & SFPU_FROM_IMMEDIATE))
+        insn->mode &= ~SFPSHFT_FROM_VC;
+    if (insn->opcode == OP_SFPARECIP && mode > SFPARECIP_EXPONENTIAL)
+        insn->mode = SFPARECIP_EXPONENTIAL;
     if (insn->opcode == OP_SFPSWAP && mode > SFPSWAP_MAX)
         insn->mode = SFPSWAP_MAX;
     /* Where an instruction has no mode at all, Tenstorrent's compiler does not leave zeros. */
     return bits && insn->mode != mode;
 }
 
-static const char *why_undefined(const struct sfpu_insn *insn)
+static const char *why_undefined(const struct sfpu_chip *chip, const struct sfpu_insn *insn)
 {
     const unsigned mode = insn->mode;
     const unsigned loadi_modes = SFPU_BIT(SFPLOADI_BF16) | SFPU_BIT(SFPLOADI_FP16) |
                                  SFPU_BIT(SFPLOADI_USHORT) | SFPU_BIT(SFPLOADI_SHORT) |
                                  SFPU_BIT(SFPLOADI_UPPER) | SFPU_BIT(SFPLOADI_LOWER);
 
+    if (insn->opcode > OP_SFPLUTFP32 && !chip->has_extensions)
+        return "is not an instruction of this chip";
     if ((insn->opcode == OP_SFPLOADI && !(loadi_modes & SFPU_BIT(mode))) ||
         (insn->opcode == OP_SFPSHFT2 && mode > SFPSHFT2_SHIFT_BY_IMMEDIATE) ||
-        (insn->opcode == OP_SFPPUSHC && mode))
+        (insn->opcode == OP_SFPPUSHC && mode && !chip->has_extensions) ||
+        insn->rounding > SFPU_ROUND_TO_ZERO)
         return "has no such mode";
     if (insn->opcode == OP_SFPCONFIG && (insn->d == SFPU_REG_ZERO || insn->d == SFPU_REG_ONE))
         return "has no such target";
@@ -259,13 +335,15 @@ static const char *why_undefined(const struct sfpu_insn *insn)
 }
 
 /* The specification does not say how the lanes' random numbers are seeded. */
-static const char *why_not_modelled(const struct sfpu_insn *insn, uint32_t word)
+static const char *why_not_modelled(const struct sfpu_insn *insn)
 {
-    if ((insn->opcode == OP_SFPSTOCHRND && ISA_DECODE(SFPSTOCHRND, word).stochastic_rounding) ||
-        (insn->opcode == OP_SFPCAST && insn->mode))
+    if (insn->rounding == SFPU_ROUND_STOCHASTIC ||
+        (insn->opcode == OP_SFPCAST && insn->mode == SFPCAST_STOCHASTIC))
         return "rounds stochastically, which is not modelled";
     if (insn->opcode == OP_SFPMOV && insn->mode & SFPMOV_SETTING && insn->c == SFPMOV_RANDOM)
         return "asks for random numbers, which are not modelled";
+    if (insn->opcode == OP_SFPMUL24 && insn->c != SFPU_REG_ZERO)
+        return "has another VC than the constant 0, which the specification does not guarantee";
     if (insn->opcode == OP_SFPCONFIG && insn->mode & SFPCONFIG_SOME_COLUMNS)
         return "configures only some lanes, which is not modelled";
     return NULL;
@@ -278,18 +356,22 @@ static bool loses_result(const struct sfpu_insn *insn)
            !sfpu_moves_sideways(insn->opcode, insn->mode);
 }
 
-struct sfpu_problem sfpu_decode(uint32_t word, struct sfpu_insn *insn)
+struct sfpu_problem sfpu_decode(const struct sfpu_chip *chip, uint32_t word, struct sfpu_insn *insn)
 {
     const char *text;
 
-    *insn = decode_fields(word);
-    name_inputs(insn, word);
-    const bool reserved = replace_reserved_mode(insn);
+    *insn = decode_fields(chip, word);
+    const bool reserved = replace_reserved_mode(chip, insn);
+    name_inputs(chip, insn, word);
     sfpu_decode_operands(insn);
+    if (chip->has_interlock) {
+        insn->watched = registers_watched(insn);
+        insn->issue_cycles += sfpu_moves_sideways(insn->opcode, insn->mode);
+    }
 
-    if ((text = why_undefined(insn)))
+    if ((text = why_undefined(chip, insn)))
         return (struct sfpu_problem){SFPU_UNDEFINED, text};
-    if ((text = why_not_modelled(insn, word)))
+    if ((text = why_not_modelled(insn)))
         return (struct sfpu_problem){SFPU_NOT_MODELLED, text};
     if (reserved)
         return (struct sfpu_problem){SFPU_SUSPECT, "has a reserved mode"};
@@ -298,9 +380,9 @@ struct sfpu_problem sfpu_decode(uint32_t word, struct sfpu_insn *insn)
     return (struct sfpu_problem){SFPU_NO_PROBLEM, NULL};
 }
 
-struct sfpu_insn sfpu_as_template(uint32_t word)
+struct sfpu_insn sfpu_as_template(const struct sfpu_chip *chip, uint32_t word)
 {
-    const struct sfpu_insn fields = decode_fields(word);
+    const struct sfpu_insn fields = decode_fields(chip, word);
 
     return (struct sfpu_insn){.opcode = fields.opcode,
                               .d = fields.d,

@@ -3,6 +3,7 @@
 #define CRADLE_MODEL_SFPU_DECODE_H
 
 #include "firmware/hw/sfpu_timing.h"
+#include "host/model/sfpu/chip.h"
 
 struct sfpu_problem {
     enum sfpu_problem_kind {
@@ -18,7 +19,8 @@ struct sfpu_problem {
 #define SFPU_LOST_RESULT "writes to a constant register"
 
 /* For a word that sfpu_owns. */
-struct sfpu_problem sfpu_decode(uint32_t word, struct sfpu_insn *insn);
+struct sfpu_problem sfpu_decode(const struct sfpu_chip *chip, uint32_t word,
+                                struct sfpu_insn *insn);
 
 /* Works out `reads` and `writes` again, after the registers' numbers were changed. */
 void sfpu_decode_operands(struct sfpu_insn *insn);
@@ -29,10 +31,25 @@ static inline bool sfpu_accesses_dst(const struct sfpu_insn *insn)
            insn->opcode == OP_SFPLOADMACRO;
 }
 
+static inline bool sfpu_has_three_inputs(const struct sfpu_insn *insn)
+{
+    return (insn->opcode >= OP_SFPMAD && insn->opcode <= OP_SFPMUL) || insn->opcode == OP_SFPMUL24;
+}
+
+static inline bool sfpu_compares(const struct sfpu_insn *insn)
+{
+    return insn->opcode == OP_SFPGT || insn->opcode == OP_SFPLE;
+}
+
+static inline bool sfpu_is_and_or(const struct sfpu_insn *insn)
+{
+    return insn->opcode == OP_SFPAND || insn->opcode == OP_SFPOR;
+}
+
 /* Whether register 7 names, lane by lane, the register of the first factor. */
 static inline bool sfpu_reads_indirectly(const struct sfpu_insn *insn)
 {
-    return insn->opcode >= OP_SFPMAD && insn->opcode <= OP_SFPMUL && insn->mode & SFPU_INDIRECT_VA;
+    return sfpu_has_three_inputs(insn) && insn->mode & SFPU_INDIRECT_VA;
 }
 
 /* Whether register 7 names, lane by lane, the register that gets the result. */
@@ -75,6 +92,6 @@ static inline bool sfpu_names_template(const struct sfpu_insn *insn)
 }
 
 /* What such a word does in place of running. */
-struct sfpu_insn sfpu_as_template(uint32_t word);
+struct sfpu_insn sfpu_as_template(const struct sfpu_chip *chip, uint32_t word);
 
 #endif

@@ -69,7 +69,8 @@ static bool instantiate(const struct macro_context *context, struct step step, u
         report(context, SFPU_UNDEFINED, "has a sequence that books what no sub-unit can run");
         return false;
     }
-    struct sfpu_problem problem = sfpu_decode(suits ? word : ISA(SFPNOP, ), insn);
+    struct sfpu_problem problem =
+        sfpu_decode(context->sfpu->chip, suits ? word : ISA(SFPNOP, ), insn);
     if (insn->opcode == OP_SFPCONFIG)
         problem =
             (struct sfpu_problem){SFPU_NOT_MODELLED, "books SFPCONFIG, which is not modelled"};
@@ -83,6 +84,9 @@ static bool instantiate(const struct macro_context *context, struct step step, u
         insn->d = SFPU_REG_MACRO_RESULT;
     else if (unit != SFPU_UNIT_STORE || !step.replaces_vb)
         insn->d = macro->d;
+    /* Where these two have a mode that reads VB, the other mode reads VD whatever VB is. */
+    if (context->sfpu->chip->has_extensions && sfpu_is_and_or(insn) && !(insn->mode & SFPU_USE_VB))
+        insn->b = insn->d;
     return problem.kind <= SFPU_SUSPECT;
 }
 

@@ -13,7 +13,8 @@ enum {
     EXTRA_BITS = 3,
     FRACTION_BITS = FLOAT_MANTISSA_BITS + EXTRA_BITS,
     PRODUCT_DROPPED_BITS = 2 * FLOAT_MANTISSA_BITS - FRACTION_BITS,
-    NAN_BITS = FLOAT_INFINITY | 1,
+    LEAST_NAN = FLOAT_INFINITY | 1,
+    QUIET_NAN = FLOAT_INFINITY | FLOAT_HIDDEN_BIT / 2,
 };
 
 /* The product of two significands, with its dropped bits gathered into the sticky bit. */
@@ -38,7 +39,8 @@ LANEWISE uint32_t align(uint32_t term, uint32_t distance)
 }
 
 /* The sum for finite operands. A product's exponent is clamped to `largest_exponent`. */
-LANEWISE uint32_t finite_sum(uint32_t a, uint32_t b, uint32_t c, int32_t largest_exponent)
+LANEWISE uint32_t finite_sum(enum mad_kind kind, uint32_t a, uint32_t b, uint32_t c,
+                             int32_t largest_exponent)
 {
     int32_t a_exponent = float_exponent(a), b_exponent = float_exponent(b);
     int32_t c_exponent = float_exponent(c);
@@ -56,9 +58,10 @@ LANEWISE uint32_t finite_sum(uint32_t a, uint32_t b, uint32_t c, int32_t largest
     int32_t sum = (int32_t)(a ^ b ^ c) < 0 ? leader - trailer : leader + trailer;
     uint32_t sign = ((p_leads ? a ^ b : c) ^ sum) & FLOAT_SIGN;
 
-    /* When the sum has carried twice, the hardware forgets bit 1 instead of making it sticky. */
+    /* When the sum has carried twice, the older adder forgets bit 1 instead of making it sticky. */
     int32_t magnitude = abs(sum);
-    magnitude &= ~(magnitude >> (FRACTION_BITS + 1) & 2);
+    if (kind == MAD_UNSIGNED_ZERO)
+        magnitude &= ~(magnitude >> (FRACTION_BITS + 1) & 2);
 
     /* Converting to float normalises and rounds to even. */
     uint32_t rounded = float_to_bits((float)magnitude);
@@ -66,7 +69,14 @@ LANEWISE uint32_t finite_sum(uint32_t a, uint32_t b, uint32_t c, int32_t largest
     int32_t result_exponent = (int32_t)(rounded >> FLOAT_MANTISSA_BITS) + scale;
     uint32_t result = rounded + ((uint32_t)scale << FLOAT_MANTISSA_BITS);
     result = result_exponent >= FLOAT_MAX_EXPONENT ? FLOAT_INFINITY : result;
-    return (result | sign) & lane_mask((result_exponent > 0) & (sum != 0));
+    if (kind == MAD_UNSIGNED_ZERO)
+        return (result | sign) & lane_mask((result_exponent > 0) & (sum != 0));
+
+    /* Under 2^-126 it keeps one bit less, however far under: so 24 ones round up to 2^-126. */
+    uint32_t truncated = rounded - ((int32_t)float_from_bits(rounded) > magnitude);
+    bool underflows = (int32_t)(truncated >> FLOAT_MANTISSA_BITS) + scale <= 0;
+    result = underflows ? ((truncated & FLOAT_MANTISSA) + 1) & FLOAT_HIDDEN_BIT : result;
+    return sum != 0 ? result | sign : (a ^ b) & c & FLOAT_SIGN;
 }
 
 LANEWISE bool product_overflows(uint32_t a, uint32_t b)
@@ -76,58 +86,66 @@ LANEWISE bool product_overflows(uint32_t a, uint32_t b)
            (a_exponent + b_exponent - FLOAT_BIAS >= FLOAT_MAX_EXPONENT);
 }
 
-LANEWISE uint32_t any_sum(uint32_t a, uint32_t b, uint32_t c)
+LANEWISE uint32_t any_sum(enum mad_kind kind, uint32_t a, uint32_t b, uint32_t c)
 {
-    uint32_t sum = finite_sum(a, b, c, FLOAT_MAX_EXPONENT);
+    uint32_t sum = finite_sum(kind, a, b, c, FLOAT_MAX_EXPONENT);
     int32_t a_size = a & ~FLOAT_SIGN, b_size = b & ~FLOAT_SIGN, c_size = c & ~FLOAT_SIGN;
     int32_t larger = a_size > b_size ? a_size : b_size, smaller = a_size > b_size ? b_size : a_size;
     uint32_t p_infinite = lane_mask(product_overflows(a, b));
     uint32_t c_infinite = lane_mask(c_size == FLOAT_INFINITY);
     uint32_t c_nan = lane_mask(c_size > FLOAT_INFINITY);
+    /* In the newer adder, an infinite addend outweighs a product that merely overflows. */
+    uint32_t cancels = kind == MAD_UNSIGNED_ZERO ? p_infinite : lane_mask(larger == FLOAT_INFINITY);
     uint32_t p_nan = lane_mask(larger > FLOAT_INFINITY) |
                      (lane_mask(larger == FLOAT_INFINITY) & lane_mask(smaller < FLOAT_HIDDEN_BIT)) |
-                     (p_infinite & c_infinite & lane_mask((int32_t)(a ^ b ^ c) < 0));
+                     (cancels & c_infinite & lane_mask((int32_t)(a ^ b ^ c) < 0));
+    uint32_t infinity =
+        (lane_select(p_nan | ~(c_nan | c_infinite), a ^ b, c) & FLOAT_SIGN) | FLOAT_INFINITY;
 
-    /* The adder runs on regardless, and its mantissa leaks into a NaN. */
-    uint32_t sign = lane_select(p_nan | ~(c_nan | c_infinite), a ^ b, c) & FLOAT_SIGN;
-    uint32_t special = sign | FLOAT_INFINITY | ((p_nan | c_nan) & (NAN_BITS | sum) & ~FLOAT_SIGN);
-    return lane_select(p_infinite | c_infinite | c_nan, special, sum);
+    /* The older adder runs on regardless, and its mantissa leaks into a NaN. */
+    uint32_t nan =
+        kind == MAD_UNSIGNED_ZERO ? infinity | ((LEAST_NAN | sum) & ~FLOAT_SIGN) : QUIET_NAN;
+    return lane_select(p_infinite | c_infinite | c_nan, lane_select(p_nan | c_nan, nan, infinity),
+                       sum);
 }
 
-uint32_t mad_bits(uint32_t a, uint32_t b, uint32_t c)
+/* A loop of its own for each kind, in which `fixed` is that kind as a constant. */
+#define EACH(count, expression)                                                                    \
+    if (kind == MAD_UNSIGNED_ZERO) {                                                               \
+        const enum mad_kind fixed = MAD_UNSIGNED_ZERO;                                             \
+        FOR_LANES (i, count)                                                                       \
+            result[i] = (expression);                                                              \
+    } else {                                                                                       \
+        const enum mad_kind fixed = MAD_IEEE_SPECIALS;                                             \
+        FOR_LANES (i, count)                                                                       \
+            result[i] = (expression);                                                              \
+    }
+
+uint32_t mad_bits(enum mad_kind kind, uint32_t a, uint32_t b, uint32_t c)
 {
-    return any_sum(a, b, c);
+    return any_sum(kind, a, b, c);
 }
 
-float mad_float(float a, float b, float c)
-{
-    return float_from_bits(any_sum(float_to_bits(a), float_to_bits(b), float_to_bits(c)));
-}
+VECTORIZED void mad_array(enum mad_kind kind, uint32_t *result, const uint32_t *a,
+                          const uint32_t *b, const uint32_t *c,
+                          size_t count){EACH(count, any_sum(fixed, a[i], b[i], c[i]))}
 
-VECTORIZED void mad_array(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c,
-                          size_t count)
-{
-    FOR_LANES (i, count)
-        result[i] = any_sum(a[i], b[i], c[i]);
-}
-
-VECTORIZED void mad_row(uint32_t *result, const uint32_t *a, const uint32_t *b, const uint32_t *c)
+VECTORIZED void mad_row(enum mad_kind kind, uint32_t *result, const uint32_t *a, const uint32_t *b,
+                        const uint32_t *c)
 {
     uint32_t special = 0;
     FOR_LANES (i, MAD_ROW_LANES)
         special |= lane_mask(product_overflows(a[i], b[i])) |
                    lane_mask(float_exponent(c[i]) == FLOAT_MAX_EXPONENT);
     if (special) {
-        mad_array(result, a, b, c, MAD_ROW_LANES);
+        mad_array(kind, result, a, b, c, MAD_ROW_LANES);
         return;
     }
-    FOR_LANES (i, MAD_ROW_LANES)
-        result[i] = finite_sum(a[i], b[i], c[i], INT32_MAX);
+    EACH(MAD_ROW_LANES, finite_sum(fixed, a[i], b[i], c[i], INT32_MAX))
 }
 
-VECTORIZED void mad_finite_array(uint32_t *result, const uint32_t *a, const uint32_t *b,
-                                 const uint32_t *c, size_t count)
+VECTORIZED void mad_finite_array(enum mad_kind kind, uint32_t *result, const uint32_t *a,
+                                 const uint32_t *b, const uint32_t *c, size_t count)
 {
-    FOR_LANES (i, count)
-        result[i] = finite_sum(a[i], b[i], c[i], INT32_MAX);
+    EACH(count, finite_sum(fixed, a[i], b[i], c[i], INT32_MAX))
 }

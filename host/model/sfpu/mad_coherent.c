@@ -8,7 +8,6 @@
 
 #include "host/base/float_bits.h"
 #include "host/base/vectorize.h"
-#include "host/model/sfpu/mad.h"
 
 enum {
     /* A term this many binades below the other is shifted out of the adder altogether. */
@@ -55,9 +54,10 @@ LANEWISE struct range range_of(struct lane_vector *vector)
         range->negative, range->uniform};
 }
 
-LANEWISE uint32_t flush(uint32_t value)
+/* `sign` is the sign bit if a zero is to keep it. */
+LANEWISE uint32_t flush(uint32_t value, uint32_t sign)
 {
-    return value & lane_mask(value & FLOAT_INFINITY);
+    return value & (lane_mask(value & FLOAT_INFINITY) | sign);
 }
 
 LANEWISE bool is_unit(struct range range)
@@ -109,9 +109,9 @@ LANEWISE bool rounds_as_fused(struct range a, struct range b, struct range c)
     result[i] = (expression)
 
 /* Some operand is infinite or NaN, or some product may overflow. */
-LANEWISE void beyond_range(uint32_t *result, const uint32_t *a, const uint32_t *b,
-                           const uint32_t *c, struct range in_a, struct range in_b,
-                           struct range in_c)
+LANEWISE void beyond_range(enum mad_kind kind, uint32_t *result, const uint32_t *a,
+                           const uint32_t *b, const uint32_t *c, struct range in_a,
+                           struct range in_b, struct range in_c)
 {
     const int p_low = in_a.low_exponent + in_b.low_exponent - FLOAT_BIAS;
     const bool overflows =
@@ -122,11 +122,11 @@ LANEWISE void beyond_range(uint32_t *result, const uint32_t *a, const uint32_t *
         in_c.high < FLOAT_INFINITY) {
         EACH(((a[i] ^ b[i]) & FLOAT_SIGN) | FLOAT_INFINITY);
     } else {
-        mad_array(result, a, b, c, MAD_COHERENT_LANES);
+        mad_array(kind, result, a, b, c, MAD_COHERENT_LANES);
     }
 }
 
-VECTORIZED void mad_coherent(struct lane_vector *target, struct lane_vector *va,
+VECTORIZED void mad_coherent(enum mad_kind kind, struct lane_vector *target, struct lane_vector *va,
                              struct lane_vector *vb, struct lane_vector *vc)
 {
     const struct range in_a = range_of(va), in_b = range_of(vb), in_c = range_of(vc);
@@ -136,13 +136,14 @@ VECTORIZED void mad_coherent(struct lane_vector *target, struct lane_vector *va,
     const bool uniform = in_a.uniform && in_b.uniform && in_c.uniform;
     const bool finite = larger(larger(in_a.high_exponent, in_b.high_exponent),
                                larger(in_c.high_exponent, p_high)) < FLOAT_MAX_EXPONENT;
+    const uint32_t zero_sign = kind == MAD_IEEE_SPECIALS ? FLOAT_SIGN : 0;
     struct lane_range known = {0};
     uint32_t *result = target->lane;
 
     if (finite && (!in_a.high_exponent || !in_b.high_exponent || p_high < 0 ||
                    p_high + OUT_OF_REACH <= in_c.low_exponent)) {
         known = in_c.low_exponent ? vc->range : known;
-        EACH(flush(c[i]));
+        EACH(flush(c[i], (a[i] ^ b[i]) & zero_sign));
     } else if (finite && in_a.low_exponent && in_b.low_exponent && p_low > 0 &&
                (!in_c.high_exponent || in_c.high_exponent + OUT_OF_REACH <= p_low)) {
         EACH(float_to_bits(float_from_bits(a[i]) * float_from_bits(b[i])));
@@ -152,15 +153,16 @@ VECTORIZED void mad_coherent(struct lane_vector *target, struct lane_vector *va,
     } else if (finite && !uniform && (is_unit(in_a) || is_unit(in_b))) {
         const uint32_t *term = is_unit(in_a) ? b : a;
         const uint32_t sign = (is_unit(in_a) ? a : b)[0] & FLOAT_SIGN;
-        EACH(flush(
-            float_to_bits(float_from_bits(flush(term[i]) ^ sign) + float_from_bits(flush(c[i])))));
+        EACH(flush(float_to_bits(float_from_bits(flush(term[i], zero_sign) ^ sign) +
+                                 float_from_bits(flush(c[i], zero_sign))),
+                   zero_sign));
     } else if (uniform) {
-        const uint32_t sum = mad_bits(a[0], b[0], c[0]);
+        const uint32_t sum = mad_bits(kind, a[0], b[0], c[0]);
         EACH(sum);
     } else if (finite) {
-        mad_finite_array(result, a, b, c, MAD_COHERENT_LANES);
+        mad_finite_array(kind, result, a, b, c, MAD_COHERENT_LANES);
     } else {
-        beyond_range(result, a, b, c, in_a, in_b, in_c);
+        beyond_range(kind, result, a, b, c, in_a, in_b, in_c);
     }
     target->range = uniform ? lane_range_uniform(result[0]) : known;
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "host/model/sfpu/mad.h"
+
 enum { MAD_COHERENT_LANES = 256 };
 
 /* Bounds on the lanes' magnitudes. With both signs among them, `low` is taken as zero. */
@@ -26,7 +28,7 @@ static inline struct lane_range lane_range_uniform(uint32_t value)
 }
 
 /* Finds the operands' ranges where they are not known. `result` may be one of them. */
-void mad_coherent(struct lane_vector *result, struct lane_vector *a, struct lane_vector *b,
-                  struct lane_vector *c);
+void mad_coherent(enum mad_kind kind, struct lane_vector *result, struct lane_vector *a,
+                  struct lane_vector *b, struct lane_vector *c);
 
 #endif

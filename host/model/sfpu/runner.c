@@ -11,14 +11,14 @@ enum {
     PAIR_ROWS = 2 * SFPU_ADDRESS_STEP, /* two vectors share four rows: even columns, then odd */
 };
 
-struct runner *runner_create(unsigned units)
+struct runner *runner_create(const struct sfpu_chip *chip, unsigned units)
 {
     struct runner *runner = aligned_alloc(_Alignof(struct runner), sizeof *runner);
 
     if (!runner)
         return NULL;
     memset(runner, 0, sizeof *runner);
-    sfpu_reset(&runner->sfpu);
+    sfpu_reset(&runner->sfpu, chip);
     runner->sfpu.units = units;
     return runner;
 }
@@ -37,10 +37,34 @@ static const char *record(struct runner_trace *trace, const struct sfpu_insn *in
     return NULL;
 }
 
+/* Of all that a modifier can step, only Dst's counter matters here. */
+static void apply_modifier(struct runner *runner, unsigned modifier)
+{
+    const struct sfpu_chip *chip = runner->sfpu.chip;
+
+    if (sfpu_has_upper_modifiers(chip) && runner->thread_config[chip->upper_modifiers_word] & 1)
+        modifier += SFPU_MODIFIERS / 2;
+    rwc_step_dst(&runner->rwc, runner->thread_config[chip->modifier_words[modifier].dst]);
+}
+
+/* Whether a kernel may set this word: Dst's offset, or a modifier that leaves the choice of
+ * modifiers alone. */
+static bool may_set(const struct sfpu_chip *chip, struct isa_SETC16 set)
+{
+    bool known = set.cfg_index == chip->dst_offset_word ||
+                 (sfpu_has_upper_modifiers(chip) && set.cfg_index == chip->upper_modifiers_word);
+
+    for (unsigned i = 0; i < SFPU_MODIFIERS; i++)
+        known |= set.cfg_index == chip->modifier_words[i].sources ||
+                 set.cfg_index == chip->modifier_words[i].dst ||
+                 (set.cfg_index == chip->modifier_words[i].bias && !set.new_value);
+    return known;
+}
+
 static const char *issue_vector(struct runner *runner, uint32_t word)
 {
     struct sfpu_insn insn;
-    const char *problem = sfpu_decode(word, &insn).text;
+    const char *problem = sfpu_decode(runner->sfpu.chip, word, &insn).text;
 
     if (problem || (problem = sfpu_unconfirmed(&runner->sfpu, &insn, word)) ||
         (problem = sfpu_hazard(&runner->previous, &insn)))
@@ -51,11 +75,12 @@ static const char *issue_vector(struct runner *runner, uint32_t word)
     if (transfer && insn.mode == SFPU_FORMAT_SRCB)
         return "takes its format from configuration, which a kernel cannot count on";
     if (transfer)
-        insn.imm += runner->rwc.dst.value + CFG_GET(runner->thread_config, THREAD_DEST_OFFSET);
+        insn.imm +=
+            runner->rwc.dst.value + runner->thread_config[runner->sfpu.chip->dst_offset_word];
     if ((problem = sfpu_execute(&runner->sfpu, runner->dst, &insn)))
         return problem;
     if (transfer)
-        rwc_apply_modifier(&runner->rwc, runner->thread_config, insn.modifier, false);
+        apply_modifier(runner, insn.modifier);
     runner->slots += sfpu_stalls(&runner->previous, &insn);
     runner->previous = insn;
     return runner->trace && insn.opcode != OP_SFPNOP ? record(runner->trace, &insn) : NULL;
@@ -71,8 +96,8 @@ static const char *issue(struct runner *runner, uint32_t word)
     runner->previous = (struct sfpu_insn){0};
     switch (isa_opcode(word)) {
     case OP_SETC16:
-        if (set.cfg_index >= THREAD_CFG_WORDS)
-            return "has no such target";
+        if (!may_set(runner->sfpu.chip, set))
+            return "sets what is not the vector unit's";
         runner->thread_config[set.cfg_index] = set.new_value;
         return NULL;
     case OP_SETRWC:

@@ -31,7 +31,7 @@ struct runner {
     struct sfpu sfpu;
     struct dst dst[SFPU_MAX_UNITS];
     struct rwc rwc;
-    uint16_t thread_config[THREAD_CFG_WORDS];
+    uint16_t thread_config[UINT8_MAX + 1];
     struct mop_expander mop; /* the caller writes mop.config, as a RISC would */
     struct replay_expander replay;
     struct sfpu_insn previous;
@@ -41,7 +41,7 @@ struct runner {
 };
 
 /* From 1 to SFPU_MAX_UNITS units in lockstep. NULL if out of memory. Release it with free. */
-struct runner *runner_create(unsigned units);
+struct runner *runner_create(const struct sfpu_chip *chip, unsigned units);
 
 /*
  * Runs words: the vector unit's, MOP, REPLAY, SETC16, SETRWC, INCRWC, NOP and STALLWAIT.

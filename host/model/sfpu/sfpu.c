@@ -12,11 +12,12 @@ void sfpu_forget(struct sfpu *sfpu)
     sfpu->settings_defined = 0;
 }
 
-void sfpu_reset(struct sfpu *sfpu)
+void sfpu_reset(struct sfpu *sfpu, const struct sfpu_chip *chip)
 {
     const size_t count = SFPU_MAX_UNITS * SFPU_LANES;
 
     memset(sfpu, 0, sizeof *sfpu);
+    sfpu->chip = chip;
     sfpu->units = 1;
     fill_lanes(sfpu->reg[SFPU_REG_0_8373].lane, count, float_to_bits(0.8373f));
     fill_lanes(sfpu->reg[SFPU_REG_ONE].lane, count, float_to_bits(1.0f));
@@ -131,7 +132,9 @@ VECTORIZED const char *sfpu_execute(struct sfpu *sfpu, struct dst *dst,
         insn->writes & INDEX_REGISTERS)
         return "computes into registers 4 to 7 while they track indices, which corrupts the "
                "result (erratum TEN-2932)";
-    if (insn->is_indirect && sfpu_writes_indirectly(insn))
+    if (sfpu_compares(insn))
+        sfpu_compare(sfpu, insn);
+    else if (insn->is_indirect && sfpu_writes_indirectly(insn))
         multiply_add_indirectly(sfpu, insn);
     else if (insn->opcode == OP_SFPSHFT2 && insn->mode < SFPSHFT2_ROTATE_LANES)
         sfpu_move_down(sfpu, insn);

@@ -20,8 +20,9 @@ struct sfpu {
     struct lane_vector saved_flags[SFPU_FLAG_STACK];
     bool predicated, saved_predicated[SFPU_FLAG_STACK];
     bool all_flags; /* known to be set, as SFPENCC leaves them; spares the work of masking */
-    unsigned depth; /* of the flag stack */
-    unsigned units; /* 1 after a reset */
+    const struct sfpu_chip *chip;
+    unsigned depth;                    /* of the flag stack */
+    unsigned units;                    /* 1 after a reset */
     uint32_t settings[SFPU_REGISTERS]; /* by enum sfpconfig_target; the same in all lanes */
     /* The last column of the latest rotation's operand, which a shift of the lanes brings in. */
     uint32_t rotated_out[MAD_COHERENT_LANES / SFPU_LANE_COLUMNS];
@@ -29,7 +30,7 @@ struct sfpu {
     uint32_t settings_defined; /* ... and for each setting */
 };
 
-void sfpu_reset(struct sfpu *sfpu);
+void sfpu_reset(struct sfpu *sfpu, const struct sfpu_chip *chip);
 
 /* No register or setting counts as written any more, though each keeps its value. */
 void sfpu_forget(struct sfpu *sfpu);

@@ -59,21 +59,62 @@ LANEWISE void complement(struct sfpu *sfpu)
     }
 }
 
-/* SFPPOPC's other modes. An empty stack counts as having clear flags on top, and no predication. */
-static void combine_with_top(struct sfpu *sfpu, unsigned mode)
+/* A flag after a mode of SFPPOPC or SFPPUSHC that combines it with another. */
+static uint32_t combined_flag(unsigned mode, bool own, bool other)
 {
-    /* Bit 2 * own + top is the new flag. */
+    /* Bit 2 * own + other is the new flag. */
     static const uint8_t TRUTH_TABLES[] = {[1] = 0xa, 0x5, 0x8, 0xe, 0x4, 0xd, 0x2, 0xb,
                                            0x1,       0x7, 0x6, 0x9, 0x3, 0xf, 0x0};
 
-    for (size_t i = 0; i < sfpu_lanes(sfpu); i++) {
-        const unsigned top = sfpu->depth && sfpu->saved_flags[sfpu->depth - 1].lane[i];
-        sfpu->flags.lane[i] =
-            lane_mask(TRUTH_TABLES[mode] >> ((sfpu->flags.lane[i] & 2) + top) & 1);
-    }
+    return lane_mask(TRUTH_TABLES[mode] >> (2 * own + other) & 1);
+}
+
+/* SFPPOPC's other modes. An empty stack counts as having clear flags on top, and no predication. */
+static void combine_with_top(struct sfpu *sfpu, unsigned mode)
+{
+    for (size_t i = 0; i < sfpu_lanes(sfpu); i++)
+        sfpu->flags.lane[i] = combined_flag(
+            mode, sfpu->flags.lane[i], sfpu->depth && sfpu->saved_flags[sfpu->depth - 1].lane[i]);
     if (mode != SFPPOPC_INVERT)
         sfpu->predicated =
             mode > SFPPOPC_INVERT || (sfpu->depth && sfpu->saved_predicated[sfpu->depth - 1]);
+}
+
+/* SFPPUSHC's other modes. */
+static const char *change_top(struct sfpu *sfpu, unsigned mode)
+{
+    if (!sfpu->depth)
+        return "changes the top of an empty flag stack";
+    uint32_t *top = sfpu->saved_flags[sfpu->depth - 1].lane, *flags = sfpu->flags.lane;
+    for (size_t i = 0; i < sfpu_lanes(sfpu); i++)
+        top[i] =
+            mode == SFPPOPC_INVERT ? (flags[i] = ~flags[i]) : combined_flag(mode, top[i], flags[i]);
+    sfpu->saved_predicated[sfpu->depth - 1] = mode > SFPPOPC_INVERT || sfpu->predicated;
+    return NULL;
+}
+
+VECTORIZED void sfpu_compare(struct sfpu *sfpu, const struct sfpu_insn *insn)
+{
+    const size_t count = sfpu_lanes(sfpu);
+    const uint32_t *vb = sfpu->reg[insn->b].lane, *vc = sfpu->reg[insn->c].lane;
+    const uint32_t invert = lane_mask(insn->opcode == OP_SFPLE);
+    uint32_t *vd = sfpu->reg[insn->d].lane;
+    struct lane_vector holds;
+
+    FOR_LANES (i, count)
+        holds.lane[i] = lane_mask(sfpu_rank(vb[i]) > sfpu_rank(vc[i])) ^ invert;
+    if (insn->writes) {
+        FOR_LANES (i, count)
+            vd[i] = lane_select(sfpu_enabled(sfpu, i), holds.lane[i], vd[i]);
+        sfpu->reg[insn->d].range.known = false;
+    }
+    if (insn->mode & SFPGT_TO_FLAGS)
+        set_flags(sfpu, holds.lane, 0, UINT32_MAX, false);
+    if (insn->mode & SFPGT_TO_STACK && sfpu->depth) {
+        uint32_t *top = sfpu->saved_flags[sfpu->depth - 1].lane;
+        FOR_LANES (i, count)
+            top[i] = insn->mode & SFPGT_OR ? top[i] | holds.lane[i] : top[i] & holds.lane[i];
+    }
 }
 
 VECTORIZED const char *sfpu_control_flags(struct sfpu *sfpu, const struct sfpu_insn *insn)
@@ -95,6 +136,8 @@ VECTORIZED const char *sfpu_control_flags(struct sfpu *sfpu, const struct sfpu_i
         fill_lanes(flags, count, lane_mask(sfpu->all_flags));
         return NULL;
     case OP_SFPPUSHC:
+        if (insn->mode)
+            return change_top(sfpu, insn->mode);
         if (sfpu->depth == SFPU_FLAG_STACK)
             return "overflows the flag stack";
         sfpu->saved_predicated[sfpu->depth] = sfpu->predicated;
@@ -102,7 +145,7 @@ VECTORIZED const char *sfpu_control_flags(struct sfpu *sfpu, const struct sfpu_i
         return NULL;
     case OP_SFPPOPC:
         if (insn->mode != SFPPOPC_POP) {
-            if (sfpu->depth == SFPU_FLAG_STACK)
+            if (sfpu->depth == SFPU_FLAG_STACK && sfpu->chip->has_lane_bugs)
                 return "looks at a full flag stack, which overwrites its bottom (a hardware bug)";
             combine_with_top(sfpu, insn->mode);
             return NULL;

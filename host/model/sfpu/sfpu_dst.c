@@ -61,31 +61,29 @@ LANEWISE uint32_t store_fp16(uint32_t value)
     return exponent > 0 ? join_fp16(value, value >> FP16_SHIFT, exponent) : value & FLOAT_SIGN;
 }
 
-/* Between sign and magnitude and two's complement. */
-LANEWISE uint32_t negate_if_signed(uint32_t value, uint32_t magnitude)
-{
-    return (int32_t)value < 0 ? -magnitude : magnitude;
-}
-
 LANEWISE uint32_t flush(uint32_t value)
 {
     return value & FLOAT_INFINITY ? value : value & FLOAT_SIGN;
 }
 
 /* A 16-bit format's bits are in the high half of `stored`, and of what to_dst returns. */
-LANEWISE uint32_t from_dst(enum sfpu_format format, uint32_t stored, uint32_t old, uint32_t config)
+LANEWISE uint32_t from_dst(const struct sfpu *sfpu, enum sfpu_format format, uint32_t stored,
+                           uint32_t old)
 {
+    const bool converts = sfpu->chip->converts_integers;
     uint32_t decoded = dst_decode_fp32(stored);
 
     switch (format) {
     case SFPU_FORMAT_INT32_SM:
-        return negate_if_signed(decoded, decoded & ~FLOAT_SIGN);
+        return converts ? negate_if_signed(decoded, decoded & ~FLOAT_SIGN) : decoded;
     case SFPU_FORMAT_FP16:
-        return load_fp16(stored, config & SFPU_FP16_HAS_INFINITY);
+        return load_fp16(stored, sfpu_lane_config(sfpu) & SFPU_FP16_HAS_INFINITY);
     case SFPU_FORMAT_INT8:
-        return (stored & FLOAT_SIGN) | (mantissa_of_fp16(stored) & INT8_MAX);
+        return (stored & FLOAT_SIGN) |
+               (mantissa_of_fp16(stored) & (converts ? INT8_MAX : UINT8_MAX));
     case SFPU_FORMAT_INT8_SM:
-        return negate_if_signed(stored, mantissa_of_fp16(stored));
+        return converts ? negate_if_signed(stored, mantissa_of_fp16(stored))
+                        : (stored & FLOAT_SIGN) | mantissa_of_fp16(stored);
     case SFPU_FORMAT_INT16:
         return (stored & FLOAT_SIGN) | (stored >> HALF_BITS & INT16_MAX);
     case SFPU_FORMAT_ZERO:
@@ -104,8 +102,10 @@ LANEWISE uint32_t from_dst(enum sfpu_format format, uint32_t stored, uint32_t ol
     }
 }
 
-LANEWISE uint32_t to_dst(enum sfpu_format format, uint32_t value)
+LANEWISE uint32_t to_dst(const struct sfpu *sfpu, enum sfpu_format format, uint32_t value)
 {
+    const uint32_t size = sfpu->chip->converts_integers ? negate_if_signed(value, value) : value;
+
     switch (format) {
     case SFPU_FORMAT_BF16:
     case SFPU_FORMAT_FP32:
@@ -118,13 +118,13 @@ LANEWISE uint32_t to_dst(enum sfpu_format format, uint32_t value)
     case SFPU_FORMAT_INT8:
         return join_fp16(value, value, INT8_EXPONENT);
     case SFPU_FORMAT_INT8_SM:
-        return join_fp16(value, negate_if_signed(value, value), INT8_EXPONENT);
+        return join_fp16(value, size, INT8_EXPONENT);
     case SFPU_FORMAT_INT16:
         return (value & FLOAT_SIGN) | (value & INT16_MAX) << HALF_BITS;
     case SFPU_FORMAT_ZERO:
         return 0;
     case SFPU_FORMAT_INT32_SM:
-        return dst_encode_fp32((value & FLOAT_SIGN) | negate_if_signed(value, value));
+        return dst_encode_fp32((value & FLOAT_SIGN) | size);
     case SFPU_FORMAT_RAW32:
     case SFPU_FORMAT_HI16_ONLY:
         return value;
@@ -145,7 +145,7 @@ LANEWISE void load(const struct sfpu *sfpu, const struct dst *dst, const struct 
             uint32_t stored = pairs[i] >> at.shift << HALF_BITS;
             if (sfpu_format_is_wide(format, false))
                 stored |= pairs[i + LOW_HALF_PAIRS] >> at.shift & LOW_HALF;
-            result[i] = from_dst(format, stored, old[i], sfpu_lane_config(sfpu));
+            result[i] = from_dst(sfpu, format, stored, old[i]);
         }
     }
 }
@@ -161,7 +161,7 @@ LANEWISE void store(const struct sfpu *sfpu, struct dst *dst, const struct sfpu_
     for (unsigned unit = 0; unit < sfpu->units; unit++, value += SFPU_LANES, flags += SFPU_LANES) {
         uint32_t *high = dst[unit].pairs + at.first;
         FOR_LANES (i, SFPU_LANES) {
-            uint32_t stored = to_dst(format, value[i]), mask = (flags[i] | always) & column;
+            uint32_t stored = to_dst(sfpu, format, value[i]), mask = (flags[i] | always) & column;
             high[i] = lane_select(mask, stored >> HALF_BITS << at.shift, high[i]);
             if (sfpu_format_is_wide(format, true))
                 high[i + LOW_HALF_PAIRS] =

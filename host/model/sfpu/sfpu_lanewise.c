@@ -18,15 +18,41 @@ enum {
     LUT8_MANTISSA_BITS = 4,
 };
 
-LANEWISE void multiply_add(struct lane_vector *result, struct lane_vector *a, struct lane_vector *b,
-                           struct lane_vector *c, size_t count)
+LANEWISE void multiply_add(const struct sfpu *sfpu, struct lane_vector *result,
+                           struct lane_vector *a, struct lane_vector *b, struct lane_vector *c)
 {
+    const size_t count = sfpu_lanes(sfpu);
+
     if (count == MAD_COHERENT_LANES)
-        mad_coherent(result, a, b, c);
+        mad_coherent(sfpu->chip->mad, result, a, b, c);
     else if (count == MAD_ROW_LANES)
-        mad_row(result->lane, a->lane, b->lane, c->lane);
+        mad_row(sfpu->chip->mad, result->lane, a->lane, b->lane, c->lane);
     else
-        mad_array(result->lane, a->lane, b->lane, c->lane, count);
+        mad_array(sfpu->chip->mad, result->lane, a->lane, b->lane, c->lane, count);
+}
+
+/* `operand`, or if `negates` its negation, which is made in `room`. */
+LANEWISE struct lane_vector *signed_operand(struct lane_vector *operand, bool negates,
+                                            struct lane_vector *room, size_t count)
+{
+    if (!negates)
+        return operand;
+    FOR_LANES (i, count)
+        room->lane[i] = operand->lane[i] ^ FLOAT_SIGN;
+    room->range = operand->range;
+    room->range.negative = room->lane[0] & FLOAT_SIGN;
+    room->range.known &= room->range.low || room->range.uniform;
+    return room;
+}
+
+LANEWISE void multiply_integers(struct lane_vector *result, const uint32_t *a, const uint32_t *b,
+                                bool high, size_t count)
+{
+    FOR_LANES (i, count) {
+        const uint64_t product = (uint64_t)(a[i] & FLOAT_MANTISSA) * (b[i] & FLOAT_MANTISSA);
+        result->lane[i] = (high ? product >> FLOAT_MANTISSA_BITS : product) & FLOAT_MANTISSA;
+    }
+    result->range.known = false;
 }
 
 /* Only widens the fields: there is no zero, subnormal, infinity or NaN. */
@@ -103,10 +129,10 @@ LANEWISE void look_up(const struct sfpu *sfpu, const struct sfpu_insn *insn,
         }
     }
     if (!(insn->mode & SFPLUT_KEEP_SIGN)) {
-        multiply_add(result, &slope, &x, &offset, count);
+        multiply_add(sfpu, result, &slope, &x, &offset);
         return;
     }
-    multiply_add(&x, &slope, &x, &offset, count);
+    multiply_add(sfpu, &x, &slope, &x, &offset);
     FOR_LANES (i, count)
         result->lane[i] = lane_select(FLOAT_SIGN, input[i], x.lane[i]);
     result->range.known = false;
@@ -117,22 +143,24 @@ VECTORIZED void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *ins
 {
     const size_t count = sfpu_lanes(sfpu);
     struct lane_vector *reg = sfpu->reg;
-    struct lane_vector immediate, gathered, *factor = &reg[insn->a];
+    struct lane_vector immediate, gathered, negated, *factor = &reg[insn->a];
 
-    switch (insn->opcode) {
-    case OP_SFPLUT:
-    case OP_SFPLUTFP32:
+    if (insn->opcode == OP_SFPLUT || insn->opcode == OP_SFPLUTFP32) {
         look_up(sfpu, insn, result);
-        break;
+        return;
+    }
+    struct lane_vector *c =
+        signed_operand(&reg[insn->c], insn->mode & SFPMAD_NEGATE_VC, &negated, count);
+    switch (insn->opcode) {
     case OP_SFPMULI:
     case OP_SFPADDI:
         FOR_LANES (i, count)
             immediate.lane[i] = (uint32_t)insn->imm << HALF_BITS;
         immediate.range = lane_range_uniform((uint32_t)insn->imm << HALF_BITS);
         if (insn->opcode == OP_SFPMULI)
-            multiply_add(result, &immediate, &reg[insn->c], &reg[SFPU_REG_ZERO], count);
+            multiply_add(sfpu, result, &immediate, c, &reg[SFPU_REG_ZERO]);
         else
-            multiply_add(result, &immediate, &reg[SFPU_REG_ONE], &reg[insn->c], count);
+            multiply_add(sfpu, result, &immediate, &reg[SFPU_REG_ONE], c);
         break;
     default:
         if (insn->mode & SFPU_INDIRECT_VA) {
@@ -141,7 +169,13 @@ VECTORIZED void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *ins
             gathered.range = (struct lane_range){0};
             factor = &gathered;
         }
-        multiply_add(result, factor, &reg[insn->b], &reg[insn->c], count);
+        if (insn->opcode == OP_SFPMUL24)
+            multiply_integers(result, factor->lane, reg[insn->b].lane, insn->mode & SFPMUL24_HIGH,
+                              count);
+        else
+            multiply_add(sfpu, result,
+                         signed_operand(factor, insn->mode & SFPMAD_NEGATE_VA, &gathered, count),
+                         &reg[insn->b], c);
     }
 }
 
@@ -172,6 +206,12 @@ LANEWISE uint32_t shift(uint32_t value, uint32_t distance)
                                  : value << (distance & SHIFT_MASK);
 }
 
+LANEWISE uint32_t shift_with_sign(uint32_t value, uint32_t distance)
+{
+    const uint32_t fill = lane_mask((int32_t)(value & distance) < 0);
+    return shift(value ^ fill, distance) ^ fill;
+}
+
 /* By a conversion to float, which cannot round up once the bit below the first is clear. */
 LANEWISE uint32_t leading_zeros(uint32_t value)
 {
@@ -180,31 +220,45 @@ LANEWISE uint32_t leading_zeros(uint32_t value)
     return (count < 32 ? count : 32) & lane_mask((int32_t)value >= 0);
 }
 
-/* To a multiple of `unit` in the mantissa. */
-LANEWISE uint32_t round_mantissa(uint32_t value, uint32_t unit)
+/*
+ * The roundings go away from zero if the 23 bits of fraction reach `threshold`. So ties do, and
+ * rounding to zero is wrong where the fraction is all ones.
+ */
+static uint32_t rounding_threshold(const struct sfpu_insn *insn)
 {
-    uint32_t exponent = value & FLOAT_INFINITY;
-    uint32_t rounded = (value + unit / 2) & -unit;
+    return insn->rounding == SFPU_ROUND_TO_ZERO ? FLOAT_MANTISSA : FLOAT_HIDDEN_BIT / 2;
+}
+
+/* To `kept` bits of mantissa. */
+LANEWISE uint32_t round_mantissa(uint32_t value, unsigned kept, uint32_t threshold)
+{
+    uint32_t exponent = value & FLOAT_INFINITY, unit = FLOAT_HIDDEN_BIT >> kept;
+    uint32_t rounded = (value + unit - (threshold >> kept)) & -unit;
     return (exponent == FLOAT_INFINITY ? value & ~FLOAT_MANTISSA : rounded) & lane_mask(exponent);
 }
 
-/* Ties go away from zero. NaN counts as large, and a zero has no sign. */
-LANEWISE uint32_t round_to_integer(uint32_t value, int32_t largest, uint32_t sign_mask)
+/* To sign and magnitude, where a zero has no sign. */
+LANEWISE uint32_t clamped(uint32_t magnitude, uint32_t largest, uint32_t sign)
 {
-    int32_t size = value & ~FLOAT_SIGN, limit = float_to_bits((float)largest);
-    int32_t halves = (int32_t)(2 * float_from_bits(size < limit ? size : limit));
-    uint32_t magnitude = (halves + 1) >> 1;
-    return magnitude | (value & sign_mask & lane_mask(magnitude));
+    magnitude = magnitude < largest ? magnitude : largest;
+    return magnitude | (sign & lane_mask(magnitude));
+}
+
+/* NaN counts as large, and what is under a half as zero. */
+LANEWISE uint32_t round_to_integer(uint32_t value, uint32_t threshold)
+{
+    int32_t size = value & ~FLOAT_SIGN, limit = float_to_bits(0x1p16f);
+    float x = float_from_bits(size < limit ? size : limit);
+    int32_t whole = (int32_t)x, fraction = (int32_t)((x - (float)whole) * FLOAT_HIDDEN_BIT);
+    return (whole + (fraction >= (int32_t)threshold)) & ~below(size, 0.5f);
 }
 
 /* The same from sign and magnitude, after a shift to the right. */
-LANEWISE uint32_t narrow_integer(uint32_t value, uint32_t distance, uint32_t largest,
-                                 uint32_t sign_mask)
+LANEWISE uint32_t narrow_integer(uint32_t value, uint32_t distance, uint32_t threshold)
 {
-    uint32_t halves = value << 1 >> (distance & SHIFT_MASK),
-             magnitude = (halves >> 1) + (halves & 1);
-    magnitude = magnitude < largest ? magnitude : largest;
-    return magnitude | (value & sign_mask & lane_mask(magnitude));
+    uint32_t size = value & ~FLOAT_SIGN, places = distance & SHIFT_MASK;
+    uint32_t fraction = size << 1 << (SHIFT_MASK - places) >> (32 - FLOAT_MANTISSA_BITS);
+    return (size >> places) + (fraction >= threshold);
 }
 
 /* `b` and `c` are the lane's VB and VC. Most instructions have their VD as VB. */
@@ -249,14 +303,21 @@ VECTORIZED void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *i
         }
         EACH(c + lane_select(immediate, imm, b));
     case OP_SFPSHFT:
+        vb = mode & SFPSHFT_FROM_VC ? vc : vb;
+        if (mode & SFPSHFT_ARITHMETIC) {
+            EACH(shift_with_sign(b, lane_select(immediate, imm, c)));
+        }
         EACH(shift(b, lane_select(immediate, imm, c)));
+    case OP_SFPARECIP:
+        sfpu_approximate(sfpu, insn, result);
+        return;
     case OP_SFPSHFT2:
         EACH(shift(b, mode == SFPSHFT2_SHIFT_BY_IMMEDIATE ? imm : c));
     case OP_SFPLZ:
         EACH(leading_zeros(c & (mode & SFPLZ_IGNORE_SIGN ? ~FLOAT_SIGN : UINT32_MAX)));
     case OP_SFPABS:
         if (mode == SFPABS_INTEGER) {
-            EACH((int32_t)c < 0 ? -c : c);
+            EACH(negate_if_signed(c, c));
         }
         EACH(c > (FLOAT_SIGN | FLOAT_INFINITY) ? c : c & ~FLOAT_SIGN);
     case OP_SFPEXEXP:
@@ -280,23 +341,27 @@ VECTORIZED void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *i
     case OP_SFPSETSGN:
         EACH(lane_select(FLOAT_SIGN, lane_select(immediate, lane_mask(imm & 1), b), c));
     case OP_SFPCAST:
+        if (mode >= SFPCAST_ABS) {
+            EACH(negate_if_signed(c, c) | (mode == SFPCAST_ABS ? 0 : c & FLOAT_SIGN));
+        }
         EACH((c & FLOAT_SIGN) | float_to_bits((float)(int32_t)(c & ~FLOAT_SIGN)));
     default: { /* SFPSTOCHRND */
         static const int32_t largest[] = {
             [SFPSTOCHRND_TO_UINT8] = UINT8_MAX,         [SFPSTOCHRND_TO_INT8] = INT8_MAX,
             [SFPSTOCHRND_INTEGER_TO_UINT8] = UINT8_MAX, [SFPSTOCHRND_INTEGER_TO_INT8] = INT8_MAX,
             [SFPSTOCHRND_TO_UINT16] = UINT16_MAX,       [SFPSTOCHRND_TO_INT16] = INT16_MAX};
-        const uint32_t sign = mode % 2 ? FLOAT_SIGN : 0;
+        const uint32_t sign = mode % 2 ? FLOAT_SIGN : 0, threshold = rounding_threshold(insn);
         if (mode <= SFPSTOCHRND_TO_BF16) {
             const unsigned kept =
                 mode == SFPSTOCHRND_TO_BF16 ? BF16_MANTISSA_BITS : FP16_MANTISSA_BITS;
-            EACH(round_mantissa(c, FLOAT_HIDDEN_BIT >> kept));
+            EACH(round_mantissa(c, kept, threshold));
         }
         if (sfpu_narrows_integer(insn)) {
-            EACH(narrow_integer(c, insn->imm == SFPSTOCHRND_SHIFT_BY_REGISTER ? b : imm,
-                                largest[mode], sign));
+            EACH(clamped(
+                narrow_integer(c, insn->imm == SFPSTOCHRND_SHIFT_BY_REGISTER ? b : imm, threshold),
+                largest[mode], c & sign));
         }
-        EACH(round_to_integer(c, largest[mode], sign));
+        EACH(clamped(round_to_integer(c, threshold), largest[mode], c & sign));
     }
     }
 }

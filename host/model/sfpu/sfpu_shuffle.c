@@ -5,7 +5,7 @@
 
 enum { GRID_ROWS = SFPU_LANES / SFPU_LANE_COLUMNS };
 
-/* A shift should bring in zeros, but the hardware brings in what the latest rotation wrapped. */
+/* A shift should bring in zeros, but with the bug it brings in what the latest rotation wrapped. */
 void sfpu_move_sideways(struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result)
 {
     const uint32_t *source = sfpu->reg[insn->c].lane;
@@ -15,7 +15,8 @@ void sfpu_move_sideways(struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_
         if (insn->mode != SFPSHFT2_SHIFT_LANES)
             *wrapped = source[row + SFPU_LANE_COLUMNS - 1];
         memmove(result + row + 1, source + row, (SFPU_LANE_COLUMNS - 1) * sizeof *result);
-        result[row] = *wrapped;
+        result[row] =
+            insn->mode == SFPSHFT2_SHIFT_LANES && !sfpu->chip->has_lane_bugs ? 0 : *wrapped;
     }
 }
 
@@ -36,12 +37,6 @@ void sfpu_move_down(struct sfpu *sfpu, const struct sfpu_insn *insn)
             to[i] = lane_select(sfpu_enabled(sfpu, i), from[i], to[i]);
         sfpu->reg[reg].range.known = false;
     }
-}
-
-/* Orders sign and magnitude as two's complement: -NaN < -inf < -0 < +0 < +inf < +NaN. */
-LANEWISE int32_t rank(uint32_t value)
-{
-    return value ^ (lane_mask((int32_t)value < 0) & ~FLOAT_SIGN);
 }
 
 /*
@@ -82,7 +77,8 @@ VECTORIZED void sfpu_swap(struct sfpu *sfpu, const struct sfpu_insn *insn)
 #pragma GCC unroll 1
         for (uint32_t lane = 0; lane < SFPU_LANES; lane++) {
             size_t i = first + lane;
-            uint32_t unordered = lane_mask(rank(c[i]) < rank(d[i])) ^ -(wants_max >> lane & 1);
+            uint32_t unordered =
+                lane_mask(sfpu_rank(c[i]) < sfpu_rank(d[i])) ^ -(wants_max >> lane & 1);
             where.lane[i] = (unordered | always) & sfpu_enabled(sfpu, i);
         }
     }

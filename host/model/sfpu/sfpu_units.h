@@ -32,6 +32,18 @@ LANEWISE uint32_t sfpu_enabled(const struct sfpu *sfpu, size_t lane)
     return sfpu->flags.lane[lane] | lane_mask(!sfpu->predicated);
 }
 
+/* Orders sign and magnitude as two's complement: -NaN < -inf < -0 < +0 < +inf < +NaN. */
+LANEWISE int32_t sfpu_rank(uint32_t value)
+{
+    return value ^ (lane_mask((int32_t)value < 0) & ~FLOAT_SIGN);
+}
+
+/* Between sign and magnitude and two's complement. */
+LANEWISE uint32_t negate_if_signed(uint32_t value, uint32_t magnitude)
+{
+    return (int32_t)value < 0 ? -magnitude : magnitude;
+}
+
 /* The register that an indirect instruction uses in this lane. */
 LANEWISE unsigned sfpu_named_register(const struct sfpu *sfpu, size_t lane)
 {
@@ -41,6 +53,7 @@ LANEWISE unsigned sfpu_named_register(const struct sfpu *sfpu, size_t lane)
 /* sfpu_control.c. The first two return NULL, or why they cannot. */
 const char *sfpu_control_flags(struct sfpu *sfpu, const struct sfpu_insn *insn);
 const char *sfpu_configure(struct sfpu *sfpu, const struct sfpu_insn *insn);
+void sfpu_compare(struct sfpu *sfpu, const struct sfpu_insn *insn);
 void sfpu_flag_result(struct sfpu *sfpu, const struct sfpu_insn *insn, const uint32_t *result);
 
 /* sfpu_dst.c */
@@ -51,6 +64,9 @@ void sfpu_store(const struct sfpu *sfpu, struct dst *dst, const struct sfpu_insn
 /* sfpu_lanewise.c: the multiply-add, and all other work inside a lane */
 void sfpu_multiply_add(struct sfpu *sfpu, const struct sfpu_insn *insn, struct lane_vector *result);
 void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result);
+
+/* sfpu_approximate.c */
+void sfpu_approximate(const struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result);
 
 /* sfpu_shuffle.c */
 void sfpu_move_sideways(struct sfpu *sfpu, const struct sfpu_insn *insn, uint32_t *result);

@@ -33,7 +33,7 @@ static void step_sources(struct rwc *rwc, uint32_t word)
              SRC_MASK);
 }
 
-static void step_dst(struct rwc *rwc, uint32_t word)
+void rwc_step_dst(struct rwc *rwc, uint32_t word)
 {
     unsigned increment = CFG_VALUE(word, THREAD_MOD_DEST_INCR);
 
@@ -54,7 +54,7 @@ void rwc_apply_modifier(struct rwc *rwc, const uint16_t *thread_config, unsigned
     uint32_t bias = thread_config[CFG_WORD(CFG_NTH(THREAD_MOD_BIAS_INCR, modifier))];
 
     step_sources(rwc, thread_config[CFG_WORD(THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier))]);
-    step_dst(rwc, dst);
+    rwc_step_dst(rwc, dst);
     if (step_fidelity && CFG_VALUE(dst, THREAD_MOD_FIDELITY_CLEAR))
         rwc->fidelity = 0;
     else if (step_fidelity)

@@ -23,6 +23,9 @@ struct rwc {
 void rwc_apply_modifier(struct rwc *rwc, const uint16_t *thread_config, unsigned modifier,
                         bool step_fidelity);
 
+/* The part of that which steps Dst's counter, given the modifier's word for it. */
+void rwc_step_dst(struct rwc *rwc, uint32_t word);
+
 /* Executes INCRWC. */
 void rwc_increment(struct rwc *rwc, uint32_t word);
 

@@ -234,7 +234,7 @@ static __attribute__((noinline)) bool decode_anew(struct thread *thread, struct 
 {
     struct vector_unit *unit = &thread->tensix->vector;
     const uint32_t config = sfpu_lane_config(&unit->sfpu);
-    const struct sfpu_problem problem = sfpu_decode(thread->word, &entry->insn);
+    const struct sfpu_problem problem = sfpu_decode(unit->sfpu.chip, thread->word, &entry->insn);
 
     entry->word = 0;
     if (sfpu_names_template(&entry->insn)) {
@@ -243,7 +243,7 @@ static __attribute__((noinline)) bool decode_anew(struct thread *thread, struct 
             report_hazard(thread, "may or may not become a template: the SFPCONFIG before it has "
                                   "only just changed that");
         if (!(config & SFPU_NO_BACKDOOR)) {
-            entry->insn = sfpu_as_template(thread->word);
+            entry->insn = sfpu_as_template(unit->sfpu.chip, thread->word);
             return true;
         }
     } else if (!problem.kind && !entry->insn.is_indirect) {
@@ -312,7 +312,7 @@ const char *vector_execute(struct thread *thread)
 
 void vector_reset(struct vector_unit *unit)
 {
-    sfpu_reset(&unit->sfpu);
+    sfpu_reset(&unit->sfpu, sfpu_chip_named(CHIP_QUOTE(CRADLE_CHIP)));
     unit->macros = (struct macro_pipeline){0};
     unit->macro_thread = NULL;
     unit->unknown = unit->set_by_brisc = 0;

@@ -60,7 +60,7 @@ static cradle_status read_scalar(json_t *json, struct eltwise_manifest *manifest
 static cradle_status read_keys(struct eltwise_manifest *manifest, cradle_op_info *op)
 {
     static const char *const keys[] = {"name",   "summary", "arity",       "reference", "max_ulp",
-                                       "scalar", "formats", "elementwise", NULL};
+                                       "scalar", "formats", "elementwise", "chip",      NULL};
     json_error_t error;
     json_t *scalar = NULL, *arity = NULL;
     const char *reference = "";

@@ -6,6 +6,7 @@
 #include "host/base/float_bits.h"
 #include "host/model/sfpu/runner.h"
 #include "host/model/tensix/disasm.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/schedule/immediates.h"
 
@@ -142,7 +143,7 @@ static double slots_a_row(int slots)
 /* The usual routine runs after each of the others, which have to restore its constants. */
 void check_kernel(struct kernel *kernel, const struct trace *traces, const struct graph *slow)
 {
-    struct checker checker = {.kernel = kernel, .runner = runner_create(1)};
+    struct checker checker = {.kernel = kernel, .runner = runner_create(sfpasm_chip(), 1)};
     const uint32_t *initial = kernel->cases[kernel->initial_case].columns;
 
     if (!checker.runner)

@@ -2,17 +2,16 @@
 
 #include <stdlib.h>
 
-#include "firmware/hw/config.h"
-#include "firmware/hw/isa_modes.h"
 #include "host/base/float_bits.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/schedule/immediates.h"
 
 /*
  * In tt-metal the FPU owns the upper half of the replay buffer and all address modifiers but the
- * last of the upper set, which changes nothing; and a constant register must go on holding -1.
+ * last, which changes nothing; and a constant register must go on holding -1.
  */
-enum { TT_METAL_REPLAY_WORDS = REPLAY_WORDS / 2, UPPER_MODIFIERS = 4, TT_METAL_MODIFIER = 3 };
+enum { TT_METAL_REPLAY_WORDS = REPLAY_WORDS / 2, TT_METAL_MODIFIER = SFPU_MODIFIERS - 1 };
 
 struct encoder {
     const struct encoding *in;
@@ -138,6 +137,9 @@ static uint32_t step_word(const struct encoder *encoder, const struct step *step
         return step->word | ISA(SFPLUT, .vd = reg[USE_D]);
     if (ISA_IS(SFPLUTFP32, step->word))
         return step->word | ISA(SFPLUTFP32, .vd = reg[USE_D]);
+    /* An interlock takes it to read VB. */
+    if (ISA_IS(SFPSTOCHRND, step->word) && sfpasm_chip()->has_interlock)
+        reg[USE_B] = reg[USE_C];
     /* All the others have their registers where SFPMAD has. */
     return step->word |
            (ISA(SFPMAD, .va = reg[USE_A], .vb = reg[USE_B], .vc = reg[USE_C], .vd = reg[USE_D]) ^
@@ -171,7 +173,7 @@ static void add_nops_after_swaps(struct routine *body)
     struct sfpu_insn previous = {0}, next;
 
     for (const struct line *line = body->lines; line < body->lines + body->count; line++) {
-        sfpu_decode(line->word, &next);
+        sfpu_decode(sfpasm_chip(), line->word, &next);
         if (sfpu_stalls(&previous, &next) && sfpu_hazard(&previous, &next))
             routine_add(&spaced, (struct line){.word = ISA(SFPNOP, 0), .site = line[-1].site});
         routine_add(&spaced, *line);
@@ -187,7 +189,7 @@ static void add_row_step(struct routine *body, int rows)
     for (int i = body->count - 1; i >= 0; i--) {
         uint32_t *word = &body->lines[i].word;
         if (ISA_IS(SFPLOAD, *word) || ISA_IS(SFPSTORE, *word)) {
-            *word |= ISA(SFPLOAD, .addr_mod = row_modifier(rows)) ^ ISA(SFPLOAD, 0);
+            *word |= sfpu_modifier_field(sfpasm_chip(), row_modifier(rows));
             return;
         }
     }
@@ -198,7 +200,7 @@ static void add_drop_in_row_step(struct routine *body, int rows)
 {
     for (struct line *line = body->lines; line < body->lines + body->count; line++)
         if (ISA_IS(SFPLOAD, line->word) || ISA_IS(SFPSTORE, line->word))
-            line->word |= ISA(SFPLOAD, .addr_mod = TT_METAL_MODIFIER) ^ ISA(SFPLOAD, 0);
+            line->word |= sfpu_modifier_field(sfpasm_chip(), TT_METAL_MODIFIER);
     routine_add_word(body, ISA(INCRWC, .dst_inc = rows * SFPU_ADDRESS_STEP));
 }
 
@@ -332,17 +334,21 @@ static void load_held(struct routine *routine, const struct setup *setup, int sl
     program_register(routine, slot);
 }
 
-static void set_thread_word(struct routine *routine, uint32_t field, uint32_t value)
+static void set_thread_word(struct routine *routine, unsigned word, uint32_t value)
 {
-    routine_add_word(
-        routine, ISA(SETC16, .cfg_index = CFG_WORD(field), .new_value = CFG_BITS(field, value)));
+    routine_add_word(routine, ISA(SETC16, .cfg_index = word, .new_value = value));
+}
+
+static void choose_upper_modifiers(struct routine *routine, bool upper)
+{
+    if (sfpu_has_upper_modifiers(sfpasm_chip()))
+        set_thread_word(routine, sfpasm_chip()->upper_modifiers_word, upper);
 }
 
 static void enter_from_tt_metal(struct routine *routine)
 {
-    set_thread_word(routine, THREAD_ADDR_MOD_SET_BASE, 1);
-    routine_add_word(routine,
-                     ISA(STALLWAIT, .block_mask = BLOCK_SFPU, .condition_mask = UNTIL_FPU_IDLE));
+    choose_upper_modifiers(routine, true);
+    routine_add_word(routine, sfpasm_chip()->wait_for_fpu);
 }
 
 static void return_to_tt_metal(struct routine *routine)
@@ -350,9 +356,8 @@ static void return_to_tt_metal(struct routine *routine)
     routine_add_word(routine,
                      ISA(SFPCONFIG, .vd = SFPU_REG_PROGRAMMABLE, .mod1 = SFPU_FROM_IMMEDIATE));
     routine_add_word(routine, ISA(SETRWC, .dst = 1));
-    routine_add_word(routine,
-                     ISA(STALLWAIT, .block_mask = BLOCK_CONFIG, .condition_mask = UNTIL_SFPU_IDLE));
-    set_thread_word(routine, THREAD_ADDR_MOD_SET_BASE, 0);
+    routine_add_word(routine, sfpasm_chip()->wait_for_sfpu);
+    choose_upper_modifiers(routine, false);
 }
 
 void encode_routine(struct routine *routine, struct setup *setup, const struct encoding *encoding)
@@ -380,9 +385,9 @@ void encode_routine(struct routine *routine, struct setup *setup, const struct e
 
 static void set_modifier(struct routine *routine, unsigned modifier, int rows)
 {
-    set_thread_word(routine, THREAD_SRC_MOD(THREAD_MOD_SRCA_INCR, modifier), 0);
-    set_thread_word(routine, CFG_NTH(THREAD_MOD_DEST_INCR, modifier), rows * SFPU_ADDRESS_STEP);
-    set_thread_word(routine, CFG_NTH(THREAD_MOD_BIAS_INCR, modifier), 0);
+    set_thread_word(routine, sfpasm_chip()->modifier_words[modifier].sources, 0);
+    set_thread_word(routine, sfpasm_chip()->modifier_words[modifier].dst, rows * SFPU_ADDRESS_STEP);
+    set_thread_word(routine, sfpasm_chip()->modifier_words[modifier].bias, 0);
 }
 
 static void reset_lanes(struct routine *routine)
@@ -404,6 +409,6 @@ void encode_setup(struct routine *routine, const struct setup *setup)
 
 void encode_drop_in_setup(struct routine *routine)
 {
-    set_modifier(routine, UPPER_MODIFIERS + TT_METAL_MODIFIER, 0);
+    set_modifier(routine, TT_METAL_MODIFIER, 0);
     reset_lanes(routine);
 }

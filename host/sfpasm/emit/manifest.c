@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/output.h"
 #include "host/sfpasm/fail.h"
 
@@ -115,6 +116,7 @@ void write_manifest(FILE *file, struct kernel *const *kernels)
 
     fputc('{', file);
     write_text(file, "name", op->name);
+    write_text(file, "chip", sfpasm_chip()->name);
     write_text(file, "summary", op->summary);
     write_text(file, "reference", op->reference);
     fprintf(file, "\"arity\": %d,", op->arity);

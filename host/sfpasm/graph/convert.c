@@ -20,10 +20,11 @@ enum {
 #define FP16_OVERFLOW     0x1p16f
 
 /*
- * A NaN that leaves a MAD keeps the mantissa of the product. This much more than 1 is enough for a
- * NaN to round to an fp16 NaN, and too little for the largest finite product to do so.
+ * Without IEEE's specials, a NaN that leaves a MAD keeps the mantissa of the product. This much
+ * more than 1 is enough for it to round to an fp16 NaN, and too little for the largest finite
+ * product.
  */
-#define NAN_WIDENING (1 + 0xfffp-23)
+#define NAN_WIDENING (sfpu_has(SFPU_IEEE_SPECIALS) ? 1 : 1 + 0xfffp-23)
 
 /* `aligned` has the fp16's fields where an fp32 has them. */
 static vec widen_fp16(vec aligned, vec sign, unsigned steps)
@@ -90,8 +91,34 @@ static vec nearest_even_bf16(vec x)
     return v_select(v_iless(v_abs(x), FLOAT_INFINITY + 1), rounded, v_bits(QUIET_NAN));
 }
 
+/* Whether any NaN that this value can be is the one that a MAD with IEEE's specials gives. */
+static bool has_quiet_nans(vec x)
+{
+    const struct node *node = recorded(x);
+
+    switch (node->op) {
+    case V_CONSTANT:
+        return !isnan(float_from_bits(node->value)) || (node->value & ~FLOAT_SIGN) == QUIET_NAN;
+    case V_NEG:
+    case V_ABS:
+    case V_NEG_ABS:
+    case V_COPYSIGN:
+        return has_quiet_nans((vec){node->in[0]});
+    case V_MIN:
+    case V_MAX:
+    case V_SELECT:
+        return has_quiet_nans((vec){node->in[0]}) && has_quiet_nans((vec){node->in[1]});
+    default:
+        return node->op == V_MAD;
+    }
+}
+
 static vec narrow_bf16(vec x, unsigned steps)
 {
+    /* Adding a half leaves that NaN one. */
+    if (steps & BF16_KEEP_NAN && sfpu_has(SFPU_IEEE_SPECIALS))
+        return v_iadd(has_quiet_nans(x) ? x : v_add(x, -0.0f), 1 << (HALF_BITS - 1));
+
     vec y = steps & BF16_NEAREST ? v_round_bf16(x) : x;
 
     if (steps & BF16_KEEP_NAN)
@@ -100,8 +127,8 @@ static vec narrow_bf16(vec x, unsigned steps)
         y = v_iadd(y, 1 << (HALF_BITS - 1));
     if (steps & BF16_ROUND_UP)
         y = v_iadd(y, UINT16_MAX);
-    /* No MAD gives -0. */
-    return steps & BF16_KEEP_SIGN && recorded(x)->op != V_MAD ? v_copysign(y, x) : y;
+    bool never_minus_zero = recorded(x)->op == V_MAD && !sfpu_has(SFPU_IEEE_SPECIALS);
+    return steps & BF16_KEEP_SIGN && !never_minus_zero ? v_copysign(y, x) : y;
 }
 
 vec convert_result(vec result, cradle_dtype dtype, unsigned steps)

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "host/base/float_bits.h"
-#include "host/model/sfpu/mad.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/graph/graph.h"
 #include "host/sfpasm/schedule/immediates.h"
 
@@ -45,6 +45,21 @@ static uint32_t shift(uint32_t x, uint32_t distance)
     return distance & FLOAT_SIGN ? x >> -distance % WORD_BITS : x << distance % WORD_BITS;
 }
 
+static uint32_t reciprocal_seed(uint32_t x)
+{
+    const uint32_t size = with_sign(x, 0), half_step = 1u << (HALF_BITS - 1);
+    const float middle = float_from_bits((size & -2 * half_step) | half_step);
+
+    if (!float_exponent(x) || size >= float_to_bits(0x1p126f))
+        return with_sign(float_exponent(x) ? 0 : FLOAT_INFINITY, x);
+    return with_sign(round_bf16(float_to_bits(1 / middle)), x);
+}
+
+static uint64_t mantissa_product(uint32_t a, uint32_t b)
+{
+    return (uint64_t)(a & FLOAT_MANTISSA) * (b & FLOAT_MANTISSA);
+}
+
 static bool passes(enum vtest test, uint32_t x)
 {
     bool set = test == V_SIGN_SET || test == V_SIGN_CLEAR ? x & FLOAT_SIGN : x;
@@ -71,10 +86,12 @@ static uint32_t looked_up(const struct node *node, uint32_t x)
         piece++;
     if (node->op == V_LUT3) {
         uint32_t pair = values[table[piece]][0];
-        return with_sign(mad_bits(lut8_decode(pair >> LUT8_BITS), size, lut8_decode(pair)), x);
+        return with_sign(
+            mad_bits(sfpasm_chip()->mad, lut8_decode(pair >> LUT8_BITS), size, lut8_decode(pair)),
+            x);
     }
     unsigned half = piece % 2 * HALF_BITS;
-    return mad_bits(lut16_decode(values[table[piece / 2]][0] >> half), size,
+    return mad_bits(sfpasm_chip()->mad, lut16_decode(values[table[piece / 2]][0] >> half), size,
                     lut16_decode(values[table[LUT_REGISTERS + piece / 2]][0] >> half));
 }
 
@@ -127,9 +144,14 @@ static void evaluate_node(const struct node *node, const struct graph_inputs *in
         LANEWISE(NOT, ~a[i]);
         LANEWISE(LEADING_ZEROS, a[i] ? __builtin_clz(a[i]) : WORD_BITS);
         LANEWISE(SHIFT, shift(a[i], b[i]));
+        LANEWISE(RECIPROCAL_SEED, reciprocal_seed(a[i]));
+        LANEWISE(BELOW_MASK, -(uint32_t)(rank(a[i]) < rank(b[i])));
+        LANEWISE(AT_LEAST_MASK, -(uint32_t)(rank(a[i]) >= rank(b[i])));
+        LANEWISE(IMUL_LOW, mantissa_product(a[i], b[i]) & FLOAT_MANTISSA);
+        LANEWISE(IMUL_HIGH, mantissa_product(a[i], b[i]) >> FLOAT_MANTISSA_BITS);
         LANEWISE(SELECT, selected(node, i));
     default:
-        mad_array(result, a, b, values[node->in[2]], LANES);
+        mad_array(sfpasm_chip()->mad, result, a, b, values[node->in[2]], LANES);
     }
 }
 

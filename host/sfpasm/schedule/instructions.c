@@ -66,6 +66,12 @@ static uint32_t plain_word(enum vop op)
         return ISA(SFPOR, 0);
     case V_XOR:
         return ISA(SFPXOR, 0);
+    case V_RECIPROCAL_SEED:
+        return ISA(SFPARECIP, .mod1 = SFPARECIP_RECIPROCAL);
+    case V_BELOW_MASK:
+        return ISA(SFPGT, .mod1 = SFPGT_TO_VD);
+    case V_AT_LEAST_MASK:
+        return ISA(SFPLE, .mod1 = SFPGT_TO_VD);
     case V_NOT:
         return ISA(SFPNOT, 0);
     default:
@@ -149,6 +155,13 @@ struct insn insn_for_node(const struct graph *graph, int index)
         break;
     case V_SHIFT:
         fill_shift(&insn, graph, node);
+        break;
+    case V_IMUL_LOW:
+    case V_IMUL_HIGH:
+        insn.word = ISA(SFPMUL24, .vc = SFPU_REG_ZERO,
+                        .mod1 = node->op == V_IMUL_LOW ? SFPMUL24_LOW : SFPMUL24_HIGH);
+        insn.use[USE_A] = node->in[0];
+        insn.use[USE_B] = node->in[1];
         break;
     case V_MIN:
     case V_MAX:

@@ -1,0 +1,14 @@
+/* The chip that is being assembled for. */
+#ifndef CRADLE_SFPASM_CHIP_H
+#define CRADLE_SFPASM_CHIP_H
+
+#include "host/model/sfpu/chip.h"
+
+/* The default chip, until a program chooses another. */
+const struct sfpu_chip *sfpasm_chip(void);
+void sfpasm_choose_chip(const struct sfpu_chip *chip);
+
+/* Takes `--chip NAME` out of a program's arguments, and returns how many are left. */
+int sfpasm_take_chip(int argc, char **argv);
+
+#endif
