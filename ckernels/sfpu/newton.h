@@ -39,13 +39,14 @@ vec v_sqrt(vec x);
 /* All ones, which is a NaN, if the normal number x is negative; otherwise what counts as zero. */
 static inline vec v_nan_if_negative(vec x)
 {
-    return sfpu_has(SFPU_EXTENSIONS) ? v_at_least_mask(-0x1p-127f, x) : v_iadd(v_leading_zeros(x), -1);
+    return sfpu_has(SFPU_EXTENSIONS) ? v_at_least_mask(-0x1p-127f, x)
+                                     : v_iadd(v_leading_zeros(x), -1);
 }
 
 /*
- * Without IEEE's specials, a NaN's mantissa tells zero from the other numbers, as 0 * infinity keeps that of the addend.
- * So x's class is an infinity if x is a number, CLASS_ZERO if it is zero or subnormal, and the
- * least NaN if it is NaN. It has x's sign.
+ * Without IEEE's specials, a NaN's mantissa tells zero from the other numbers, as 0 * infinity
+ * keeps that of the addend. So x's class is an infinity if x is a number, CLASS_ZERO if it is zero
+ * or subnormal, and the least NaN if it is NaN. It has x's sign.
  */
 #define CLASS_ZERO (FLOAT_INFINITY | float_to_bits(V_FREE_0_8373) | 1)
 static inline vec v_classify(vec x)

@@ -20,8 +20,9 @@ static vec of_bf16(vec x, vec minus_sum)
     vec bits = v_log_bits(minus_sum, x, FROM_BITS), pole = v_log_pole(minus_sum, 0);
 
     /* Only a negative NaN comes through the minimum, and only a signed zero through a sum. */
-    return sfpu_has(SFPU_IEEE_SPECIALS) ? v_sub(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x), pole)
-       : v_min(v_log_from_bits(minus_sum, v_add(bits, pole), FROM_BITS), x);
+    return sfpu_has(SFPU_IEEE_SPECIALS)
+               ? v_sub(v_min(v_log_from_bits(minus_sum, bits, FROM_BITS), x), pole)
+               : v_min(v_log_from_bits(minus_sum, v_add(bits, pole), FROM_BITS), x);
 }
 
 vec sfpu_log1p(vec x)

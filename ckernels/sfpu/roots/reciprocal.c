@@ -28,8 +28,9 @@ static vec to_14_bits(vec x)
     struct normalised normal = v_normalise(x, 2, float_to_bits(PARABOLA[1]));
     vec seed = v_isub(FLOAT_INFINITY, normal.value);
     vec parabola = v_parabola(normal.value, seed, PARABOLA);
-    vec lifted = sfpu_precision() == SFPU_BF16 && !sfpu_has(SFPU_IEEE_SPECIALS) ? v_iadd(parabola, (LIFT - 2) * FLOAT_HIDDEN_BIT)
-                                               : v_set_exponent(parabola, FLOAT_BIAS + LIFT);
+    vec lifted = sfpu_precision() == SFPU_BF16 && !sfpu_has(SFPU_IEEE_SPECIALS)
+                     ? v_iadd(parabola, (LIFT - 2) * FLOAT_HIDDEN_BIT)
+                     : v_set_exponent(parabola, FLOAT_BIAS + LIFT);
     vec factor =
         v_mad(normal.step, ldexpf(PARABOLA_FACTOR, FLOAT_BIAS), ldexpf(PARABOLA_FACTOR, -LIFT));
 

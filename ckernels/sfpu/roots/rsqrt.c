@@ -36,7 +36,8 @@ static vec to_14_bits(vec x)
     struct normalised normal = v_normalise(x, 2, SEED_16);
     vec seed = v_rsqrt_seed(normal.value, SEED_16);
 
-    return v_mad(v_iadd(seed, normal.step), quadratic(normal.value, seed, P_16), nan_addend(normal));
+    return v_mad(v_iadd(seed, normal.step), quadratic(normal.value, seed, P_16),
+                 nan_addend(normal));
 }
 
 static vec to_24_bits(vec x)
