@@ -9,7 +9,8 @@ INLINE void boot_trisc_at(uint32_t thread, void (*reset)(void))
     mmio_write(TRISC_RESET_PC(thread), (uint32_t)reset);
 }
 
-/* No request sets these, and other software may have. The last initiator is the host's. */
+/* No request sets these, and other software may have. The last initiator is the host's. ttsim
+ * refuses NIU_LENGTH_UPPER, which is taken to be zero. */
 INLINE void clear_upper_words(void)
 {
     for (uint32_t noc = 0; noc < NOC_COUNT; noc++) {
@@ -17,7 +18,6 @@ INLINE void clear_upper_words(void)
             uint32_t registers = NIU_BASE(noc) + NIU_INITIATOR(initiator);
             mmio_write(registers + NIU_TARGET_UPPER, 0);
             mmio_write(registers + NIU_RETURN_UPPER, 0);
-            mmio_write(registers + NIU_LENGTH_UPPER, 0);
             mmio_write(registers + NIU_BROADCAST_EXCLUDE, 0);
         }
     }
