@@ -1,78 +1,22 @@
 /* max_pool2d's entry in the table of ops, and its shorter spelling in cradle.h. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "host/ops/pool/nchw.h"
 #include "host/ops/pool/plan.h"
+#include "host/ops/pool/windows.h"
 
 enum { KERNEL, STRIDE, PADDING, DILATION, CEIL_MODE, PADDING_END, DATA_FORMAT, PARAMETERS };
 
-/* In the order of cradle_data_format. */
-static const char *const data_formats[] = {"nhwc", "nchw", NULL};
-
 static const cradle_parameter parameters[PARAMETERS] = {
-    [KERNEL] = {"kernel_size", "kernel", "the window", CRADLE_PARAMETER_PAIR, .required = true},
-    [STRIDE] = {"stride", NULL, "from one window to the next; default: the window",
-                .type = CRADLE_PARAMETER_PAIR},
-    [PADDING] = {"padding", NULL, "pixels of -inf on each side", CRADLE_PARAMETER_PAIR,
-                 .initial = "0"},
+    [KERNEL] = POOL_KERNEL_SIZE,
+    [STRIDE] = POOL_STRIDE,
+    [PADDING] = POOL_PADDING("-inf"),
     [DILATION] = {"dilation", NULL, "from one pixel of a window to the next", CRADLE_PARAMETER_PAIR,
                   .initial = "1"},
-    [CEIL_MODE] = {"ceil_mode", NULL, "round the result's size up", CRADLE_PARAMETER_FLAG,
-                   .initial = "false"},
-    [PADDING_END] = {"padding_end", NULL, "at the bottom and the right; default: the padding",
-                     .type = CRADLE_PARAMETER_PAIR, .keyword_only = true},
-    [DATA_FORMAT] = {"data_format", NULL, "the order of the axes, in the results too",
-                     CRADLE_PARAMETER_CHOICE, data_formats, .keyword_only = true,
-                     .initial = "nhwc"},
+    [CEIL_MODE] = POOL_CEIL_MODE,
+    [PADDING_END] = POOL_PADDING_END,
+    [DATA_FORMAT] = POOL_DATA_FORMAT,
 };
-
-/* ---- A call's values */
-
-static cradle_pool pool_of(const struct op_call *call)
-{
-    const struct op_value *values = call->values;
-    cradle_pool pool = {.ceil_mode = values[CEIL_MODE].integer[0],
-                        .padding_end_given = values[PADDING_END].given,
-                        .data_format = CRADLE_NHWC + values[DATA_FORMAT].integer[0]};
-    memcpy(pool.kernel, values[KERNEL].integer, sizeof pool.kernel);
-    memcpy(pool.stride, values[STRIDE].integer, sizeof pool.stride);
-    memcpy(pool.padding, values[PADDING].integer, sizeof pool.padding);
-    memcpy(pool.dilation, values[DILATION].integer, sizeof pool.dilation);
-    memcpy(pool.padding_end, values[PADDING_END].integer, sizeof pool.padding_end);
-    return pool;
-}
-
-static bool is_nchw(const struct op_call *call)
-{
-    return pool_of(call).data_format == CRADLE_NCHW;
-}
-
-static struct op_call as_nhwc(const struct op_call *call)
-{
-    struct op_call nhwc = *call;
-    nhwc.values[DATA_FORMAT].integer[0] = 0;
-    return nhwc;
-}
-
-/* In a cradle_pool a 0 asks for the default, but a 0 that is given by name is a mistake. */
-static cradle_status refuse_zero(const struct op_call *call, int which)
-{
-    const struct op_value *value = &call->values[which];
-    if (value->given && !value->integer[AXIS_Y] && !value->integer[AXIS_X])
-        return fail(CRADLE_ERROR_ARGUMENT, "%s must be at least 1, not 0", parameters[which].name);
-    return CRADLE_OK;
-}
-
-static cradle_status find_geometry(const struct op_call *call, const cradle_shape *input,
-                                   struct pool_geometry *geometry)
-{
-    cradle_pool pool = pool_of(call);
-    TRY(refuse_zero(call, STRIDE));
-    TRY(refuse_zero(call, DILATION));
-    return pool_find_geometry(input, &pool, geometry);
-}
 
 /* ---- The entry */
 
@@ -80,7 +24,7 @@ static cradle_status describe(const struct op_call *call, const cradle_shape *in
                               cradle_result_info *results)
 {
     struct pool_geometry geometry;
-    TRY(find_geometry(call, inputs, &geometry));
+    TRY(pool_call_geometry(call, inputs, &geometry));
     results[VALUES].shape = geometry.output;
     if (call->results > INDICES)
         results[INDICES] = (cradle_result_info){geometry.output, CRADLE_INT32};
@@ -96,12 +40,11 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
                             const cradle_tensor *const *inputs, const cradle_result_info *described,
                             cradle_tensor **results)
 {
-    struct op_call nhwc = as_nhwc(call);
-    if (is_nchw(call))
-        return nchw_launch(device, &nhwc, *inputs, described, results);
+    if (pool_of(call).data_format == CRADLE_NCHW)
+        return pool_launch_nchw(device, call, *inputs, described, results);
 
     struct pool_geometry geometry;
-    TRY(find_geometry(call, cradle_tensor_shape(*inputs), &geometry));
+    TRY(pool_call_geometry(call, cradle_tensor_shape(*inputs), &geometry));
     const cradle_chip *chip = cradle_device_chip(device);
     cradle_config place = cradle_tensor_config(*inputs);
     /* By default the cores are those that hold the input, or for DRAM all of them. */
@@ -124,40 +67,12 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     return problem.images ? pool_launch(device, &problem) : CRADLE_OK;
 }
 
-static void arrange(const struct op_call *call, cradle_shape *shape, cradle_config *config)
-{
-    (void)config;
-    if (is_nchw(call))
-        *shape = nchw_shape_to_nhwc(shape);
-}
-
-static cradle_status run_arrays(cradle_device *device, const struct op_call *call,
-                                const cradle_array *inputs, const cradle_array *results)
-{
-    if (!is_nchw(call))
-        return op_run_arrays(device, call, inputs, results);
-    struct op_call nhwc = as_nhwc(call);
-    struct pool_geometry geometry;
-    TRY(find_geometry(call, &inputs->shape, &geometry));
-    return nchw_run_arrays(device, &nhwc, inputs, &geometry.output, results);
-}
-
 /* One slide without and with padding, two slides, and folds. */
-#define SAMPLE(...)                                                                                \
-    {                                                                                              \
-        {{4, {1, 19, 23, 72}}}, (const cradle_argument[])                                          \
-        {                                                                                          \
-            __VA_ARGS__,                                                                           \
-            {                                                                                      \
-                0                                                                                  \
-            }                                                                                      \
-        }                                                                                          \
-    }
 static const cradle_sample samples[] = {
-    SAMPLE({"kernel", "2"}),
-    SAMPLE({"kernel", "3"}, {"stride", "2"}, {"padding", "1"}, {"ceil_mode", "true"}),
-    SAMPLE({"kernel", "9"}, {"stride", "1"}, {"padding", "4"}),
-    SAMPLE({"kernel", "3,2"}, {"stride", "1,2"}, {"dilation", "2,3"}),
+    POOL_SAMPLE({"kernel", "2"}),
+    POOL_SAMPLE({"kernel", "3"}, {"stride", "2"}, {"padding", "1"}, {"ceil_mode", "true"}),
+    POOL_SAMPLE({"kernel", "9"}, {"stride", "1"}, {"padding", "4"}),
+    POOL_SAMPLE({"kernel", "3,2"}, {"stride", "1,2"}, {"dilation", "2,3"}),
 };
 
 extern const struct op_entry max_pool2d_entry;
@@ -174,8 +89,8 @@ const struct op_entry max_pool2d_entry = {
              .samples = samples},
     .describe = describe,
     .launch = launch,
-    .arrange = arrange,
-    .run_arrays = run_arrays};
+    .arrange = pool_arrange,
+    .run_arrays = pool_run_arrays};
 
 /* ---- cradle.h */
 
@@ -224,7 +139,7 @@ cradle_status cradle_max_pool2d(cradle_device *device, const cradle_tensor *inpu
     add_pair(&arguments, DILATION, pool->dilation, false);
     add_pair(&arguments, PADDING_END, pool->padding_end, pool->padding_end_given);
     add_argument(&arguments, CEIL_MODE, pool->ceil_mode ? "true" : "false");
-    add_argument(&arguments, DATA_FORMAT, data_formats[pool->data_format == CRADLE_NCHW]);
+    add_argument(&arguments, DATA_FORMAT, pool_data_formats[pool->data_format == CRADLE_NCHW]);
 
     /* The caller's config may have served for the upload too. */
     cradle_call call = {.argument_count = arguments.count,
