@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "firmware/hw/config.h"
 #include "host/model/chip.h"
 
 enum stream_register { REMOTE_SOURCE, BUFFER_START, BUFFER_SIZE, SPACE };
@@ -50,16 +49,6 @@ static bool stream_store(struct core *core, uint32_t address, uint32_t value, ui
     if (offset == STREAM_BUFFER_SIZE)
         timeline_set(space, time, value);
     return true;
-}
-
-static uint32_t reset_pc(const uint32_t *config, unsigned risc)
-{
-    if (risc == RISC_NCRISC && CFG_GET(config, CFG_NCRISC_RESET_PC_OVERRIDE))
-        return CFG_GET(config, CFG_NCRISC_RESET_PC);
-    unsigned trisc = risc - RISC_TRISC0;
-    if (RISC_IS_TRISC(risc) && CFG_GET(config, CFG_TRISC_RESET_PC_OVERRIDE) >> trisc & 1)
-        return CFG_GET(config, CFG_NTH(CFG_TRISC_RESET_PC, trisc));
-    return RESET_PC(risc);
 }
 
 static void flush_caches(void *context, unsigned riscs)
@@ -118,7 +107,7 @@ static void set_soft_reset(struct core *core, uint32_t held, uint64_t time)
             risc->state = RISC_IN_RESET;
         } else if (risc->state == RISC_IN_RESET) {
             flush_caches(core, 1u << i);
-            risc_start(risc, reset_pc(tensix_config(core->tensix), i), time);
+            risc_start(risc, risc_leave_reset(risc), time);
         }
     }
 }
@@ -129,6 +118,11 @@ bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *t
     if (stream) {
         bool wide = address % STREAM_SIZE == STREAM_REMOTE_SOURCE;
         *value = timeline_get(stream, time) & (wide ? STREAM_WIDE_MASK : STREAM_MASK);
+        return true;
+    }
+    const uint32_t *boot_register = risc_boot_register(core, address);
+    if (boot_register) {
+        *value = *boot_register;
         return true;
     }
     switch (address) {
@@ -153,7 +147,10 @@ bool core_load(struct core *core, uint32_t address, uint32_t *value, uint64_t *t
 
 bool core_store(struct core *core, uint32_t address, uint32_t value, uint64_t time)
 {
-    if (address == SOFT_RESET)
+    uint32_t *boot_register = risc_boot_register(core, address);
+    if (boot_register)
+        *boot_register = value;
+    else if (address == SOFT_RESET)
         set_soft_reset(core, value, time);
     else if (is_niu(address))
         return niu_configure(core, niu_of(address), address % NIU_SIZE, value, time);

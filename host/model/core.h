@@ -8,7 +8,7 @@
 #include "host/model/riscv/risc.h"
 #include "host/model/tensix/tensix.h"
 
-enum { STREAM_REGISTERS = 4, L1_STAMPS = 512 };
+enum { STREAM_REGISTERS = 4, L1_STAMPS = 512, BOOT_REGISTERS = 7 };
 
 /* A write of up to this many bytes may be a flag that someone polls. */
 enum { L1_FLAG_BYTES = 16 };
@@ -19,7 +19,7 @@ struct core {
     uint8_t *l1;
     struct tensix *tensix;
     struct tensix_counters at_begin;
-    uint32_t soft_reset, clock_high;
+    uint32_t soft_reset, clock_high, boot_registers[BOOT_REGISTERS];
     bool code_changed; /* an instruction cache was flushed; the hart's owner clears this */
     char message[TENSIX_TEXT_SIZE];
 

@@ -7,6 +7,10 @@
 #define L1_SIZE            0x180000 /* 1536 KiB */
 #define LOCAL_RAM_SIZE_MAX 0x2000
 
+/* NCRISC runs from L1 alone. */
+#define NCRISC_IRAM_BASE 0
+#define NCRISC_IRAM_SIZE 0
+
 /* Assumed: the specification gives no sizes, so these are Wormhole's. */
 #define ICACHE_SIZE(risc) ((risc) == RISC_TRISC1 || (risc) == RISC_NCRISC ? 512 : 2048)
 

@@ -14,6 +14,7 @@ enum {
     TIME_MULTIPLY           =     2, /* BabyRISCV/README.md */
     TIME_DIVIDE             =    33, /* BabyRISCV/README.md: its worst case, for any operands */
     TIME_MISPREDICT         =     4, /* BabyRISCV/README.md; static prediction is assumed */
+    TIME_RETIRE             =     3, /* assumed: the stages that follow a fence or a CSR access */
     TIME_LOAD_LOCAL         =     2, /* BabyRISCV/README.md */
     TIME_LOAD_SYNC          =     3, /* BabyRISCV/README.md: semaphores, TTSync, mailboxes */
     TIME_LOAD_CONFIG        =     4, /* BabyRISCV/README.md: GPRs and configuration */

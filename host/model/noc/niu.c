@@ -25,20 +25,26 @@ bool niu_takes_multicasts(const struct core *core, unsigned noc)
              1);
 }
 
-/* The word at `index` of the two tables of coordinates. Raw ones stand for themselves. */
+/* The word at `index` of the two tables of coordinates. */
 static uint32_t translation_word(unsigned noc, unsigned index)
 {
-    enum { ENTRIES = 32 / NIU_ROW_TABLE_ENTRY_BITS };
-    unsigned axis = index / NIU_TRANSLATION_WORDS, last = (axis ? NOC_HEIGHT : NOC_WIDTH) - 1;
+    enum { ENTRIES = 32 / NIU_TRANSLATION_ENTRY_BITS };
     uint32_t word = 0;
-    for (unsigned i = 0; i < ENTRIES; i++) {
-        unsigned coordinate = index % NIU_TRANSLATION_WORDS * ENTRIES + i;
-        int raw = noc_resolve_axis(noc, axis, coordinate);
-        if (coordinate >= NOC_TRANSLATED_FIRST)
-            coordinate = raw == NOC_NOWHERE ? 0 : noc ? last - raw : (unsigned)raw;
-        word |= coordinate << NIU_ROW_TABLE_ENTRY_BITS * i;
-    }
+    for (unsigned i = 0; i < ENTRIES; i++)
+        word |= noc_translation_entry(noc, index / NIU_TRANSLATION_WORDS,
+                                      index % NIU_TRANSLATION_WORDS * ENTRIES + i)
+                << NIU_TRANSLATION_ENTRY_BITS * i;
     return word;
+}
+
+static bool is_status(uint32_t offset)
+{
+#ifdef NIU_STATUS
+    return offset == NIU_STATUS;
+#else
+    (void)offset;
+    return false;
+#endif
 }
 
 static bool is_config(uint32_t offset)
@@ -82,7 +88,7 @@ static uint32_t load_counter(struct core *core, unsigned noc, unsigned index, ui
 /* The initiators whose being busy the register at `offset` shows, a bit for each. */
 static unsigned initiators_shown(uint32_t offset)
 {
-    if (offset == NIU_STATUS)
+    if (is_status(offset))
         return (1 << NIU_INITIATORS) - 1;
     if (offset < NIU_INITIATOR(NIU_INITIATORS) && offset % NIU_INITIATOR_SIZE == NIU_COMMAND)
         return 1 << offset / NIU_INITIATOR_SIZE;
@@ -112,7 +118,7 @@ bool niu_load(struct core *core, unsigned noc, uint32_t offset, uint32_t *value,
         *value = translation_word(noc, (offset - NIU_TRANSLATION(0, 0)) / sizeof *value);
     } else if (offset == NIU_TRANSLATED_ID) {
         *value = WORKER_NODE_TRANSLATED(core->index);
-    } else if (offset == NIU_STATUS) {
+    } else if (is_status(offset)) {
         *value = 0;
         for (unsigned i = 0; i < NIU_INITIATORS; i++)
             *value |= (*time < niu->free_at[i]) << i;

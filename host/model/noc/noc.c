@@ -6,23 +6,6 @@
 
 enum { LINK_COUNT = NOC_COUNT * NOC_HEIGHT * NOC_WIDTH * NOC_LINKS };
 
-int noc_resolve_axis(unsigned noc, unsigned axis, unsigned coordinate)
-{
-    unsigned size = axis ? NOC_HEIGHT : NOC_WIDTH;
-    if (coordinate < size)
-        return noc ? size - 1 - coordinate : coordinate;
-    if (coordinate < NOC_TRANSLATED_FIRST || coordinate >= NOC_TRANSLATED_FIRST + size)
-        return NOC_NOWHERE;
-    return NOC_UNTRANSLATED(axis, coordinate);
-}
-
-int noc_resolve(unsigned noc, uint32_t node)
-{
-    int x = noc_resolve_axis(noc, 0, NOC_NODE_X(node));
-    int y = noc_resolve_axis(noc, 1, NOC_NODE_Y(node));
-    return x == NOC_NOWHERE || y == NOC_NOWHERE ? NOC_NOWHERE : NOC_NODE(x, y);
-}
-
 int noc_worker(int node)
 {
     return node != NOC_NOWHERE && NODE_IS_WORKER(node) ? WORKER_AT(node) : NOC_NOWHERE;

@@ -31,11 +31,20 @@ struct noc {
 
 enum { NOC_NOWHERE = -1 };
 
-/* The raw node, numbered as on NoC 0, that software means by `node` on `noc`; or NOC_NOWHERE. */
+/*
+ * Each chip's translation.c: the raw node, numbered as on NoC 0, that software means by `node` on
+ * `noc` while translation is on, or NOC_NOWHERE; and an entry of the NIU's table for an axis (0 is
+ * x), which is in that NoC's own numbering.
+ */
 int noc_resolve(unsigned noc, uint32_t node);
+unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate);
 
-/* The same for one coordinate; `axis` is 0 for x. */
-int noc_resolve_axis(unsigned noc, unsigned axis, unsigned coordinate);
+/* The same as noc_resolve while translation is off. */
+static inline int noc_resolve_raw(unsigned noc, uint32_t node)
+{
+    bool exists = NOC_NODE_X(node) < NOC_WIDTH && NOC_NODE_Y(node) < NOC_HEIGHT;
+    return exists ? (int)NOC_NODE_ON(noc, node) : NOC_NOWHERE;
+}
 
 /* What lies at a resolved node: the index of a core or of a DRAM group, or NOC_NOWHERE. */
 int noc_worker(int node);

@@ -5,27 +5,28 @@
 
 bool place_resolve(const struct request *request, uint32_t coordinates, int *node)
 {
+    enum { NAMEABLE_CORES = WORKER_COLUMNS * 32 }; /* whose rows the coordinates have room for */
     unsigned x = NOC_NODE_X(coordinates), y = NOC_NODE_Y(coordinates);
-    bool is_raw = x < NOC_TRANSLATED_FIRST && y < NOC_TRANSLATED_FIRST;
     bool translates = request->niu->config[NIU_CONFIG_SWITCHES] & NIU_CONFIG_TRANSLATES;
-    *node = is_raw || translates ? noc_resolve(request->noc, coordinates) : NOC_NOWHERE;
+    *node = (translates ? noc_resolve : noc_resolve_raw)(request->noc, coordinates);
     if (*node != NOC_NOWHERE && noc_worker(*node) < (int)request->chip->setup.cores)
         return true;
-    unsigned column = x - NOC_TRANSLATED_FIRST_WORKER;
-    if (!translates || column >= WORKER_COLUMNS || y < NOC_TRANSLATED_FIRST_WORKER)
-        return risc_fault(request->risc, "NoC %u has no node at (%u, %u)", request->noc, x, y);
-    return risc_fault(
-        request->risc, "NoC %u has no node at (%u, %u), which would be core %u: there are %u cores",
-        request->noc, x, y, (y - NOC_TRANSLATED_FIRST_WORKER) * WORKER_COLUMNS + column,
-        request->chip->setup.cores);
+    for (unsigned core = 0; translates && core < NAMEABLE_CORES; core++)
+        if (WORKER_NODE_TRANSLATED(core) == coordinates)
+            return risc_fault(
+                request->risc,
+                "NoC %u has no node at (%u, %u), which would be core %u: there are %u cores",
+                request->noc, x, y, core, request->chip->setup.cores);
+    return risc_fault(request->risc, "NoC %u has no node at (%u, %u)", request->noc, x, y);
 }
 
 bool place_at_node(const struct request *request, int node, uint32_t field, uint32_t size,
                    struct place *place)
 {
     uint32_t address = FIELD(request, field), mid = FIELD(request, field + NIU_TARGET_MID);
+    uint32_t upper = NIU_MID_ADDRESS(mid) | request_upper_word(request, field);
     int worker = noc_worker(node), group = worker == NOC_NOWHERE ? noc_dram_group(node) : 0;
-    uint64_t start = (uint64_t)NIU_MID_ADDRESS(mid) << 32 | address;
+    uint64_t start = (uint64_t)upper << 32 | address;
     *place = (struct place){.node = node, .address = address};
     if (group == NOC_NOWHERE)
         return risc_fault(request->risc, "NoC %u has neither a core nor DRAM at (%u, %u)",

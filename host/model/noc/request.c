@@ -55,6 +55,10 @@ static const char *bad_flags(const struct request *request)
     if (kind == NIU_WRITE &&
         FIELD(request, NIU_PACKET_TAG) & (NIU_TAG_TO_OVERLAY | NIU_TAG_STORE_HEADER))
         return "is for an overlay stream or stores its header twice, which is not modelled";
+#ifdef NIU_BROADCAST_EXCLUDE
+    if (multicast && FIELD(request, NIU_BROADCAST_EXCLUDE))
+        return "leaves out a corner of its rectangle, which is not modelled";
+#endif
     return NULL;
 }
 
@@ -109,6 +113,8 @@ static bool transfer(const struct request *request, unsigned initiator)
         (CONTROL(request) & NIU_KIND_MASK) == NIU_READ ? request_read : request_write;
     uint32_t *length = &FIELD(request, NIU_LENGTH), *target = &FIELD(request, NIU_TARGET_LOW),
              *back = &FIELD(request, NIU_RETURN_LOW);
+    if (request_upper_word(request, NIU_LENGTH))
+        return risc_fault(request->risc, "a NoC request of 4 GiB or more");
     if (*length == 0)
         return risc_fault(request->risc, "a NoC request of 0 bytes");
     if (*length > NOC_MAX_PACKET_SIZE && (*target | *back) % NOC_FLIT_SIZE != 0)
@@ -150,6 +156,7 @@ bool niu_send(struct risc *risc, unsigned noc, unsigned initiator, uint64_t time
     if ((control & NIU_KIND_MASK) == NIU_ATOMIC)
         return request_atomic(&request, length);
     if ((control & NIU_KIND_MASK) == NIU_WRITE && control & (NIU_INLINE | NIU_BYTE_ENABLES))
-        return request_write_bytes(&request, length);
+        return request_write_bytes(
+            &request, (uint64_t)request_upper_word(&request, NIU_LENGTH) << 32 | length);
     return transfer(&request, initiator);
 }

@@ -22,6 +22,12 @@ struct request {
 #define FIELD(request, offset) ((request)->fields[(offset) / sizeof(uint32_t)])
 #define CONTROL(request)       FIELD(request, NIU_CONTROL)
 
+/* Bits 32 to 63 of an address or of NIU_LENGTH, on a chip that has a register for them. */
+static inline uint32_t request_upper_word(const struct request *request, uint32_t field)
+{
+    return NIU_HAS_UPPER_WORDS ? FIELD(request, field + sizeof(uint32_t)) : 0;
+}
+
 /* One end of a request: L1 or a register of `core`, or else DRAM. */
 struct place {
     int node;
@@ -96,7 +102,7 @@ void packet_finish(const struct request *request, const char *name, uint64_t end
 
 bool request_write(const struct request *request, uint32_t size);
 /* NIU_INLINE or NIU_BYTE_ENABLES: `enables` has a bit for each byte. */
-bool request_write_bytes(const struct request *request, uint32_t enables);
+bool request_write_bytes(const struct request *request, uint64_t enables);
 bool request_atomic(const struct request *request, uint32_t operation);
 
 #endif

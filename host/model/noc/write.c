@@ -8,7 +8,7 @@ struct write {
     const uint8_t *data;
     uint32_t size;
     bool has_enables;
-    uint32_t enables; /* a bit for each byte that is written, unless it goes to a register */
+    uint64_t enables; /* a bit for each byte that is written, unless it goes to a register */
 
     unsigned count;
     struct receiver {
@@ -48,8 +48,13 @@ static bool check_enabled_bytes(const struct request *request, const struct writ
     if (is_register(to))
         return check_aligned(request, to->address, sizeof(uint32_t)) &&
                (write->is_inline || place_check_copy(request, &write->from, to, sizeof(uint32_t)));
+    if (write->is_inline && !to->core)
+        return risc_fault(request->risc, "an inline NoC write cannot go to DRAM");
     if (write->is_inline)
-        return to->core || risc_fault(request->risc, "an inline NoC write cannot go to DRAM");
+        return NIU_INLINE_REACHES_L1 ||
+               risc_hazard(request->risc,
+                           "erratum: an inline NoC write to L1, here 0x%x, is unsafe on this chip",
+                           to->address);
     return check_aligned(request, to->address, NOC_FLIT_SIZE) &&
            check_aligned(request, write->from.address, NOC_FLIT_SIZE);
 }
@@ -233,7 +238,7 @@ bool request_write(const struct request *request, uint32_t size)
     return fetch_source(request, &write, &buffer) && carry_out(request, &write);
 }
 
-bool request_write_bytes(const struct request *request, uint32_t enables)
+bool request_write_bytes(const struct request *request, uint64_t enables)
 {
     struct write write = {.is_inline = CONTROL(request) & NIU_INLINE, .has_enables = true};
     uint32_t words[NOC_ALIGNMENT / sizeof(uint32_t)];
@@ -246,6 +251,6 @@ bool request_write_bytes(const struct request *request, uint32_t enables)
         words[i] = FIELD(request, NIU_DATA);
     write.data = (const uint8_t *)words;
     write.size = sizeof words;
-    write.enables = enables | enables >> sizeof words;
+    write.enables = (uint32_t)enables | (uint32_t)enables >> sizeof words;
     return carry_out(request, &write);
 }

@@ -17,6 +17,17 @@ bool ordering_report_overtaken(struct risc *risc, struct rv32 load, uint32_t add
 
 /* ---- A store to L1, and another client that reads it */
 
+bool ordering_merges_l1_store(const struct risc *risc, uint32_t address)
+{
+    enum { BLOCK_BYTES = 16, REACH = 4 };
+    const struct ordering *ordering = &risc->ordering;
+    const struct l1_store *last =
+        &ordering->l1_stores[(ordering->l1_store_count - 1) % STORES_IN_FLIGHT];
+    return L1_STORES_MERGE_CYCLES && last->serial + 1 == risc->pipeline.ready.queue.count &&
+           risc->pipeline.now <= last->unsettled.start + L1_STORES_MERGE_CYCLES &&
+           (address ^ last->address) < BLOCK_BYTES && address - last->address + REACH <= 2 * REACH;
+}
+
 void ordering_note_l1_store(struct risc *risc, uint32_t address, uint32_t size, uint64_t done)
 {
     struct ordering *ordering = &risc->ordering;

@@ -28,6 +28,9 @@ struct ordering {
 bool ordering_report_overtaken(struct risc *risc, struct rv32 load, uint32_t address,
                                const struct queued_store *store);
 
+/* Whether a store to L1 joins the one before it in the queue. */
+bool ordering_merges_l1_store(const struct risc *risc, uint32_t address);
+
 /* `done` is when the store would reach L1 if nothing held it up, or the load's value is back. */
 void ordering_note_l1_store(struct risc *risc, uint32_t address, uint32_t size, uint64_t done);
 void ordering_note_l1_load(struct risc *risc, uint64_t done);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "host/model/riscv/dcache.h"
 #include "host/model/riscv/icache.h"
 #include "host/model/riscv/rv32.h"
 #include "host/model/riscv/store_queue.h"
@@ -18,6 +19,7 @@ struct pipeline {
 
     struct icache icache;
     uint64_t fetch_waits; /* cycles lost to its misses */
+    struct dcache dcache;
 };
 
 /* Moves the clock either way, with nothing in flight. */
@@ -45,6 +47,23 @@ static inline uint64_t pipeline_prepare(struct pipeline *pipeline, uint32_t pc, 
     return pipeline->now = later(pipeline->now, later(ready[op.rs1], ready[op.rs2]));
 }
 
+/* When the store queue is empty. */
+static inline uint64_t pipeline_drained(const struct pipeline *pipeline)
+{
+    return later(pipeline->now, pipeline->ready.stores[pipeline->stores % STORES_IN_FLIGHT]);
+}
+
+static inline void pipeline_fence(struct pipeline *pipeline)
+{
+    dcache_empty(&pipeline->dcache, pipeline->now - 1);
+    pipeline->now = pipeline_drained(pipeline);
+    for (unsigned i = 0; i < LOADS_IN_FLIGHT; i++)
+        pipeline->now = later(pipeline->now, pipeline->ready.loads[i]);
+    for (unsigned i = 0; i < STORES_IN_FLIGHT; i++)
+        pipeline->ready.queue.stores[i].until = 0;
+    pipeline->now += TIME_RETIRE;
+}
+
 /* Anything but a load or a store. Its result is forwarded to the next instruction. */
 static inline void pipeline_compute(struct pipeline *pipeline, uint32_t pc, struct rv32 op)
 {
@@ -53,6 +72,8 @@ static inline void pipeline_compute(struct pipeline *pipeline, uint32_t pc, stru
         cycles = TIME_DIVIDE;
     pipeline->now = pipeline_prepare(pipeline, pc, op) + cycles;
     pipeline->ready.registers[op.rd] = 0;
+    if (FENCE_DRAINS && op.kind == RV32_FENCE)
+        pipeline_fence(pipeline);
 }
 
 /* The hardware's predictor is undocumented. This one expects loops to go on, and nothing else. */
@@ -104,12 +125,6 @@ static inline void pipeline_store_register(struct pipeline *pipeline, uint32_t a
 {
     pipeline->now++;
     store_queue_add(&pipeline->ready.queue, address, sizeof(uint32_t), pipeline_work(pipeline));
-}
-
-/* When the store queue is empty. */
-static inline uint64_t pipeline_drained(const struct pipeline *pipeline)
-{
-    return later(pipeline->now, pipeline->ready.stores[pipeline->stores % STORES_IN_FLIGHT]);
 }
 
 #endif

@@ -27,19 +27,25 @@ void risc_start(struct risc *risc, uint32_t pc, uint64_t time)
     risc->pc = pc;
     risc->busy_since = time = later(time, risc->pipeline.now);
     pipeline_restart(&risc->pipeline, time);
+    dcache_empty(&risc->pipeline.dcache, 0);
+    if (RISC_RESET_ZEROES_RAM)
+        memset(risc->ram + risc->ram_start, 0, risc->ram_end - risc->ram_start);
     spin_break(&risc->spin);
     calls_forget(&risc->calls);
 }
 
 bool risc_can_fetch(const struct risc *risc, uint32_t pc)
 {
-    return pc < L1_SIZE || (risc->index == RISC_NCRISC && pc - NCRISC_IRAM_BASE < NCRISC_IRAM_SIZE);
+    return pc < L1_SIZE ||
+           (risc->index == RISC_NCRISC && NCRISC_IRAM_SIZE &&
+            ranges_overlap(pc, 1, NCRISC_IRAM_BASE, NCRISC_IRAM_SIZE));
 }
 
 uint32_t risc_fetch(const struct risc *risc, uint32_t pc)
 {
-    return pc < L1_SIZE ? l1_word(risc->core, pc)
-                        : risc->core->instruction_ram[(pc - NCRISC_IRAM_BASE) / RV32_SIZE];
+    if (pc < L1_SIZE || !NCRISC_IRAM_SIZE)
+        return l1_word(risc->core, pc);
+    return risc->core->instruction_ram[(pc - NCRISC_IRAM_BASE) / RV32_SIZE];
 }
 
 void risc_attach(struct risc *risc, uint32_t *registers, uint8_t *ram)
@@ -137,7 +143,10 @@ static bool observe_l1_store(struct risc *risc, uint32_t address, uint32_t size)
                      "the store to 0x%x races with core %u's write, which is on its way there",
                      address, flag->sender))
         return false;
-    uint64_t done = pipeline_store(pipeline, address, size, TIME_STORE_L1);
+    if (DCACHE_SIZE)
+        dcache_store(&pipeline->dcache, address);
+    uint64_t done = pipeline_store(pipeline, address, size,
+                                   ordering_merges_l1_store(risc, address) ? 0 : TIME_STORE_L1);
     core_stamp(core, address, size, done);
     ordering_note_l1_store(risc, address, size, done);
     spin_break(&risc->spin);
@@ -171,9 +180,11 @@ static bool observe_l1_load(struct risc *risc, struct rv32 op, uint32_t address)
     stall(risc, transfer ? transfer->end : core_written_at(core, word));
     flags_read(core, word, pipeline->now);
     spin_note(&risc->spin, risc->pc, word, l1_word(core, word), pipeline->now);
-    ordering_note_l1_load(risc, pipeline->now + TIME_LOAD_L1);
-    pipeline_load(pipeline, op, TIME_LOAD_L1);
-    return true;
+    enum dcache_outcome cached = DCACHE_SIZE ? dcache_load(risc, address, op.size) : DCACHE_MISS;
+    if (cached == DCACHE_MISS)
+        ordering_note_l1_load(risc, pipeline->now + TIME_LOAD_L1);
+    pipeline_load(pipeline, op, cached == DCACHE_MISS ? TIME_LOAD_L1 : TIME_LOAD_LOCAL);
+    return cached != DCACHE_FAULT;
 }
 
 bool risc_observe(struct risc *risc, struct rv32 op, uint32_t address)

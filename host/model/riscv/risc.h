@@ -31,6 +31,9 @@ struct risc {
     uint16_t ram_start, ram_end; /* outside these, `ram` is still zero */
     bool one_at_a_time;          /* a debugger may stop it at any instruction */
 
+    uint32_t options; /* its CSR of that name */
+    bool fuses;       /* adjacent .ttinsn words into one push */
+
     uint32_t waits_at; /* the address of a blocked access */
 
     uint64_t busy, busy_since; /* cycles not spent waiting */
@@ -54,6 +57,11 @@ const char *risc_name(unsigned index);
 
 void risc_init(struct risc *risc, struct core *core, unsigned index);
 void risc_start(struct risc *risc, uint32_t pc, uint64_t time);
+
+/* Each chip's options.c: puts the RISC's options as a reset leaves them, and says where it starts;
+ * and the register at `address` that bears on that, or NULL. */
+uint32_t risc_leave_reset(struct risc *risc);
+uint32_t *risc_boot_register(struct core *core, uint32_t address);
 
 /* Moves the registers and the local RAM to where a hart keeps them, and back. `ram` is zero, and
  * is left so. */

@@ -48,6 +48,7 @@ static inline bool check_overtaking(struct risc *risc, struct rv32 load, uint32_
     return !store || ordering_report_overtaken(risc, load, address, store);
 }
 
+bool risc_access_csr(struct risc *risc, struct rv32 op, uint32_t word); /* if RISC_HAS_CSRS */
 bool risc_unmapped(struct risc *risc, struct rv32 op, uint32_t address);
 bool risc_check_stack(struct risc *risc, uint32_t address);
 bool risc_check_access(struct risc *risc, struct rv32 op, uint32_t address);

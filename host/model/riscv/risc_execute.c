@@ -36,7 +36,7 @@ static bool is_coprocessor(const struct risc *risc, uint32_t address)
 
 static struct tensix_request request_now(const struct risc *risc)
 {
-    return (struct tensix_request){risc->index, risc->pc, pipeline_drained(&risc->pipeline)};
+    return (struct tensix_request){risc->index, risc->pc, .time = pipeline_drained(&risc->pipeline)};
 }
 
 /* The request of an instruction that reaches into the coprocessor. */
@@ -87,9 +87,10 @@ static bool push_run(struct risc *risc, const struct risc_code *code)
     }
 
     struct tensix_request request = push_now(risc);
+    request.fused = RISC_HAS_CSRS && risc->fuses && count > 1;
     enum tensix_status status = tensix_push(risc->core->tensix, &request, words, count, &pushed);
     if (pushed > 0) {
-        pipeline->now += pushed - 1;
+        pipeline->now += (pushed - 1) / (request.fused ? TENSIX_FUSED_WORDS : 1);
         stall(risc, request.time);
         /* The last line began a cycle earlier for each word in it but the last. */
         uint32_t last = request.pc - RV32_SIZE;
@@ -130,7 +131,7 @@ static unsigned load_latency(uint32_t address)
 static uint64_t change_of(struct risc *risc, struct polled_word word)
 {
     struct core *core = risc->core;
-    struct tensix_request request = {risc->index, risc->pc, risc->spin.since};
+    struct tensix_request request = {risc->index, risc->pc, .time = risc->spin.since};
     uint32_t value = word.value;
     if (word.address < L1_SIZE) {
         if (l1_word(core, word.address) == word.value)
@@ -200,6 +201,8 @@ static bool load(struct risc *risc, struct rv32 op, uint32_t address)
         return true;
     risc->registers[op.rd] = before;
     risc->state = RISC_POLLING;
+    if (DCACHE_SIZE)
+        dcache_park(&risc->pipeline.dcache, spin->since);
     end_wait(risc, spin->since);
     return false;
 }
@@ -259,7 +262,10 @@ static bool execute_other(struct risc *risc, struct rv32 op, const struct risc_c
         return false;
     case RV32_PAUSE:
         return risc_fault(risc, "ebreak or ecall, which would pause the RISC for good");
+    case RV32_CSR:
     case RV32_ILLEGAL:
+        if (RISC_HAS_CSRS && op.kind == RV32_CSR)
+            return risc_access_csr(risc, op, fetch(risc, code, risc->pc));
         return risc_fault(risc, "illegal instruction 0x%08x: not RV32IM",
                           fetch(risc, code, risc->pc));
     default:

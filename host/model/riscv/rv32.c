@@ -22,9 +22,10 @@ enum opcode {
     BRANCH = 0x63,
     JALR = 0x67,
     JAL = 0x6F,
+    SYSTEM = 0x73,
 };
 
-enum { ECALL = 0x00000073, EBREAK = 0x00100073 };
+enum { ECALL = 0x00000073, EBREAK = 0x00100073, CSR_IMMEDIATE = 4 };
 enum funct3 { ADD = 0, SHIFT_LEFT = 1, WORD = 2, UNSIGNED = 4, DIVIDE = 4, SHIFT_RIGHT = 5 };
 enum funct7 { BASE = 0, MULDIV = 1, ALTERNATE = 0x20 };
 
@@ -79,7 +80,7 @@ struct rv32 rv32_decode(uint32_t code)
     case AUIPC:
         return (struct rv32){.kind = RV32_ALU, .rd = RD(code)};
     case FENCE:
-        return FUNCT3(code) == 0 ? (struct rv32){.kind = RV32_ALU} : ILLEGAL;
+        return FUNCT3(code) == 0 ? (struct rv32){.kind = RV32_FENCE} : ILLEGAL;
     case BRANCH:
         if (FUNCT3(code) == 2 || FUNCT3(code) == 3)
             return ILLEGAL;
@@ -92,8 +93,14 @@ struct rv32 rv32_decode(uint32_t code)
         if (FUNCT3(code) != 0)
             return ILLEGAL;
         return (struct rv32){.kind = RV32_JUMP_INDIRECT, .rd = RD(code), .rs1 = RS1(code)};
-    default:
+    case SYSTEM:
+        if (FUNCT3(code) & ~CSR_IMMEDIATE)
+            return (struct rv32){.kind = RV32_CSR,
+                                 .rd = RD(code),
+                                 .rs1 = FUNCT3(code) & CSR_IMMEDIATE ? 0 : RS1(code)};
         return code == ECALL || code == EBREAK ? (struct rv32){.kind = RV32_PAUSE} : ILLEGAL;
+    default:
+        return ILLEGAL;
     }
 }
 

@@ -11,6 +11,7 @@ enum rv32_kind {
     RV32_ALU,
     RV32_MULTIPLY,
     RV32_DIVIDE,
+    RV32_FENCE,
     RV32_BRANCH_FORWARD,
     RV32_BRANCH_BACK,
     RV32_JUMP,
@@ -21,6 +22,7 @@ enum rv32_kind {
     RV32_TTINSN,
     RV32_HALT,  /* a jump to itself */
     RV32_PAUSE, /* ecall and ebreak */
+    RV32_CSR,   /* Zicsr, which only some chips have */
     RV32_ILLEGAL,
 };
 

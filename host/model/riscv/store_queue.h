@@ -1,6 +1,6 @@
 /*
- * The stores that a RISC's next load may overtake (MemoryOrdering.md). A load waits for a queued
- * store only if both start at the same byte, so it can miss one that it merely overlaps.
+ * The stores that a RISC's next load may overtake (MemoryOrdering.md). On some chips a load waits for
+ * a queued store only if both start at the same byte, so it can miss one that it merely overlaps.
  *
  * Times here leave out the instruction cache's misses, so that a cold cache excuses nothing.
  */
@@ -49,11 +49,12 @@ store_queue_load(struct store_queue *queue, uint32_t address, uint32_t size, uin
 {
     struct queued_store *store;
     for (unsigned age = 0; (store = store_queue_at(queue, age, time)); age++) {
-        if (store->address == address) {
+        bool overlaps = ranges_overlap(address, size, store->address, store->size);
+        if (LOAD_AWAITS_ANY_OVERLAP ? overlaps : store->address == address) {
             store->until = 0;
             break;
         }
-        if (ranges_overlap(address, size, store->address, store->size))
+        if (overlaps)
             return store;
         store->until++; /* loads go first */
     }

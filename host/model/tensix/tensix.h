@@ -14,7 +14,7 @@
 
 #include "host/model/cycles.h"
 
-enum { TENSIX_THREADS = 3, TENSIX_TEXT_SIZE = 400 };
+enum { TENSIX_THREADS = 3, TENSIX_FUSED_WORDS = 4, TENSIX_TEXT_SIZE = 400 };
 
 enum tensix_status { TENSIX_OK, TENSIX_BLOCKED, TENSIX_FAULT };
 
@@ -86,6 +86,7 @@ struct tensix_request {
     unsigned risc; /* 0 for BRISC, 1 to 3 for TRISC0 to TRISC2 */
     uint32_t pc;
     uint64_t time;
+    bool fused; /* tensix_push: the RISC pushes up to TENSIX_FUSED_WORDS in a cycle */
 };
 
 /* Totals since tensix_create. */

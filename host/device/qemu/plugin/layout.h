@@ -14,21 +14,21 @@
 #define RAM_MONITOR     0x000000
 #define RAM_GATE        0x001000
 #define RAM_FRAME       0x002000
-#define RAM_LOCAL       0x003000
-#define RAM_ORDERS      0x004000
-#define RAM_ROOT_TABLE  0x005000
-#define RAM_HIGH_TABLES 0x006000 /* two, for the top 8 MiB */
-#define RAM_L1_TABLES   0x008000 /* one for each address space */
-#define RAM_EXCHANGE    0x080000 /* protocol.h */
+#define RAM_LOCAL       0x003000 /* two pages */
+#define RAM_ORDERS      0x005000
+#define RAM_ROOT_TABLE  0x006000
+#define RAM_HIGH_TABLES 0x007000 /* two, for the top 8 MiB */
+#define RAM_L1_TABLES   0x009000 /* one for each address space */
+#define RAM_EXCHANGE    0x088000 /* protocol.h */
 #define RAM_STUBS       0x100000
 #define RAM_CODE        0x200000
 #define RAM_L1          0x400000
-#define RAM_BYTES       0x8000000
+#define RAM_BYTES       0xC000000
 
 #define CODE_PAGES 512
 
 /*
- * What a RISC sees beside its L1 and local RAM, where Wormhole has nothing. The frame is in reach
+ * What a RISC sees beside its L1 and local RAM, where a core has nothing. The frame is in reach
  * of x0, and the gate and the stubs in reach of a jump from any code below GATE_REACH.
  */
 #define FRAME_PAGE 0xFFFFF000

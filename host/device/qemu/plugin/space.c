@@ -25,6 +25,10 @@ static_assert(offsetof(struct orders, pc) == ORDERS_PC &&
                   offsetof(struct orders, registers) == ORDERS_REGISTERS,
               "the monitor's offsets");
 
+static_assert(RAM_LOCAL + LOCAL_RAM_SIZE_MAX <= RAM_ORDERS &&
+                  RAM_L1_TABLES + SPACE_COUNT * PAGE_BYTES <= RAM_EXCHANGE,
+              "the layout has room for this chip");
+
 struct orders *orders;
 
 static struct space spaces[SPACE_COUNT], *current;
@@ -53,7 +57,8 @@ void space_init(void)
     for (unsigned i = 0; i < HIGH_TABLES; i++)
         words_at(RAM_ROOT_TABLE)[TABLE_ENTRIES - HIGH_TABLES + i] =
             entry(RAM_HIGH_TABLES + i * PAGE_BYTES, PTE_TABLE);
-    map_high(LOCAL_RAM_BASE, RAM_LOCAL, PTE_DATA);
+    for (uint32_t offset = 0; offset < LOCAL_RAM_SIZE_MAX; offset += PAGE_BYTES)
+        map_high(LOCAL_RAM_BASE + offset, RAM_LOCAL + offset, PTE_DATA);
     map_high(FRAME_PAGE, RAM_FRAME, PTE_DATA);
     map_high(GATE, RAM_GATE, PTE_CODE);
     for (uint32_t offset = 0; offset < GATE - STUBS; offset += PAGE_BYTES)

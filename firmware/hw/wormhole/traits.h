@@ -1,0 +1,49 @@
+/* How Wormhole behaves where chips differ, each with its page of tt-isa-documentation. */
+#ifndef CRADLE_HW_TRAITS_H
+#define CRADLE_HW_TRAITS_H
+
+/* clang-format off */
+/* The RISCs */
+#define RISC_HAS_CSRS                0 /* InstructionSet.md */
+#define RISC_RESET_ZEROES_RAM        0 /* SoftReset.md */
+#define FENCE_DRAINS                 0 /* MemoryOrdering.md: it does nothing */
+#define LOAD_AWAITS_ANY_OVERLAP      0 /* MemoryOrdering.md: only a store to its own address */
+#define L1_STORES_MERGE_CYCLES       0
+
+/* The NoC */
+#define NIU_HAS_UPPER_WORDS          0 /* MemoryMap.md: addresses have 36 bits */
+
+/* The front end and the sync, scalar and configuration units */
+#define PUSHES_ARE_TRACKED           0
+#define WAIT_REPLACES_WAIT           1 /* STALLWAIT.md: a SEMWAIT, that of the words before */
+#define SCALAR_UNIT_HOLDS_THREAD     1 /* ScalarUnit.md */
+#define HAS_REG2FLOP                 1
+#define HAS_CFGSHIFTMASK             0
+#define WORDS_FROM_WRCFG_TO_UNPACKER 2 /* WRCFG.md */
+#define CONFIG_HAS_DUAL_WRITE        0
+#define THREAD_CONFIG_STRIDE        16 /* BackendConfiguration.md: bytes, as a RISC reads it */
+
+/* The unpackers */
+#define UNPACK_STRIDE_ROWS           1 /* UNPACR_Regular.md: between two strides */
+#define UNPACK_PICKS_ITS_SPEED       0
+#define UNPACK_WRAPS_IN_SRCA         0 /* UNPACR_Regular.md */
+#define UNPACK_SATURATES_TO_FP16     0 /* UNPACR_Regular.md */
+#define HAS_FP8_E4M3                 0
+
+/* The matrix unit and Dst */
+#define SRC_HAS_IMPLIED_FORMATS      0 /* SrcASrcB.md */
+#define FPU_TRUNCATES_SRC            1 /* MatrixUnitArithmetic.md: to the configured format */
+#define FPU_MISNORMALIZES            1 /* MatrixUnitArithmetic.md: a sum of minus one unit */
+#define MOVES_ALIGN_SRCA_ROWS        1 /* MOVD2A.md */
+#define MOVB2A_SPOILS_NEXT_ROWS      0 /* MOVB2A.md */
+#define TF32_MOVES_TO_LOW_HALVES     1 /* MOVA2D.md */
+#define DST_CAN_BE_REMAPPED          0
+#define ZEROACC_KNOWS_HALVES         0 /* ZEROACC.md */
+#define ZEROACC_RACES_ACROSS_HALVES  0 /* ZEROACC.md */
+
+/* The packers */
+#define PACK_READS_BY_ITS_IN_FORMAT  0 /* FormatConversion.md: but by CFG_DSTACC_FORMAT */
+#define PACK_NARROWS_EARLY           0 /* FormatConversion.md */
+/* clang-format on */
+
+#endif
