@@ -108,7 +108,8 @@ static bool check_word(void *context, uint32_t address, uint32_t word)
 {
     enum { SOURCE_REGISTER = 31 << 15 };
     const struct image *image = context;
-    if (rv32_decode(word).kind != RV32_ILLEGAL ||
+    enum rv32_kind kind = rv32_decode(word).kind;
+    if ((kind != RV32_ILLEGAL && kind != RV32_CSR) ||
         (word & ~SOURCE_REGISTER) == image->chip->set_options)
         return true;
     error_set("not RV32IM: the RISCs lack the instruction 0x%08x, at 0x%x", word, address);

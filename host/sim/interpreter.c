@@ -60,6 +60,7 @@ __attribute__((noinline)) static struct instruction decode(uint32_t word)
     struct instruction instruction = {.word = word, .op = rv32_decode(word)};
     switch (instruction.op.kind) {
     case RV32_ALU:
+    case RV32_FENCE:
         decode_arithmetic(&instruction);
         break;
     case RV32_MULTIPLY:

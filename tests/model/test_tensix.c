@@ -179,7 +179,7 @@ static void a_wait_lasts_until_its_own_event(void **state)
                     PUSH(PACK, GET);
             }
         }
-        struct tensix_request poll = {UNPACK, 0, 110};
+        struct tensix_request poll = {.risc = UNPACK, .time = 110};
         ends[consumer_first][0] = tensix_next_change(bench.tensix, &poll, SEMAPHORE(0));
         ends[consumer_first][1] = drained(MATH);
         bench.riscs[UNPACK].time = 150;

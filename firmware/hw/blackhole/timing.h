@@ -51,10 +51,10 @@ enum {
     TIME_DRAM_LATENCY       =   250, /* assumed */
 
     /* The coprocessor */
-    FIFO_WORDS_THREAD0      =    32, /* the front end's diagram */
-    FIFO_WORDS_OTHER_THREADS=    16, /* the same */
-    FIFO_WORDS_AFTER_MOP    =     8, /* the same */
-    FIFO_WORDS_AFTER_REPLAY =     2, /* the same */
+    FIFO_WORDS_THREAD0      =    20, /* PushTensixInstruction.md: 28 with the next FIFO */
+    FIFO_WORDS_OTHER_THREADS=    20, /* the same */
+    FIFO_WORDS_AFTER_MOP    =     8, /* assumed: Wormhole's */
+    FIFO_WORDS_AFTER_REPLAY =     2, /* assumed: Wormhole's */
     TIME_FRONTEND           =     3, /* assumed: a cycle in each FIFO */
     TIME_MOP_TRANSITION     =     1, /* MOPExpander.md */
     TIME_WAIT_GATE          =     1, /* STALLWAIT.md */
@@ -68,8 +68,8 @@ enum {
     TIME_SCALAR_LOAD        =     8, /* LOADIND.md: seven cycles mostly suffice */
     TIME_FPU                =     5, /* MatrixUnit.md */
     TIME_FPU_MOVE           =     4, /* MatrixUnit.md */
-    TIME_FPU_MOVE_TO_SRCA   =     2, /* MatrixUnit.md */
-    TIME_DST_WRITE          =     4, /* Dst.md: until the FPU or a packer may read */
+    TIME_FPU_MOVE_TO_SRCA   =     3, /* MOVD2A.md */
+    TIME_DST_WRITE          =     5, /* Dst.md: until the FPU may read; assumed of the packer */
     FPU_TO_SFPU_WORDS       =     3, /* SFPLOAD.md */
     TIME_SFPU_HOLDS_DST     =     7, /* Blackhole's Dst.md: a half, after each load or store */
     TIME_DST_ACCESS         =     2, /* assumed: the SFPU waits for a few rows of a pack */
@@ -79,9 +79,10 @@ enum {
     TIME_UNPACK_ADDRESS     =     2, /* UNPACR_Regular.md */
     TIME_UNPACK_GAP         =     1, /* chosen: see docs/timing.md */
     TIME_UNPACK_DRAIN       =     8, /* assumed: a load from L1 */
-    L1_BANKS                =    16, /* L1.md; assumed to interleave by 16 bytes */
+    L1_BANKS                =    32, /* MemoryOrdering.md; assumed to interleave by 16 bytes */
     PACK_BYTES_A_CYCLE      =    64, /* assumed: as much as Wormhole's four packers */
-    TIME_PACK_GAP           =     1, /* chosen: see docs/timing.md */
+    PACK_INTERFACE_BYTES    =    32, /* tt-llk #916: that each read interface takes a cycle */
+    TIME_PACK_GAP           =     0, /* tt-llk #916: PACRs follow each other without one */
     TIME_PACK_CLOSE         =     4, /* assumed: Last empties the buffers */
     TIME_PACK_DRAIN         =     8, /* assumed: as the unpackers */
     TIME_L1_ACCUMULATE      =     2, /* L1.md: 16 bytes of a packer; assumed to be non-atomic */

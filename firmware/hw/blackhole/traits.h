@@ -27,6 +27,8 @@
 #define UNPACK_STRIDE_ROWS           2 /* UNPACR_Regular.md: of 16 or 32 bits, between two strides */
 #define UNPACK_PICKS_ITS_SPEED       1 /* UNPACR_Regular.md: unless CFG_UNPACKERS_THROTTLED */
 #define UNPACK_WRAPS_IN_SRCA         1 /* UNPACR_Regular.md */
+#define UNPACK_BURSTS_FOLLOW_L1      1 /* UNPACR_Regular.md: from unaligned input, they straddle rows */
+#define UNPACR_NOP_HANDS_OVER_ALONE  0 /* UNPACR_NOP.md: only a bank that it clears */
 #define UNPACK_SATURATES_TO_FP16     1 /* UNPACR_Regular.md: the largest FP8 and BFP8A values */
 #define HAS_FP8_E4M3                 1
 
@@ -45,5 +47,13 @@
 #define PACK_READS_BY_ITS_IN_FORMAT  1 /* FormatConversion.md: and ignores CFG_DSTACC_FORMAT */
 #define PACK_NARROWS_EARLY           1 /* FormatConversion.md: to FP16 */
 /* clang-format on */
+
+/* Of UNPACR_NOP's mode */
+#define UNPACR_NOP_OPTIONS                                                                         \
+    (UNPACR_NOP_NEGATIVE_INF | UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID)
+#define UNPACR_NOP_HANDS_OVER(mode) ((mode) & UNPACR_NOP_AND_SETDVALID)
+
+/* What it lacks: with the override on, nothing is compressed. */
+#define CFG_PACK_ALL_UNCOMPRESSED CFG_PACK_ALL_UNCOMPRESSED_OVERRIDE
 
 #endif

@@ -101,7 +101,7 @@
 #define NIU_TRANSLATION(axis, word) (0x118 + 4 * (NIU_TRANSLATION_WORDS * (axis) + (word)))
 #define NIU_TRANSLATION_WORDS       4
 #define NIU_ROW_TABLE(word)         NIU_TRANSLATION(1, word)
-#define NIU_ROW_TABLE_ENTRY_BITS    4
+#define NIU_TRANSLATION_ENTRY_BITS  4
 #define NIU_TRANSLATED_ID           0x138
 
 /* The MID registers: address bits 32 to 35, the node, and a multicast's first node. From

@@ -27,6 +27,8 @@
 #define UNPACK_STRIDE_ROWS           1 /* UNPACR_Regular.md: between two strides */
 #define UNPACK_PICKS_ITS_SPEED       0
 #define UNPACK_WRAPS_IN_SRCA         0 /* UNPACR_Regular.md */
+#define UNPACK_BURSTS_FOLLOW_L1      0
+#define UNPACR_NOP_HANDS_OVER_ALONE  1 /* UNPACR_NOP_SETDVALID.md */
 #define UNPACK_SATURATES_TO_FP16     0 /* UNPACR_Regular.md */
 #define HAS_FP8_E4M3                 0
 
@@ -45,5 +47,21 @@
 #define PACK_READS_BY_ITS_IN_FORMAT  0 /* FormatConversion.md: but by CFG_DSTACC_FORMAT */
 #define PACK_NARROWS_EARLY           0 /* FormatConversion.md */
 /* clang-format on */
+
+/* Of UNPACR_NOP's mode */
+#define UNPACR_NOP_OPTIONS          (UNPACR_NOP_NEGATIVE_INF | UNPACR_NOP_WAIT_LIKE_UNPACR)
+#define UNPACR_NOP_HANDS_OVER(mode) ((mode) == UNPACR_NOP_SETDVALID)
+
+/* What it lacks. The model names these fields only behind a trait. */
+enum {
+    UNTIL_CONFIG_IDLE = 0,
+    NO_SUCH_FIELD = 1,
+    CFG_DST_REMAP_ADDRESSES = NO_SUCH_FIELD,
+    CFG_ZEROACC_ABSOLUTE = NO_SUCH_FIELD,
+    CFG_UNPACKERS_THROTTLED = NO_SUCH_FIELD,
+    CFG_UNPACKER_FP8_E4M3 = NO_SUCH_FIELD,
+    CFG_PACKER_FP8_E4M3 = NO_SUCH_FIELD,
+    THREAD_NO_IMPLIED_SRCA_FORMAT = NO_SUCH_FIELD,
+};
 
 #endif

@@ -163,7 +163,7 @@ static cradle_status check_row_table(const char *name, const uint32_t table[2])
     for (unsigned row = 0; row < CORE_COUNT / WORKER_COLUMNS; row++) {
         unsigned entry = NOC_TRANSLATED_FIRST_WORKER - NOC_TRANSLATED_FIRST + row;
         unsigned y =
-            (entries >> entry * NIU_ROW_TABLE_ENTRY_BITS) % (1 << NIU_ROW_TABLE_ENTRY_BITS);
+            (entries >> entry * NIU_TRANSLATION_ENTRY_BITS) % (1 << NIU_TRANSLATION_ENTRY_BITS);
         if (!(unused >> y & 1))
             return fail(CRADLE_ERROR_UNAVAILABLE,
                         "%s does not map its working rows of cores: update its firmware with "

@@ -32,12 +32,15 @@ struct noc {
 enum { NOC_NOWHERE = -1 };
 
 /*
- * Each chip's translation.c: the raw node, numbered as on NoC 0, that software means by `node` on
+ * Each chip's translation.h: the raw node, numbered as on NoC 0, that software means by `node` on
  * `noc` while translation is on, or NOC_NOWHERE; and an entry of the NIU's table for an axis (0 is
  * x), which is in that NoC's own numbering.
  */
-int noc_resolve(unsigned noc, uint32_t node);
-unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate);
+static inline int noc_resolve(unsigned noc, uint32_t node);
+static inline unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate);
+/* clang-format off */
+#include CHIP_QUOTE(host/model/noc/CRADLE_CHIP/translation.h)
+/* clang-format on */
 
 /* The same as noc_resolve while translation is off. */
 static inline int noc_resolve_raw(unsigned noc, uint32_t node)

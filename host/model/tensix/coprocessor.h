@@ -62,7 +62,7 @@ struct wait {
     uint32_t word;
     unsigned blocks;
     bool unmet;
-    bool drains_fpu; /* of every word so far */
+    bool drains_fpu, drains_scalar_unit; /* of every word so far */
     uint64_t release, release_sequence;
 };
 
@@ -118,6 +118,8 @@ struct thread {
     uint64_t done[TENSIX_UNITS]; /* when the thread's work has left each unit */
     uint64_t stores_done;        /* when its RISC's stores to GPRs and configuration have landed */
     uint64_t semaphore_stored, config_free;
+    uint64_t scalar_end;       /* when the scalar unit is through with its last word ... */
+    uint64_t unawaited_gprs;   /* ... and what that writes, a bit each, until a wait for it */
     uint64_t config_read;      /* when its last RDCFG ends */
     uint64_t flip_lands[2];    /* when its last UNPACR that hands over a bank has done so */
     unsigned ttsync_stored[2]; /* pushed.tail at its RISC's last store to each TTSync address */
@@ -125,8 +127,11 @@ struct thread {
     struct fifo pushed, expanded; /* before and after the MOP expander */
     struct mop_expander mop;
     struct origin mop_origin;
+    unsigned mop_words; /* so far, of which the last is ... */
+    uint32_t mop_word;
     unsigned mops; /* queued or expanding */
     bool expanding;
+    unsigned words_to_load; /* that its RISC has yet to push for a REPLAY that only loads */
     uint64_t mop_time, mop_done;
     struct replay_expander replay;
     uint64_t replay_time;
@@ -158,6 +163,7 @@ struct src_bank {
     uint16_t low[SRC_ROWS][DST_COLUMNS];
     bool with_fpu;      /* and otherwise with its unpacker */
     bool unpacked_into; /* since the FPU last gave it back */
+    uint8_t format;     /* that its unpacker wrote, if SRC_HAS_IMPLIED_FORMATS */
     uint64_t handed_over, unpacked;
 };
 
@@ -195,10 +201,13 @@ struct dst_half {
 };
 
 struct packer {
+    uint32_t opened_at; /* in units of 16 bytes */
     uint32_t data_address, exponent_address;
-    bool open;            /* the next PACR appends */
-    bool stuck;           /* by a debug read of Dst */
-    unsigned values_read; /* since it was opened, for the edge masks */
+    bool open;                            /* the next PACR appends */
+    bool stuck;                           /* by a debug read of Dst */
+    const struct thread *holds_output_of; /* until the next PACR, so that it is never idle */
+    unsigned values_read, values_written; /* since it was opened */
+    uint8_t edge_row, edge_face;          /* where the chip counts rows for the edge masks */
     uint64_t free;
 };
 
@@ -238,6 +247,11 @@ struct tensix {
     struct dst_block dst_blocks[DST_ROWS / DST_BLOCK_ROWS];
     struct dst_half dst_halves[DST_ROWS / DST_HALF_ROWS];
     uint64_t dst_unpacked; /* the end of the last unpack to Dst */
+    /* The latest ZEROACC, and the latest write by the SFPU or unpacker 0 to undefined rows. */
+    struct dst_marking {
+        struct interval during;
+        const struct thread *thread;
+    } dst_markings[2];
     struct packer packers[PACKER_COUNT];
     struct dither dither;
     struct vector_unit vector;
@@ -292,6 +306,11 @@ enum tensix_status frontend_run(struct tensix *tensix, struct thread *thread);
 enum tensix_status frontend_resume(struct tensix *tensix);
 uint64_t frontend_done(const struct thread *thread);
 
+/* If PUSHES_ARE_TRACKED, the chip's push_rules.c checks each word that a TRISC pushes, at the start
+ * of the front end, and each MOP as its expansion ends. */
+void push_check_word(struct thread *thread, const struct tensix_request *request, uint32_t word);
+void push_check_mop(struct thread *thread);
+
 /* sync_unit.c */
 const char *sync_execute(struct thread *thread);
 /* Call when a semaphore or a bank's owner has changed. */
@@ -299,6 +318,8 @@ void sync_reconsider(struct tensix *tensix);
 void sync_describe_wait(const struct thread *thread, char *text, size_t size);
 /* For a word that uses packer 0, or waits for it. */
 void sync_check_packer0(struct thread *thread);
+/* NULL, or why the thread would wait for the packers for ever. */
+const char *sync_endless_pack(const struct thread *thread);
 /* Makes the step, and returns NULL or what is wrong with it. */
 const char *semaphore_step(struct tensix *tensix, unsigned index, bool post, uint64_t time);
 unsigned semaphore_value_at(const struct semaphore *semaphore, uint64_t time);
@@ -326,6 +347,7 @@ bool mover_load(struct tensix *tensix, uint32_t address, uint32_t *value, uint64
 const char *mover_execute(struct thread *thread);
 const char *adc_execute(struct thread *thread);
 const char *config_execute(struct thread *thread);
+const char *config_shift_execute(struct thread *thread); /* if HAS_CFGSHIFTMASK */
 const char *scalar_execute(struct thread *thread);
 const char *unpacker_execute(struct thread *thread);
 const char *fpu_execute(struct thread *thread);

@@ -133,6 +133,20 @@ void dst_check_zeroing(struct thread *thread, unsigned row, uint64_t start, uint
         report_zeroing_race(thread, "a ZEROACC");
 }
 
+void dst_check_marking(struct thread *thread, enum dst_marking_kind kind, struct interval during)
+{
+    if (!ZEROACC_RACES_ACROSS_HALVES)
+        return;
+    struct dst_marking *markings = thread->tensix->dst_markings;
+    const struct dst_marking *other = &markings[!kind];
+    if (other->thread != thread && other->during.start < during.end &&
+        during.start < other->during.end)
+        thread_fail(thread, TENSIX_DST_HAZARD,
+                    "hazard: a ZEROACC meets another thread's write to undefined rows, which then "
+                    "stay undefined even in the other half of Dst");
+    markings[kind] = (struct dst_marking){during, thread};
+}
+
 void dst_report_overlap(struct thread *thread, unsigned row, const char *access,
                         enum tensix_unit other, const char *other_access)
 {
@@ -168,8 +182,10 @@ void dst_undefine(struct thread *thread, unsigned first, unsigned count, bool wi
 {
     struct tensix *tensix = thread->tensix;
     unsigned step = count == 1 ? 1 : DST_BLOCK_ROWS;
+    dst_check_marking(thread, DST_ZEROING, (struct interval){thread->now, thread->now + 1});
     for (unsigned i = 0; i < count; i += step) {
-        unsigned row = wide ? dst_high_row(first + i) : first + i;
+        unsigned row = dst_remapped_row(tensix, first + i);
+        row = wide ? dst_high_row(row) : row;
         dst_order_write(thread, TENSIX_FPU, row, thread->now, thread->now + 1);
         check_others_writing(thread, dst_half_of(tensix, row));
         dst_define(tensix, row, step);
@@ -218,6 +234,7 @@ struct vector_access dst_vector_access(struct thread *thread, unsigned address, 
         thread_fail(thread, TENSIX_DST_HAZARD,
                     "hazard: uses Dst row %u within %d words of the FPU's write to it", row,
                     FPU_TO_SFPU_WORDS);
+    bool defines = store && block->undefined & dst_row_bits(row, VECTOR_ROWS);
     bool is_undefined = block->undefined | block->unwritten[0] | block->unwritten[1] &&
                         use_undefined_rows(thread, row, address & ODD_COLUMNS, store);
 
@@ -226,9 +243,13 @@ struct vector_access dst_vector_access(struct thread *thread, unsigned address, 
     dst_half_of(tensix, row)->vector_thread = thread->index;
     if (store) {
         dst_check_zeroing(thread, row, thread->now, thread->now + 1);
+        if (defines)
+            dst_check_marking(thread, DST_DEFINING,
+                              (struct interval){thread->now, thread->now + 1});
         dst_order_write(thread, TENSIX_SFPU, row, asked, thread->now + 1);
     } else {
         dst_order_read(thread, TENSIX_SFPU, row, asked, thread->now + 1);
     }
-    return (struct vector_access){wide ? address : row + address % VECTOR_ROWS, is_undefined};
+    return (struct vector_access){
+        wide ? dst_remapped_row(tensix, address) : row + address % VECTOR_ROWS, is_undefined};
 }

@@ -11,10 +11,22 @@
 
 #include "host/model/tensix/registers.h"
 
+/*
+ * Remapping reorders the eight blocks of each tile. CFG_DST_SWIZZLE_32B is left out: it shows only
+ * if 32-bit rows are read as 16-bit ones, or it changes while Dst holds values.
+ */
+static inline unsigned dst_remapped_row(const struct tensix *tensix, unsigned row)
+{
+    if (!DST_CAN_BE_REMAPPED || !CFG_GET(tensix->config[0], CFG_DST_REMAP_ADDRESSES))
+        return row % DST_ROWS;
+    return (row & 0x3c7) | (row & 0x030) >> 1 | (row & 0x008) << 2;
+}
+
 static inline unsigned dst_physical_row(const struct tensix *tensix, unsigned row, bool wide)
 {
     bool as_wide = wide || tensix->disabled_features & FEATURE_DST_16_BIT_ROWS;
-    return as_wide ? dst_high_row(row % DST_ROWS) : row % DST_ROWS;
+    row = dst_remapped_row(tensix, row);
+    return as_wide ? dst_high_row(row) : row;
 }
 
 /* What the FPU and the SFPU add to an instruction's row. */
@@ -65,6 +77,10 @@ void dst_check_write_path(struct thread *thread, enum tensix_unit other, uint64_
 
 /* Reports a write by the SFPU or unpacker 0 that a ZEROACC of the same half falls into. */
 void dst_check_zeroing(struct thread *thread, unsigned row, uint64_t start, uint64_t end);
+
+/* If ZEROACC_RACES_ACROSS_HALVES, reports one that meets another thread's write to undefined rows. */
+enum dst_marking_kind { DST_ZEROING, DST_DEFINING };
+void dst_check_marking(struct thread *thread, enum dst_marking_kind kind, struct interval during);
 
 /* ---- Blocks of rows */
 

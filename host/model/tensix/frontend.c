@@ -34,8 +34,12 @@ static const struct route {
     [OP_SFPLOAD ... OP_SFPLUTFP32]  = {vector_execute,   BLOCK_SFPU},
     [OP_ATGETM ... OP_ATRELM]       = {sync_execute,     BLOCK_SYNC},
     [OP_STALLWAIT]                  = {sync_execute,     BLOCK_ALL},
-    [OP_SEMINIT ... OP_SEMWAIT]     = {sync_execute,     BLOCK_SYNC},
+    [OP_SEMINIT ... OP_SEMGET]      = {sync_execute,     BLOCK_SYNC},
+    [OP_SEMWAIT]                    = {sync_execute,     WAIT_REPLACES_WAIT ? BLOCK_SYNC : BLOCK_ALL},
     [OP_WRCFG ... OP_RMWCIB3]       = {config_execute,   BLOCK_CONFIG},
+#if HAS_CFGSHIFTMASK
+    [OP_CFGSHIFTMASK]               = {config_shift_execute, BLOCK_CONFIG},
+#endif
 };
 // clang-format on
 
@@ -51,7 +55,7 @@ void frontend_drop_pushed(struct thread *thread)
 {
     thread->pushed.head = thread->pushed.tail;
     thread->mop.state = MOP_IDLE;
-    thread->mop.iterations_left = thread->mops = 0;
+    thread->mop.iterations_left = thread->mops = thread->words_to_load = 0;
     thread->expanding = false;
 }
 
@@ -87,8 +91,12 @@ static bool continue_mop(struct thread *thread)
     if (mop_expander_next(&thread->mop, &word)) {
         thread->mop_time =
             fifo_put(&thread->expanded, word, thread->mop_origin, thread->mop_time) + 1;
+        thread->mop_words++;
+        thread->mop_word = word;
         return true;
     }
+    if (PUSHES_ARE_TRACKED)
+        push_check_mop(thread);
     thread->expanding = false;
     thread->mops--;
     thread->mop_done = thread->mop_time;
@@ -107,6 +115,7 @@ static void run_mop_expander(struct thread *thread)
             mop_expander_push(&thread->mop, entry->word);
             thread->mop_origin = entry->origin;
             thread->expanding = true;
+            thread->mop_words = 0;
             continue;
         }
         uint64_t time = later(thread->mop_time, thread->mop_done + TIME_MOP_TRANSITION);
@@ -141,6 +150,8 @@ static inline __attribute__((always_inline)) const char *issue(struct thread *th
         thread->sequence = later(thread->sequence, wait->release_sequence);
         if (wait->drains_fpu)
             thread->fpu_words_to_clear = 0;
+        if (wait->drains_scalar_unit)
+            thread->unawaited_gprs = 0;
         wait->blocks = 0;
     }
     if (route->blocked_by & thread->tensix->units_in_reset && route->blocked_by != BLOCK_ALL)
@@ -244,6 +255,8 @@ bool frontend_accept(struct thread *thread, struct tensix_request *request, uint
     struct fifo *fifo = request->risc == RISC_BRISC ? &thread->expanded : &thread->pushed;
     if (fifo_is_full(fifo) && (frontend_run(tensix, thread) != TENSIX_OK || fifo_is_full(fifo)))
         return false;
+    if (PUSHES_ARE_TRACKED && request->risc != RISC_BRISC)
+        push_check_word(thread, request, word);
     bool is_slot = request->risc == RISC_TRISC1 && request->pc >= tensix->slot_start &&
                    request->pc < tensix->slot_end;
     struct origin origin = {request->time, request->pc, request->risc, is_slot};
@@ -262,7 +275,8 @@ enum tensix_status tensix_push(struct tensix *tensix, struct tensix_request *req
     struct tensix_request step = *request;
     size_t taken = 0;
     for (; taken < count && frontend_accept(thread, &step, words[taken]); taken++) {
-        request->time = step.time++;
+        request->time = step.time;
+        step.time += !step.fused || taken % TENSIX_FUSED_WORDS == TENSIX_FUSED_WORDS - 1;
         step.pc += sizeof *words;
     }
     request->pc = step.pc;

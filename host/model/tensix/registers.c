@@ -3,7 +3,7 @@
 #include <assert.h>
 
 /* The words that must lie between a write and its use. */
-enum { WORDS_AFTER_WRITE = 1, WORDS_FROM_WRCFG_TO_UNPACKER = 2, MOST_WORDS_BETWEEN = 2 };
+enum { WORDS_AFTER_WRITE = 1, MOST_WORDS_BETWEEN = 2 };
 
 void history_check_time(struct thread *thread, const struct register_history *history,
                         const char *kind, unsigned index)
@@ -21,7 +21,7 @@ static unsigned words_needed(unsigned writer, unsigned user, unsigned index)
 {
     if (writer == OP_REG2FLOP)
         return user == OP_PACR ? 0 : WORDS_AFTER_WRITE;
-    if (writer != OP_WRCFG || (user >= OP_WRCFG && user <= OP_RMWCIB3))
+    if ((writer >= OP_RMWCIB0 && writer <= OP_RMWCIB3) || user >= OP_WRCFG)
         return 0; /* the configuration unit keeps its own words in order */
     bool is_thcon = index >= CFG_THCON_FIRST_WORD && index < CFG_GLOBAL_FIRST_WORD;
     return user == OP_UNPACR && is_thcon ? WORDS_FROM_WRCFG_TO_UNPACKER : WORDS_AFTER_WRITE;
@@ -37,7 +37,10 @@ void history_check_distance(struct thread *thread, const struct register_history
     if (between < needed)
         thread_fail(thread, TENSIX_CONFIG_RACE,
                     "hazard: uses configuration word %u too soon after %s wrote it: %s between",
-                    index, use->writing_opcode == OP_WRCFG ? "WRCFG" : "REG2FLOP",
+                    index,
+                    use->writing_opcode == OP_WRCFG      ? "WRCFG"
+                    : use->writing_opcode == OP_REG2FLOP ? "REG2FLOP"
+                                                         : "CFGSHIFTMASK",
                     needed == 1 ? "an instruction must lie" : "two instructions must lie");
 }
 
@@ -174,6 +177,11 @@ void config_from_gprs(struct thread *thread, unsigned index, unsigned gpr, bool 
                       unsigned latency)
 {
     unsigned count = four_words ? GPR_GROUP : 1;
+    if (thread->unawaited_gprs >> (gpr & -count) & ((1u << count) - 1))
+        thread_fail(thread, TENSIX_CONFIG_RACE,
+                    "race: reads GPR %u, which the scalar unit may not have written yet: a STALLWAIT "
+                    "for that unit must lie between",
+                    gpr);
     for (unsigned i = 0; i < count; i++)
         config_set(thread, (index & -count) + i, gpr_get(thread, (gpr & -count) + i), latency);
 }

@@ -6,13 +6,24 @@
 
 enum { HALF_BITS = 16 };
 
-/* Takes the unit, which all threads share, and the thread itself for `cycles`. */
+/* Takes the unit, which all threads share, for `cycles`; on some chips, the thread itself too. */
 static void occupy(struct thread *thread, unsigned cycles, unsigned latency)
 {
     struct calendar *calendar = &thread->tensix->scalar_calendar;
     thread->now = calendar_gap(calendar, thread->now, cycles);
-    thread->next = calendar_book(calendar, thread->now, cycles).end;
-    unit_occupy(thread, TENSIX_SCALAR, thread->now, thread->next, thread->next + latency);
+    uint64_t end = thread->scalar_end = calendar_book(calendar, thread->now, cycles).end;
+    if (SCALAR_UNIT_HOLDS_THREAD)
+        thread->next = end;
+    thread->unawaited_gprs = 0;
+    thread->wait.drains_scalar_unit = false;
+    unit_occupy(thread, TENSIX_SCALAR, thread->now, end, end + latency);
+}
+
+static void set_result(struct thread *thread, unsigned gpr, uint32_t value, uint64_t latency)
+{
+    if (!SCALAR_UNIT_HOLDS_THREAD)
+        thread->unawaited_gprs |= 1ull << gpr;
+    gpr_set(thread, gpr, value, latency);
 }
 
 static uint16_t half_get(struct thread *thread, unsigned half)
@@ -24,7 +35,7 @@ static void half_set(struct thread *thread, unsigned half, uint16_t value)
 {
     unsigned shift = half % 2 * HALF_BITS;
     uint32_t kept = thread->gpr[half / 2] & ~((uint32_t)UINT16_MAX << shift);
-    gpr_set(thread, half / 2, kept | (uint32_t)value << shift, 1);
+    set_result(thread, half / 2, kept | (uint32_t)value << shift, 1);
 }
 
 static bool calculate(uint32_t word, uint32_t left, uint32_t right, uint32_t *result)
@@ -66,7 +77,7 @@ static const char *arithmetic(struct thread *thread)
     uint32_t right = immediate ? op.right_reg : gpr_get(thread, op.right_reg), result;
     if (!calculate(thread->word, gpr_get(thread, op.left_reg), right, &result))
         return thread_fail(thread, TENSIX_UNDEFINED, "there is no such mode");
-    gpr_set(thread, op.result_reg, result, cycles);
+    set_result(thread, op.result_reg, result, cycles);
     return NULL;
 }
 
@@ -115,7 +126,7 @@ static const char *store_register(struct thread *thread, uint32_t offset, unsign
     const struct tensix_core *core = &thread->tensix->core;
     uint32_t address = SCALAR_REGISTER_BASE + offset, value = gpr_get(thread, gpr);
     if (address < TDMA_BASE ||
-        !core->store(core->context, address, value, thread->next + TIME_SCALAR_STORE))
+        !core->store(core->context, address, value, thread->scalar_end + TIME_SCALAR_STORE))
         return no_such_register(thread, address);
     return NULL;
 }
@@ -126,12 +137,12 @@ static const char *load_register(struct thread *thread)
     struct isa_LOADREG load = ISA_DECODE(LOADREG, thread->word);
     occupy(thread, TIME_SCALAR_MEMORY, 0);
     uint32_t address = SCALAR_REGISTER_BASE + load.addr_lo * sizeof(uint32_t), value;
-    uint64_t time = thread->next;
+    uint64_t time = thread->scalar_end;
     if (address < TDMA_BASE || !core->load(core->context, address, &value, &time))
         return no_such_register(thread, address);
     time += TIME_SCALAR_LOAD;
     thread->done[TENSIX_SCALAR] = later(thread->done[TENSIX_SCALAR], time);
-    gpr_set(thread, load.result_reg, value, time - thread->now);
+    set_result(thread, load.result_reg, value, time - thread->now);
     return NULL;
 }
 
@@ -160,14 +171,14 @@ static const char *move_l1(struct thread *thread, bool store, enum gpr_size size
     uint8_t *l1 = thread_l1(thread, &(struct l1_access){.address = address & -bytes,
                                                         .size = bytes,
                                                         .write = store,
-                                                        .start = thread->next,
-                                                        .end = thread->next + latency});
+                                                        .start = thread->scalar_end,
+                                                        .end = thread->scalar_end + latency});
     if (l1 && store) {
         memcpy(l1, values, bytes);
     } else if (l1) {
         memcpy(values, l1, bytes);
         for (unsigned i = 0; i < count; i++)
-            gpr_set(thread, first + i, values[i], TIME_SCALAR_MEMORY + latency);
+            set_result(thread, first + i, values[i], TIME_SCALAR_MEMORY + latency);
     }
     return NULL;
 }
@@ -194,9 +205,9 @@ const char *scalar_execute(struct thread *thread)
     }
     if (isa_opcode(word) >= OP_ADDDMAREG && isa_opcode(word) <= OP_CMPDMAREG)
         return arithmetic(thread);
-    if (ISA_IS(REG2FLOP, word))
+    if (HAS_REG2FLOP && ISA_IS(REG2FLOP, word))
         return move_to_config(thread);
-    if (ISA_IS(REG2FLOP_ADC, word))
+    if (HAS_REG2FLOP && ISA_IS(REG2FLOP_ADC, word))
         return move_to_adc(thread);
     if (ISA_IS(STOREREG, word)) {
         struct isa_STOREREG store = ISA_DECODE(STOREREG, word);

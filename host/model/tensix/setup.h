@@ -23,7 +23,8 @@ struct unpack_setup {
     bool multi_context, transpose, tileize, steps_faces;
     unsigned holder, context, contexts;
     unsigned burst_log2; /* of the bytes fetched in a cycle */
-    unsigned stride;     /* from row to row in L1 */
+    unsigned run_rows;   /* that lie side by side in L1 */
+    unsigned stride;     /* from one such run to the next */
     uint64_t x_dim, y_dim, z_dim;
     unsigned header_units, exponent_bytes; /* before the values */
     uint32_t out_base, out_strides[ADC_AXES];
@@ -61,6 +62,7 @@ struct fpu_setup {
 
 struct setups {
     struct fpu_setup fpu, forced_fpu; /* the second is for THREAD_FP16A_FORCE */
+    struct fpu_setup implied_fpu;     /* the first, with the format of the bank last used */
     struct unpack_setup unpack[2][UNPACK_SETUPS];
     struct pack_setup pack[PACKER_COUNT];
 };

@@ -27,23 +27,29 @@ unsigned srcb_first_row(const struct thread *thread)
     return FACE_ROWS * CFG_GET(thread->config, THREAD_SRCB_SET_BASE);
 }
 
-void src_give_to_fpu(struct thread *thread, enum src_index src, uint64_t time)
+void src_give_cleared_to_fpu(struct thread *thread, enum src_index src, uint64_t time)
 {
     struct tensix *tensix = thread->tensix;
     struct src_bank *bank = src_unpacker_bank(tensix, src);
     if (!is_owned_at(bank, false, time))
         thread_fail(thread, TENSIX_SRC_HAZARD,
                     "hazard: hands over a bank of %s that the FPU has not given back", NAMES[src]);
+    tensix->src[src].unpacker_bank ^= 1;
+    hand_over(tensix, bank, true, time);
+}
+
+void src_give_to_fpu(struct thread *thread, enum src_index src, uint64_t time)
+{
+    struct tensix *tensix = thread->tensix;
     if (tensix->src[src].unpacker_wrote_dst)
         thread_fail(thread, TENSIX_ERRATUM,
                     "erratum: handing over SrcA after an unpack to Dst, with no unpack to SrcA "
                     "between, makes the unpacker lose track of its banks");
-    tensix->src[src].unpacker_bank ^= 1;
     if (src == SRCB) {
         struct thread *writer = &tensix->threads[tensix->src[src].writing_thread];
         writer->srcb_row = srcb_first_row(writer);
     }
-    hand_over(tensix, bank, true, time);
+    src_give_cleared_to_fpu(thread, src, time);
 }
 
 static void leave_bank(struct thread *thread, enum src_index src, bool give_back, bool move_on)
@@ -117,6 +123,9 @@ const char *src_set_valid(struct thread *thread)
     for (unsigned src = SRCA; src <= SRCB; src++)
         if (flips[src] && src_in_doubt(thread, src_unpacker_bank(thread->tensix, src), false))
             return SRC_BANK_IN_DOUBT;
+    if (SRC_HAS_IMPLIED_FORMATS)
+        thread_fail(thread, TENSIX_SRC_HAZARD,
+                    "hazard: leaves the bank's implied format unpredictable: use UNPACR_NOP");
     for (unsigned src = SRCA; src <= SRCB; src++) {
         if (!flips[src])
             continue;

@@ -42,6 +42,9 @@ unsigned srcb_first_row(const struct thread *thread);
 /* The unpacker hands its bank over at `time`, and turns to the other. */
 void src_give_to_fpu(struct thread *thread, enum src_index src, uint64_t time);
 
+/* The same by the word that clears it, which keeps its row and is free of erratum TEN-3868. */
+void src_give_cleared_to_fpu(struct thread *thread, enum src_index src, uint64_t time);
+
 /* The FPU's flips: each bank goes back, unless that is disabled, and the FPU moves on. */
 bool src_flip_in_doubt(struct thread *thread, bool srca, bool srcb);
 void src_flip(struct thread *thread, bool srca, bool srcb);

@@ -114,6 +114,8 @@ static uint64_t units_idle(const struct thread *thread, unsigned conditions)
         [TENSIX_SCALAR] = UNTIL_SCALAR_IDLE,
     };
     uint64_t idle = conditions & UNTIL_MOVER_IDLE ? thread->tensix->mover.free : 0;
+    if (conditions & UNTIL_CONFIG_IDLE)
+        idle = later(idle, thread->config_free);
     for (unsigned unit = 0; unit < TENSIX_UNITS; unit++)
         if (conditions & condition_of[unit])
             idle = later(idle, thread->done[unit]);
@@ -148,8 +150,18 @@ void sync_check_packer0(struct thread *thread)
     thread->tensix->packers[0].stuck = false;
 }
 
+const char *sync_endless_pack(const struct thread *thread)
+{
+    if (thread->tensix->packers[0].holds_output_of != thread)
+        return NULL;
+    return "erratum: waits for a packer that keeps its 32-bit rows until the next PACR, and so is "
+           "never idle: end the tile with `last` first";
+}
+
 static void check_stallwait(struct thread *thread, unsigned conditions)
 {
+    if (conditions & UNTIL_PACKER0_IDLE && sync_endless_pack(thread))
+        thread_fail(thread, TENSIX_ERRATUM, "%s", sync_endless_pack(thread));
     if (conditions & UNTIL_PACKER0_IDLE)
         sync_check_packer0(thread);
     for (unsigned src = SRCA; src <= SRCB; src++)
@@ -184,6 +196,7 @@ static void latch(struct thread *thread)
         .word = thread->word,
         .blocks = blocks == BLOCK_ALL ? BLOCK_ALL | BLOCK_NOP : blocks ?: BLOCK_FPU,
         .drains_fpu = conditions & UNTIL_FPU_IDLE,
+        .drains_scalar_unit = conditions & UNTIL_SCALAR_IDLE,
         .release = met + TIME_WAIT_GATE,
         .release_sequence = later(thread->sequence + 1 + TIME_WAIT_GATE,
                                   conditions & UNTIL_FPU_IDLE ? thread->fpu_sequence + TIME_FPU : 0),

@@ -3,8 +3,8 @@
 
 enum {
     WORD = sizeof(uint32_t),
-    THREAD_CONFIG_BASE_OFFSET = CFG_BANKS * CFG_WORDS * WORD,
-    THREAD_CONFIG_STRIDE = 16,
+    BANK_BYTES = CFG_WORDS * WORD,
+    THREAD_CONFIG_BASE_OFFSET = (CFG_BANKS + CONFIG_HAS_DUAL_WRITE) * BANK_BYTES,
 };
 
 static bool within(uint32_t address, uint32_t base, uint32_t size)
@@ -126,8 +126,10 @@ enum tensix_status tensix_store(struct tensix *tensix, struct tensix_request *re
     }
     if (within(address, CONFIG_BASE, THREAD_CONFIG_BASE_OFFSET)) {
         unsigned word = (address - CONFIG_BASE) / WORD, index = word % CFG_WORDS;
-        const char *race =
-            config_write(tensix, word / CFG_WORDS, index, by_risc(own, request, value));
+        const char *race = NULL;
+        for (unsigned bank = 0; bank < CFG_BANKS; bank++)
+            if (word / CFG_WORDS == bank || word / CFG_WORDS == CFG_BANKS)
+                race = config_write(tensix, bank, index, by_risc(own, request, value)) ?: race;
         return check_race(tensix, request, "configuration word", index, race);
     }
     struct thread *owner = gpr_owner(tensix, own, address);
@@ -177,11 +179,14 @@ static enum tensix_status ttsync(struct thread *thread, struct tensix_request *r
         return TENSIX_BLOCKED;
     if (thread->tensix->vector.macro_thread == thread)
         vector_drain(thread);
+    if (sync_endless_pack(thread))
+        request_fail(thread->tensix, request, TENSIX_ERRATUM, "%s", sync_endless_pack(thread));
     if (thread->tensix->faulted)
         return TENSIX_FAULT;
     request->time = later(request->time, later(frontend_done(thread), thread->mop_done));
     thread->sequence += TIME_FPU;
     thread->fpu_words_to_clear = 0;
+    thread->unawaited_gprs = 0;
     return TENSIX_OK;
 }
 
@@ -209,7 +214,7 @@ enum tensix_status tensix_load(struct tensix *tensix, struct tensix_request *req
     }
     if (own && (address == TTSYNC_COPROCESSOR || address == TTSYNC_MOP))
         return ttsync(own, request, address);
-    if (within(address, CONFIG_BASE, THREAD_CONFIG_BASE_OFFSET)) {
+    if (within(address, CONFIG_BASE, CFG_BANKS * BANK_BYTES)) {
         unsigned word = (address - CONFIG_BASE) / WORD;
         *value = tensix->config[word / CFG_WORDS][word % CFG_WORDS];
         return load_after_writes(own, request,

@@ -47,7 +47,7 @@ static __attribute__((noinline)) void unpack_thread(void)
     ONLY_IF(6, TENSIX(SHIFTXA, ))
 
     gpr_set(SPARE_GPR, cb_config(OUT)->address / CFG_L1_UNIT);
-    tensix_push(reg2flop_word(CFG_CONTEXT_BASE_ADDRESS, SPARE_GPR));
+    tensix_push(config_from_gpr_word(CFG_CONTEXT_BASE_ADDRESS, SPARE_GPR));
     UNLESS(7, TENSIX(NOP, ))
     TENSIX(UNPACR, .multi_context_mode = 1);
     ONLY_IF(8, TENSIX(NOP, ), mmio_read(TTSYNC_COPROCESSOR))

@@ -47,7 +47,8 @@ void fpu_issue(struct thread *thread, unsigned latency)
 static void check_rows_read(struct thread *thread, unsigned row, unsigned rows)
 {
     const struct dst_block *block = dst_block_of(thread->tensix, row);
-    if (block->undefined & dst_row_bits(row, rows) && fpu_setup(thread)->reads_undefined)
+    if (block->undefined & dst_row_bits(row, rows) &&
+        thread->setups[config_bank(thread)].fpu.reads_undefined)
         thread_fail(thread, TENSIX_UNSUPPORTED,
                     "reading an undefined row with Dst's zero flags disabled is not modelled");
     if (block->unwritten[0] | block->unwritten[1])
@@ -114,18 +115,34 @@ static void read_setups(struct thread *thread, struct setups *setups)
     forced->tf32 = forced->integers = forced->wide = false;
 }
 
-const struct fpu_setup *fpu_setup(struct thread *thread)
+const struct fpu_setup *fpu_setup_for(struct thread *thread, enum src_index src)
 {
     struct setups *setups = &thread->setups[config_bank(thread)];
     if (!config_hold_of(thread, TENSIX_FPU)->count)
         read_setups(thread, setups);
-    return CFG_GET(thread->config, THREAD_FP16A_FORCE) ? &setups->forced_fpu : &setups->fpu;
+    if (CFG_GET(thread->config, THREAD_FP16A_FORCE))
+        return &setups->forced_fpu;
+    if (!SRC_HAS_IMPLIED_FORMATS ||
+        CFG_GET(thread->config, CFG_NTH(THREAD_NO_IMPLIED_SRCA_FORMAT, src)))
+        return &setups->fpu;
+    enum data_format format = src_fpu_bank(thread->tensix, src)->format;
+    struct fpu_setup *implied = &setups->implied_fpu;
+    *implied = setups->fpu;
+    implied->kept[src] = bits_of(format);
+    implied->fp16 = !has_8_bit_exponent(format);
+    implied->tf32 = format == DATA_TF32;
+    return implied;
 }
 
-/* The hardware uses the row's number both as it is and as that of a 32-bit row. */
-static void zero_one_row(struct thread *thread, unsigned row)
+static void zero_one_row(struct thread *thread, struct isa_ZEROACC zero)
 {
     enum { QUARTER_ROWS = DST_ROWS / 4 };
+    unsigned row = (zero.imm10 + dst_math_offset(thread)) % DST_ROWS;
+    if (ZEROACC_KNOWS_HALVES) {
+        dst_undefine(thread, row, 1, zero.use_dst32b);
+        return;
+    }
+    /* The hardware uses the row's number both as it is and as that of a 32-bit row. */
     bool wide =
         config_sample(thread, CFG_FP32_ENABLED) || config_sample(thread, CFG_INT8_MATH_ENABLED);
     dst_undefine(thread, row, 1, wide);
@@ -136,22 +153,31 @@ static void zero_one_row(struct thread *thread, unsigned row)
     }
 }
 
+static void zero_face(struct thread *thread, struct isa_ZEROACC zero)
+{
+    unsigned face = zero.imm10, faces = (DST_ROWS >> zero.use_dst32b) / FACE_ROWS;
+    if (ZEROACC_KNOWS_HALVES && !config_sample(thread, CFG_ZEROACC_ABSOLUTE) &&
+        (zero.imm10 + dst_math_offset(thread)) % DST_ROWS >= faces / 2 * FACE_ROWS)
+        face += faces / 2;
+    if (face >= faces)
+        thread_fail(thread, TENSIX_DST_HAZARD, "hazard: those rows lie past the end of Dst");
+    face = ZEROACC_KNOWS_HALVES ? face % faces : (uint8_t)face;
+    if (face < faces)
+        dst_undefine(thread, face * FACE_ROWS, FACE_ROWS, zero.use_dst32b);
+}
+
 static const char *zero_dst(struct thread *thread)
 {
     struct isa_ZEROACC zero = ISA_DECODE(ZEROACC, thread->word);
     if (zero.revert)
         return thread_fail(thread, TENSIX_UNDEFINED, "reverting is undefined");
     fpu_issue(thread, 1);
-    unsigned face_row = (uint8_t)zero.imm10 * FACE_ROWS, rows = DST_ROWS >> zero.use_dst32b;
     switch (zero.mode) {
     case ZEROACC_ONE_ROW:
-        zero_one_row(thread, (zero.imm10 + dst_math_offset(thread)) % DST_ROWS);
+        zero_one_row(thread, zero);
         break;
     case ZEROACC_16_ROWS:
-        if (zero.imm10 * FACE_ROWS >= rows)
-            thread_fail(thread, TENSIX_DST_HAZARD, "hazard: those rows lie past the end of Dst");
-        if (face_row < rows)
-            dst_undefine(thread, face_row, FACE_ROWS, zero.use_dst32b);
+        zero_face(thread, zero);
         break;
     case ZEROACC_HALF:
         dst_undefine(thread, zero.imm10 % 2 * DST_HALF_ROWS, DST_HALF_ROWS, false);

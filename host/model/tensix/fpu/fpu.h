@@ -16,8 +16,14 @@ enum fpu_dst_use { FPU_READS_DST = 1, FPU_WRITES_DST = 2 };
 void fpu_issue_on_dst(struct thread *thread, unsigned latency, unsigned row, unsigned rows,
                       unsigned use);
 
-/* For a word that works by the configuration, before it issues. */
-const struct fpu_setup *fpu_setup(struct thread *thread);
+/* For a word that works by the configuration, before it issues. Where banks imply their format, it
+ * is that of `src`. */
+const struct fpu_setup *fpu_setup_for(struct thread *thread, enum src_index src);
+
+static inline const struct fpu_setup *fpu_setup(struct thread *thread)
+{
+    return fpu_setup_for(thread, SRCA);
+}
 
 static inline void fpu_step_counters(struct thread *thread, unsigned modifier)
 {

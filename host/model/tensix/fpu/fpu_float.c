@@ -149,8 +149,9 @@ LANEWISE void accumulate(struct target *target, unsigned row, const struct terms
         sum += shift_ties_up(second->value[i] * (1 << SUM_SHIFT), unit - b) &
                (int32_t)lane_mask(b > 0);
         sum = (int32_t)((uint32_t)sum << dropped);
-        misnormalized |= sum == -1;
-        uint32_t ieee = to_float(sum == -1 ? MISNORMALIZED : sum, exponent, bits, dither[i]);
+        bool goes_wrong = FPU_MISNORMALIZES && sum == -1;
+        misnormalized |= goes_wrong;
+        uint32_t ieee = to_float(goes_wrong ? MISNORMALIZED : sum, exponent, bits, dither[i]);
         high[i] = dst_encode_bf16(ieee >> 16);
         low[i] = ieee;
     }

@@ -17,6 +17,11 @@ static enum fpu_operation operation_of(uint32_t word)
     }
 }
 
+static struct src_bits operand_bits(const struct fpu_setup *setup, enum src_index src)
+{
+    return FPU_TRUNCATES_SRC ? setup->kept[src] : (struct src_bits){UINT16_MAX, SRC_LOW_BITS};
+}
+
 static void find_operands(struct thread *thread, struct calculation *job)
 {
     struct isa_ELWADD op = ISA_DECODE(ELWADD, thread->word);
@@ -29,10 +34,10 @@ static void find_operands(struct thread *thread, struct calculation *job)
     job->phase =
         (thread->rwc.fidelity + CFG_GET(thread->config, THREAD_FIDELITY_BASE_PHASE)) % PHASES;
     job->a = (struct operand){src_fpu_bank(thread->tensix, SRCA),
-                              thread->rwc.srca.value & -BLOCK_ROWS, job->setup->kept[SRCA]};
+                              thread->rwc.srca.value & -BLOCK_ROWS, operand_bits(job->setup, SRCA)};
     job->b = (struct operand){src_fpu_bank(thread->tensix, SRCB),
                               thread->rwc.srcb.value & (job->broadcasts_row ? -1 : -BLOCK_ROWS),
-                              job->setup->kept[SRCB]};
+                              operand_bits(job->setup, SRCB)};
 }
 
 static void issue(struct thread *thread, struct calculation *job)

@@ -38,10 +38,21 @@ static void narrow_exponents(row_bits *to, const row_bits *high, const row_bits 
 }
 
 /* MOVA2D is a MOVB2D from SrcA whose 8 rows are all different. */
+static struct isa_MOVB2D decode_move_to_dst(uint32_t word, unsigned *rows)
+{
+    struct isa_MOVB2D move = ISA_DECODE(MOVB2D, word);
+    if (ISA_IS(MOVB2D, word))
+        *rows = move.broadcast1_row_to8 ? LONG_MOVE_ROWS : move.move4_rows ? SHORT_MOVE_ROWS : 1;
+    else
+        *rows = ISA_DECODE(MOVA2D, word).move8_rows ? LONG_MOVE_ROWS : 1;
+    return move;
+}
+
 const char *fpu_move_to_dst(struct thread *thread)
 {
     struct tensix *tensix = thread->tensix;
-    struct isa_MOVB2D move = ISA_DECODE(MOVB2D, thread->word);
+    unsigned rows;
+    struct isa_MOVB2D move = decode_move_to_dst(thread->word, &rows);
     bool from_b = ISA_IS(MOVB2D, thread->word);
     const char *waits_for = fpu_await_banks(thread, ISA_IS(MOVA2D, thread->word), from_b);
     if (waits_for)
@@ -49,12 +60,11 @@ const char *fpu_move_to_dst(struct thread *thread)
     const struct src_bank *bank = src_fpu_bank(tensix, from_b ? SRCB : SRCA);
     if (src_in_doubt(thread, bank, true))
         return SRC_BANK_IN_DOUBT;
-    const struct fpu_setup *setup = fpu_setup(thread);
+    const struct fpu_setup *setup = fpu_setup_for(thread, from_b ? SRCB : SRCA);
     bool tf32 = setup->tf32, flush = setup->flushes;
+    if (!TF32_MOVES_TO_LOW_HALVES && tf32 && move.use_dst32_lo)
+        thread_fail(thread, TENSIX_ERRATUM, "erratum: TF32 is corrupted on its way to low halves");
 
-    unsigned rows = ISA_DECODE(MOVA2D, thread->word).move8_rows ? LONG_MOVE_ROWS
-                    : from_b && move.move4_rows                 ? SHORT_MOVE_ROWS
-                                                                : 1;
     unsigned from =
         (move.src_row + (from_b ? thread->rwc.srcb : thread->rwc.srca).value) % SRC_ROWS;
     if (!(from_b && move.broadcast1_row_to8))
@@ -108,6 +118,14 @@ static void read_row(uint16_t *high, uint16_t *low, const row_bits *row, bool lo
     }
 }
 
+static unsigned aligned_in_srca(struct thread *thread, unsigned row, unsigned rows)
+{
+    if (!MOVES_ALIGN_SRCA_ROWS && row % rows)
+        thread_fail(thread, TENSIX_SRC_HAZARD,
+                    "hazard: moves four rows to row %u of SrcA, which is no multiple of four", row);
+    return row & -rows;
+}
+
 const char *fpu_move_from_dst(struct thread *thread)
 {
     struct tensix *tensix = thread->tensix;
@@ -116,7 +134,7 @@ const char *fpu_move_from_dst(struct thread *thread)
     struct src_bank *bank = src_fpu_bank(tensix, to_b ? SRCB : SRCA);
     if (src_in_doubt(thread, bank, true))
         return SRC_BANK_IN_DOUBT;
-    const struct fpu_setup *setup = fpu_setup(thread);
+    const struct fpu_setup *setup = fpu_setup_for(thread, to_b ? SRCB : SRCA);
     bool tf32 = setup->tf32, wide = setup->wide;
     if (!wide && (tf32 || move.use_dst32_lo))
         return thread_fail(thread, TENSIX_UNDEFINED, "a 16-bit Dst has no low halves");
@@ -125,7 +143,7 @@ const char *fpu_move_from_dst(struct thread *thread)
     unsigned from =
         dst_physical_row(tensix, (move.dst_row + dst_math_offset(thread)) & -rows, wide);
     unsigned to = (move.src_row + (to_b ? thread->rwc.srcb : thread->rwc.srca).value) % SRC_ROWS;
-    to &= -rows;
+    to = to_b ? to & -rows : aligned_in_srca(thread, to, rows);
     fpu_issue_on_dst(thread, to_b ? TIME_FPU_MOVE : TIME_FPU_MOVE_TO_SRCA, from, rows,
                      FPU_READS_DST);
     src_check_settled(thread, bank);
@@ -152,14 +170,14 @@ const char *fpu_move_srcb_to_srca(struct thread *thread)
         thread_fail(thread, TENSIX_ERRATUM,
                     "erratum: may start three cycles after arithmetic, which makes the FPU lose "
                     "later writes to Dst");
-    const struct fpu_setup *setup = fpu_setup(thread);
+    const struct fpu_setup *setup = fpu_setup_for(thread, SRCB);
     fpu_issue(thread, TIME_FPU_MOVE);
     config_hold_until(thread, TENSIX_FPU, thread->now + TIME_FPU_MOVE);
     src_check_settled(thread, a);
     struct isa_MOVB2A move = ISA_DECODE(MOVB2A, thread->word);
     unsigned rows = move.move4_rows ? SHORT_MOVE_ROWS : 1;
     unsigned from = (move.srcb_row + thread->rwc.srcb.value) % SRC_ROWS & -rows;
-    unsigned to = (move.srca_row + thread->rwc.srca.value) % SRC_ROWS & -rows;
+    unsigned to = aligned_in_srca(thread, (move.srca_row + thread->rwc.srca.value) % SRC_ROWS, rows);
     const struct src_bank *b = src_fpu_bank(thread->tensix, SRCB);
     for (unsigned row = 0; row < rows; row++) {
         for (unsigned i = 0; i < DST_COLUMNS; i++) {
@@ -167,6 +185,13 @@ const char *fpu_move_srcb_to_srca(struct thread *thread)
             a->high[to + row][i] = high & kept & setup->kept[SRCB].high;
             a->low[to + row][i] = b->low[from + row][i] & kept & setup->kept[SRCB].low;
         }
+    }
+    /* An erratum. After a move of one row it only may happen. */
+    for (unsigned row = to + SHORT_MOVE_ROWS; MOVB2A_SPOILS_NEXT_ROWS && row < to + LONG_MOVE_ROWS &&
+                                              row / FACE_ROWS == to / FACE_ROWS;
+         row++) {
+        memset(a->high[row], 0, sizeof(row_bits));
+        memset(a->low[row], 0, sizeof(row_bits));
     }
     fpu_step_counters(thread, move.addr_mod);
     return NULL;

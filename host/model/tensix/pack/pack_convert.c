@@ -34,7 +34,7 @@ static bool converts_early(const struct pack_conversion *conversion)
         return wide || (raw && !conversion->is_unsigned);
     case DATA_FP16:
     case DATA_BFP8A:
-        return !wide;
+        return !wide || conversion->narrows_early;
     case DATA_FP8:
         return !wide && raw;
     default:
@@ -114,7 +114,14 @@ LANEWISE void read_floats(uint32_t *restrict values, const struct pack_input *in
     const unsigned bits = inner_bits(conversion);
     const uint32_t mask = mantissa_mask(bits), *dither = input->early_dither;
     const bool rounds = !conversion->raw && bits != FLOAT_MANTISSA_BITS;
-    if (!has_8_bit_exponent(conversion->inner)) {
+    if (conversion->narrows_early) {
+        FOR_LANES (i, count) {
+            uint32_t value = read_wide(high, low, i);
+            if (rounds && conversion->from_wide)
+                value = round_early(value, dither[i], bits, FLOAT_INFINITY);
+            values[i] = fp16_spread(fp16_narrow(value));
+        }
+    } else if (!has_8_bit_exponent(conversion->inner)) {
         FOR_LANES (i, count) {
             uint32_t value = fp16_spread(fp16_from_dst(high[i]));
             values[i] = rounds ? round_early(value, dither[i], bits, fp16_spread(FP16_LARGEST))

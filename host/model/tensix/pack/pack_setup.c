@@ -66,12 +66,15 @@ static void read_conversion(const struct reader *reader)
 {
     struct pack_conversion *conversion = &reader->setup->conversion;
     conversion->inner =
-        config_format(reader->thread, HOLDER_PACKER0 + reader->packer, CFG_DSTACC_FORMAT,
+        config_format(reader->thread, HOLDER_PACKER0 + reader->packer,
+                      PACK_READS_BY_ITS_IN_FORMAT ? CFG_PACKER_IN_FORMAT : CFG_DSTACC_FORMAT,
                       CFG_DSTACC_FORMAT_OVERRIDE, CFG_DSTACC_FORMAT_OVERRIDE_VALUE);
     conversion->out = setting(reader, CFG_PACKER_OUT_FORMAT);
     conversion->from_wide = shared_setting(reader, CFG_PACK_READ_32B_DATA);
     conversion->raw = shared_setting(reader, CFG_PACK_READ_RAW);
     conversion->rounds_to_10_bits = shared_setting(reader, CFG_PACK_ROUND_10B_MANT);
+    conversion->narrows_early =
+        PACK_NARROWS_EARLY && conversion->inner == DATA_FP16 && conversion->rounds_to_10_bits;
     if (conversion->inner == DATA_INT8) {
         conversion->is_unsigned = shared_setting(reader, CFG_PACK_READ_UNSIGNED);
         if (shared_setting(reader, CFG_PACK_DESCALE_ENABLE))
@@ -102,6 +105,8 @@ static const char *missing_feature(const struct reader *reader)
         return "compression";
     if (conversion->inner == DATA_INT8 && shared_setting(reader, CFG_PACK_DESCALE_BY_FACE))
         return "a shift that depends on the face";
+    if (HAS_FP8_E4M3 && conversion->out == DATA_FP8 && setting(reader, CFG_PACKER_FP8_E4M3))
+        return "FP8 with four bits of exponent";
     if (sampled && sampled != UINT16_MAX)
         return "downsampling";
     if (setting(reader, CFG_PACKER_DIS_SHARED_EXP))

@@ -1,84 +1,67 @@
-/* The packers: from Dst to L1. */
+#include "host/model/tensix/pack/packer.h"
+
 #include <limits.h>
 #include <string.h>
 
-#include "host/model/tensix/dst_order.h"
+enum { X_STRIDE_BITS = 0xf, L1_UNIT_ADDRESS_BITS = 0x1ffff };
 
-enum {
-    X_STRIDE_BITS = 0xf,
-    L1_UNIT_ADDRESS_BITS = 0x1ffff,
-    OUTPUT_COUNTER_UNIT = 16, /* the output counters move the address by multiples of 256 bytes */
-};
-
-/* One packer's share of a PACR. */
-struct pack {
-    struct thread *thread;
-    const struct isa_PACR *op;
-    unsigned index;
-    struct packer *packer;
-    const struct adc_channel *adc;
-    const struct pack_setup *setup;
-    const struct pack_conversion *conversion;
-    unsigned position, count; /* in Dst */
-    uint64_t start, end, done;
-};
-
-/* The address generators work while the thread is held, so these may change straight after. */
-static uint32_t address_setting(struct thread *thread, unsigned field, unsigned packer)
-{
-    return config_sample(thread, CFG_PACKER(field, packer));
-}
-
-static bool find_input(struct pack *pack)
+unsigned pack_input_position(const struct pack *pack)
 {
     struct thread *thread = pack->thread;
     const uint32_t *adc = pack->adc[0].value;
-    uint32_t last = pack->adc[1].value[ADC_X];
-    if (pack->op->flush)
-        return true;
-    if (last < adc[ADC_X] || last - adc[ADC_X] >= DST_ROWS * DST_COLUMNS)
-        return thread_fail(thread, TENSIX_UNDEFINED,
-                           "its X counters span nothing, or more than Dst");
-    pack->count = last - adc[ADC_X] + 1;
-
     uint32_t bytes = config_sample(thread, CFG_PACK_IN_BASE) +
                      adc[ADC_X] * (config_sample(thread, CFG_PACK_IN_XSTRIDE) & X_STRIDE_BITS) +
                      adc[ADC_Y] * config_sample(thread, CFG_PACK_IN_YSTRIDE) +
                      adc[ADC_Z] * config_sample(thread, CFG_PACK_IN_ZSTRIDE) +
                      adc[ADC_W] * config_sample(thread, CFG_PACK_IN_WSTRIDE);
     /* Only X itself addresses finer than 16 bytes. */
-    unsigned per_unit = CFG_L1_UNIT / format_bytes(pack->conversion->inner);
-    pack->position =
-        bytes / CFG_L1_UNIT * per_unit + (adc[ADC_X] & (per_unit - 1)) +
-        config_sample(thread, CFG_NTH(CFG_PACK_DEST_OFFSET, pack->index)) * DST_COLUMNS;
-    if (is_bfp(pack->conversion->out) && (pack->position | pack->count) % DST_COLUMNS)
-        return thread_fail(thread, TENSIX_UNSUPPORTED, "part of a row as BFP is not modelled");
-    return true;
+    unsigned per_unit = CFG_L1_UNIT / format_bytes(pack->setup->conversion.inner);
+    return bytes / CFG_L1_UNIT * per_unit + (adc[ADC_X] & (per_unit - 1)) +
+           config_sample(thread, CFG_NTH(CFG_PACK_DEST_OFFSET, pack->index)) * DST_COLUMNS;
 }
 
-static uint32_t own_address(struct thread *thread, unsigned packer)
+uint32_t pack_configured_address(struct thread *thread, unsigned packer)
 {
-    return address_setting(thread, CFG_PACKER_L1_DEST_ADDR, packer) +
-           !address_setting(thread, CFG_PACKER_SUB_L1_TILE_HEADER_SIZE, packer);
+    return config_sample(thread, CFG_PACKER(CFG_PACKER_L1_DEST_ADDR, packer)) +
+           !config_sample(thread, CFG_PACKER(CFG_PACKER_SUB_L1_TILE_HEADER_SIZE, packer));
 }
 
-static void open_output(const struct pack *pack)
+uint32_t pack_counted_offset(const struct pack *pack)
 {
     struct thread *thread = pack->thread;
     const uint32_t *adc = pack->adc[1].value;
-    uint32_t units = own_address(thread, pack->index);
-    if (pack->index && address_setting(thread, CFG_PACKER_OTHERS_RELATIVE, 0))
-        units += own_address(thread, 0);
-    units += (config_sample(thread, CFG_PACK_OUT_BASE) +
-              adc[ADC_Y] * config_sample(thread, CFG_PACK_OUT_YSTRIDE) +
-              adc[ADC_Z] * config_sample(thread, CFG_PACK_OUT_ZSTRIDE) +
-              adc[ADC_W] * config_sample(thread, CFG_PACK_OUT_WSTRIDE)) &
-             -OUTPUT_COUNTER_UNIT;
+    return config_sample(thread, CFG_PACK_OUT_BASE) +
+           adc[ADC_Y] * config_sample(thread, CFG_PACK_OUT_YSTRIDE) +
+           adc[ADC_Z] * config_sample(thread, CFG_PACK_OUT_ZSTRIDE) +
+           adc[ADC_W] * config_sample(thread, CFG_PACK_OUT_WSTRIDE);
+}
+
+void pack_open(const struct pack *pack, uint32_t units)
+{
+    pack->packer->opened_at = units;
     pack->packer->exponent_address = (units & L1_UNIT_ADDRESS_BITS) * CFG_L1_UNIT;
-    if (format_bytes(pack->conversion->out) == 1) /* also FP8 and INT8, which have no exponents */
-        units += address_setting(thread, CFG_PACKER_EXP_SECTION_SIZE, pack->index);
+    /* Also FP8 and INT8, which have no exponents. */
+    if (format_bytes(pack->setup->conversion.out) == 1)
+        units += config_sample(pack->thread, CFG_PACKER(CFG_PACKER_EXP_SECTION_SIZE, pack->index));
     pack->packer->data_address = (units & L1_UNIT_ADDRESS_BITS) * CFG_L1_UNIT;
     pack->packer->open = true;
+}
+
+void pack_book(struct pack *pack, unsigned position, uint64_t cycles, bool closes)
+{
+    struct tensix *tensix = pack->thread->tensix;
+    pack->start = pack->thread->now;
+    pack->end = pack->start + TIME_PACK_GAP + cycles;
+    if (!pack->writes_zeros) {
+        unsigned row =
+            dst_physical_row(tensix, position / DST_COLUMNS, pack->setup->conversion.from_wide);
+        pack->start = dst_readable(tensix, pack->start, row);
+        pack->end =
+            dst_half_share(tensix, TENSIX_PACKERS, row, pack->start, TIME_PACK_GAP + cycles);
+    }
+    pack->packer->free = pack->end + (closes ? TIME_PACK_CLOSE : 0);
+    pack->done = pack->packer->free + TIME_PACK_DRAIN;
+    config_hold_until(pack->thread, HOLDER_PACKER0 + pack->index, pack->done);
 }
 
 /* Takes the next `size` bytes of an output stream. NULL after a fault. */
@@ -88,20 +71,6 @@ static uint8_t *extend(const struct pack *pack, uint32_t *address, unsigned size
         .address = *address, .size = size, .write = true, .start = pack->start, .end = pack->done};
     *address += size;
     return thread_l1(pack->thread, &access);
-}
-
-/* The count of rows wraps at the end of a plane. With no rows given, a plane has 256. */
-static void find_masked(bool *masked, const struct pack *pack, unsigned column, unsigned count)
-{
-    const struct pack_setup *setup = pack->setup;
-    unsigned plane_rows = setup->plane_rows ?: UINT8_MAX + 1;
-    for (unsigned i = 0; i < count; i++) {
-        unsigned rows = (pack->packer->values_read + i) / DST_COLUMNS;
-        unsigned row = setup->counts_faces_first ? rows / plane_rows : rows % plane_rows;
-        unsigned face = setup->counts_faces_first ? rows % plane_rows : rows / plane_rows;
-        const uint16_t *masks = setup->edge_masks[setup->row_sets[face % EDGE_MASK_FACES]];
-        masked[i] = !(masks[row % EDGE_MASK_ROWS] >> (column + i) % DST_COLUMNS & 1);
-    }
 }
 
 static void check_rows_read(const struct pack *pack, unsigned row, const struct pack_input *input)
@@ -127,7 +96,7 @@ static struct pack_input read_dst(const struct pack *pack, unsigned position, un
 {
     static const uint16_t zeros[PACK_RUN];
     struct tensix *tensix = pack->thread->tensix;
-    bool wide = pack->conversion->from_wide;
+    bool wide = pack->setup->conversion.from_wide;
     unsigned row = dst_physical_row(tensix, position / DST_COLUMNS, wide);
     unsigned run = dst_block_of(tensix, row)->undefined ? DST_COLUMNS : PACK_RUN;
     struct pack_input input = {
@@ -138,14 +107,15 @@ static struct pack_input read_dst(const struct pack *pack, unsigned position, un
         .early_dither = dither_draw(&tensix->dither, 0, pack->setup->rounds_early_at_random),
         .bfp_dither = dither_draw(&tensix->dither, 1, pack->setup->rounds_bfp_at_random),
     };
-    if (pack->op->zero_write)
+    if (pack->writes_zeros)
         return input;
     if (!dst_is_undefined(tensix, row)) {
         input.high = (const uint16_t *)&tensix->dst + row * DST_COLUMNS + input.column;
         input.low = wide ? input.high + DST_LOW_HALF_ROWS * DST_COLUMNS : zeros;
     }
     if (pack->setup->masks_edges) {
-        find_masked(masked, pack, input.column, input.count);
+        for (unsigned i = 0; i < input.count; i++)
+            masked[i] = !(pack_edge_mask(pack, i) >> (input.column + i) % DST_COLUMNS & 1);
         input.masked = masked;
     }
     pack->packer->values_read += input.count;
@@ -153,17 +123,22 @@ static struct pack_input read_dst(const struct pack *pack, unsigned position, un
     return input;
 }
 
-static void transfer(const struct pack *pack)
+void pack_transfer(const struct pack *pack, unsigned position, unsigned count)
 {
-    const struct pack_conversion *conversion = pack->conversion;
+    const struct pack_conversion *conversion = &pack->setup->conversion;
     unsigned bits = format_bits(conversion->out);
-    uint8_t *bytes = extend(pack, &pack->packer->data_address, pack->count * bits / CHAR_BIT);
+    if (is_bfp(conversion->out) && (position | count) % DST_COLUMNS) {
+        thread_fail(pack->thread, TENSIX_UNSUPPORTED, "part of a row as BFP is not modelled");
+        return;
+    }
+    pack->packer->values_written += count;
+    uint8_t *bytes = extend(pack, &pack->packer->data_address, count * bits / CHAR_BIT);
     uint8_t *exponents = NULL;
     if (is_bfp(conversion->out))
-        exponents = extend(pack, &pack->packer->exponent_address, pack->count / DST_COLUMNS);
-    for (unsigned i = 0; i < pack->count && !pack->thread->tensix->faulted;) {
+        exponents = extend(pack, &pack->packer->exponent_address, count / DST_COLUMNS);
+    for (unsigned i = 0; i < count && !pack->thread->tensix->faulted;) {
         bool masked[PACK_RUN];
-        struct pack_input input = read_dst(pack, pack->position + i, pack->count - i, masked);
+        struct pack_input input = read_dst(pack, position + i, count - i, masked);
         uint8_t *to = bytes + i * bits / CHAR_BIT, addends[PACK_RUN * sizeof(uint32_t)];
         pack_convert(pack->setup->accumulates ? addends : to,
                      exponents ? exponents + i / DST_COLUMNS : NULL, &input, conversion);
@@ -177,58 +152,20 @@ static void transfer(const struct pack *pack)
 static void close_stream(const struct pack *pack, uint32_t *address)
 {
     static const uint8_t zeros[CFG_L1_UNIT];
+    enum data_format out = pack->setup->conversion.out;
     unsigned padding = -*address % CFG_L1_UNIT;
     uint8_t *bytes = padding ? extend(pack, address, padding) : NULL;
     if (bytes && pack->setup->accumulates)
-        pack_accumulate(bytes, zeros, padding & -format_bytes(pack->conversion->out),
-                        pack->conversion->out);
+        pack_accumulate(bytes, zeros, padding & -format_bytes(out), out);
     else if (bytes)
         memset(bytes, 0, padding);
 }
 
-/* Reading Dst or writing L1, whichever takes longer. */
-static uint64_t transfer_cycles(const struct pack *pack)
+void pack_close(const struct pack *pack)
 {
-    unsigned read = pack->count * format_bytes(pack->conversion->inner);
-    unsigned written = pack->count * format_bytes(pack->conversion->out);
-    return later(divide_up(read, PACK_BYTES_A_CYCLE),
-                 divide_up(written, PACK_BYTES_A_CYCLE) *
-                     (pack->setup->accumulates ? TIME_L1_ACCUMULATE : 1));
-}
-
-static void run(struct pack *pack)
-{
-    pack->setup = pack_setup(pack->thread, pack->index);
-    if (!pack->setup)
-        return;
-    pack->conversion = &pack->setup->conversion;
-    if (!find_input(pack))
-        return;
-    bool closes = pack->op->last || pack->op->flush;
-    struct tensix *tensix = pack->thread->tensix;
-    uint64_t cycles = transfer_cycles(pack);
-    pack->start = pack->thread->now;
-    pack->end = pack->start + TIME_PACK_GAP + cycles;
-    if (pack->count && !pack->op->zero_write) {
-        unsigned row =
-            dst_physical_row(tensix, pack->position / DST_COLUMNS, pack->conversion->from_wide);
-        pack->start = dst_readable(tensix, pack->start, row);
-        pack->end =
-            dst_half_share(tensix, TENSIX_PACKERS, row, pack->start, TIME_PACK_GAP + cycles);
-    }
-    pack->packer->free = pack->end + (closes ? TIME_PACK_CLOSE : 0);
-    pack->done = pack->packer->free + TIME_PACK_DRAIN;
-    config_hold_until(pack->thread, HOLDER_PACKER0 + pack->index, pack->done);
-
-    if (!pack->packer->open)
-        open_output(pack);
-    transfer(pack);
-    if (closes) {
-        close_stream(pack, &pack->packer->data_address);
-        close_stream(pack, &pack->packer->exponent_address);
-        pack->packer->open = false;
-        pack->packer->values_read = 0;
-    }
+    close_stream(pack, &pack->packer->data_address);
+    close_stream(pack, &pack->packer->exponent_address);
+    *pack->packer = (struct packer){.free = pack->packer->free};
 }
 
 static void step_channel(struct adc_channel *channel, bool y_clear, bool y_to_mark, unsigned y_step,
@@ -246,8 +183,9 @@ static void step_channel(struct adc_channel *channel, bool y_clear, bool y_to_ma
         adc_add(channel, ADC_Z, z_step);
 }
 
-static void step_counters(struct adc_channel *channels, uint16_t modifier)
+void pack_step_counters(const struct thread *thread, struct adc_channel *channels, unsigned addr_mod)
 {
+    uint16_t modifier = thread->config[CFG_WORD(THREAD_PACK_MOD_YSRC_INCR) + addr_mod];
     step_channel(&channels[0], CFG_VALUE(modifier, THREAD_PACK_MOD_YSRC_CLEAR),
                  CFG_VALUE(modifier, THREAD_PACK_MOD_YSRC_CR),
                  CFG_VALUE(modifier, THREAD_PACK_MOD_YSRC_INCR),
@@ -258,56 +196,4 @@ static void step_counters(struct adc_channel *channels, uint16_t modifier)
                  CFG_VALUE(modifier, THREAD_PACK_MOD_YDST_INCR),
                  CFG_VALUE(modifier, THREAD_PACK_MOD_ZDST_CLEAR),
                  CFG_VALUE(modifier, THREAD_PACK_MOD_ZDST_INCR));
-}
-
-static bool is_valid_mask(unsigned mask)
-{
-    enum { FIRST_PAIR = 0x3, SECOND_PAIR = 0xc };
-    return !(mask & (mask - 1)) || mask == FIRST_PAIR || mask == SECOND_PAIR || mask == ALL_PACKERS;
-}
-
-const char *packer_execute(struct thread *thread)
-{
-    struct tensix *tensix = thread->tensix;
-    struct isa_PACR op = ISA_DECODE(PACR, thread->word);
-    unsigned mask = op.packer_mask ?: 1;
-    if (!ISA_IS(PACR, thread->word) || !is_valid_mask(mask))
-        return thread_fail(thread, TENSIX_UNDEFINED, "this choice of packers is undefined");
-
-    if (mask & 1)
-        sync_check_packer0(thread);
-
-    /* A packer takes a word when it is through with the one before. */
-    uint64_t was_free = 0;
-    for (unsigned i = 0; i < PACKER_COUNT; i++) {
-        was_free = later(was_free, tensix->packers[i].free);
-        if (mask >> i & 1)
-            thread->now = later(thread->now, tensix->packers[i].free);
-    }
-
-    uint64_t free = 0;
-    bool counters_used[TENSIX_THREADS] = {false};
-    for (unsigned i = 0; i < PACKER_COUNT; i++) {
-        if (!(mask >> i & 1))
-            continue;
-        unsigned owner =
-            op.ovrd_thread_id
-                ? address_setting(thread, CFG_PACKER_ADDR_CNT_CONTEXT, i) % TENSIX_THREADS
-                : thread->index;
-        counters_used[owner] = true;
-        run(&(struct pack){.thread = thread,
-                           .op = &op,
-                           .index = i,
-                           .packer = &tensix->packers[i],
-                           .adc = tensix->threads[owner].adc[ADC_PACKERS]});
-        free = later(free, tensix->packers[i].free);
-    }
-    uint16_t modifier = thread->config[CFG_WORD(THREAD_PACK_MOD_YSRC_INCR) + op.addr_mod];
-    for (unsigned owner = 0; owner < TENSIX_THREADS; owner++)
-        if (counters_used[owner])
-            step_counters(tensix->threads[owner].adc[ADC_PACKERS], modifier);
-    /* They count as one unit, busy while any is. */
-    uint64_t start = later(thread->now, was_free);
-    unit_occupy(thread, TENSIX_PACKERS, start, later(start, free), free + TIME_PACK_DRAIN);
-    return NULL;
 }

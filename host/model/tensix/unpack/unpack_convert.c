@@ -64,13 +64,17 @@ LANEWISE const uint8_t *as_bytes(uint8_t *restrict room, const uint8_t *bytes, u
 
 /* Returns the bits by which an exponent has left its range. */
 LANEWISE uint32_t widen_row_to_fp16(uint16_t *restrict fp16, const uint8_t *restrict bytes,
-                                    uint32_t shared)
+                                    uint32_t shared, const struct unpack_conversion *conversion)
 {
+    const uint8_t most = BFP8_SIGN - (1u << (8 - format_bits(conversion->in)));
+    const uint16_t largest = conversion->largest;
     uint32_t excess = 0;
     FOR_LANES (i, DST_COLUMNS) {
         uint32_t value = widen_bfp8(bytes[i], shared);
         excess |= float_exponent(value) & ~FP16_MAX_EXPONENT & lane_mask(bytes[i] != BFP8_SIGN);
-        fp16[i] = fp16_gather(value);
+        bool saturates = bytes[i] == BFP8_SIGN ||
+                         (shared == FP16_MAX_EXPONENT && (bytes[i] & ~BFP8_SIGN) == most);
+        fp16[i] = largest && saturates ? (bytes[i] & BFP8_SIGN) << 8 | largest : fp16_gather(value);
     }
     return excess;
 }
@@ -89,7 +93,7 @@ LANEWISE uint16_t read_as_fp16(const uint8_t *bytes, size_t i,
         memcpy(&fp16, bytes + i * sizeof fp16, sizeof fp16);
         return fp16;
     case DATA_FP8:
-        return bytes[i] << 8;
+        return bytes[i] << 8 | ((bytes[i] | BFP8_SIGN) == UINT8_MAX ? conversion->largest : 0);
     default:
         fp16 = conversion->is_unsigned ? bytes[i] : bytes[i] & ~BFP8_SIGN;
         return (bytes[i] - fp16) << 8 | (fp16 ? INT8_EXPONENT << FP16_MANTISSA_BITS : 0) | fp16;
@@ -106,7 +110,7 @@ LANEWISE bool convert_to_fp16(row_bits *high, row_bits *low, const struct l1_row
         row_bits fp16;
         if (is_bfp(conversion->in))
             excess |= widen_row_to_fp16(fp16, as_bytes(room, bytes, format_bits(conversion->in)),
-                                        from->exponents[row * from->exponent_stride]);
+                                        from->exponents[row * from->exponent_stride], conversion);
         else
             for (size_t i = 0; i < DST_COLUMNS; i++)
                 fp16[i] = read_as_fp16(bytes, i, conversion);

@@ -3,7 +3,7 @@
 
 #include "host/model/tensix/registers.h"
 
-enum { UNPACKER1_CONTEXTS = 2 };
+enum { UNPACKER1_CONTEXTS = 2, FAST_BURST_LOG2 = 6 };
 
 struct reader {
     struct thread *thread;
@@ -30,6 +30,30 @@ static uint32_t output_setting(const struct reader *reader, unsigned field0, uns
                        reader->src == SRCA ? field0 : field1);
 }
 
+static void read_speed(const struct reader *reader)
+{
+    enum { UNPACK_128_BYTES_A_CYCLE = UNPACK_64_BYTES_A_CYCLE + 1 };
+    struct unpack_setup *setup = reader->setup;
+    unsigned bits = format_bits(setup->conversion.in);
+    unsigned throttle = setting(reader, CFG_UNPACKER_THROTTLE_MODE);
+    bool takes_fastest = UNPACK_PICKS_ITS_SPEED && (bits == CHAR_BIT || bits == 2);
+    if (UNPACK_PICKS_ITS_SPEED &&
+        !config_hold(reader->thread, setup->holder, CFG_UNPACKERS_THROTTLED))
+        throttle = takes_fastest ? UNPACK_128_BYTES_A_CYCLE : UNPACK_64_BYTES_A_CYCLE;
+    if (throttle > UNPACK_64_BYTES_A_CYCLE && !takes_fastest)
+        thread_fail(reader->thread, TENSIX_UNDEFINED, "there is no such throttle mode");
+    if (setup->tileize)
+        throttle = UNPACK_64_BYTES_A_CYCLE;
+    else if (bits == 2)
+        throttle = UNPACK_16_BYTES_A_CYCLE;
+    else if (bits == 4 && setup->conversion.to_dst)
+        throttle = earlier(throttle, UNPACK_32_BYTES_A_CYCLE);
+    setup->burst_log2 = __builtin_ctz(CFG_L1_UNIT) + throttle;
+    /* Values of 16 bits and more come as fast as the chip can fetch. */
+    if (throttle == UNPACK_64_BYTES_A_CYCLE && bits > CHAR_BIT)
+        setup->burst_log2 = __builtin_ctz(UNPACK_BYTES_A_CYCLE);
+}
+
 static void read_modes(const struct reader *reader)
 {
     struct unpack_setup *setup = reader->setup;
@@ -50,17 +74,12 @@ static void read_modes(const struct reader *reader)
     setup->tileize = setting(reader, CFG_UNPACKER_TILEIZE_MODE);
     setup->steps_faces = setting(reader, CFG_UNPACKER_SRC_REG_SET_UPDATE);
     setup->contexts = 1u << setting(reader, CFG_UNPACKER_CONTEXT_COUNT);
-    unsigned throttle = setting(reader, CFG_UNPACKER_THROTTLE_MODE);
-    if (throttle > UNPACK_64_BYTES_A_CYCLE)
-        thread_fail(reader->thread, TENSIX_UNDEFINED, "there is no such throttle mode");
+    read_speed(reader);
     unsigned bits = format_bits(conversion->in);
-    if (setup->tileize)
-        throttle = UNPACK_64_BYTES_A_CYCLE;
-    else if (bits == 2)
-        throttle = UNPACK_16_BYTES_A_CYCLE;
-    else if (bits == 4 && conversion->to_dst)
-        throttle = earlier(throttle, UNPACK_32_BYTES_A_CYCLE);
-    setup->burst_log2 = __builtin_ctz(CFG_L1_UNIT) + throttle;
+    if (UNPACK_SATURATES_TO_FP16)
+        conversion->largest = bits == 4 && setup->burst_log2 == FAST_BURST_LOG2
+                                  ? FP16_LARGEST & ~INT8_MAX
+                                  : FP16_LARGEST;
     /* Some of Tenstorrent's kernels give BFP8 as the output of BFP4, and get what they meant. */
     if (bits < CHAR_BIT &&
         conversion->out == (has_8_bit_exponent(conversion->in) ? DATA_BFP8 : DATA_BFP8A)) {
@@ -98,6 +117,8 @@ static void read_input(const struct reader *reader)
     setup->header_units = 1 + setting(reader, CFG_TILE_DIGEST_SIZE);
     if (is_bfp(setup->conversion.in))
         read_exponents(reader);
+    setup->run_rows =
+        setup->tileize && format_bytes(setup->conversion.in) > 1 ? UNPACK_STRIDE_ROWS : 1;
     setup->stride = setup->tileize ? setting(reader, CFG_UNPACKER_ROW_STRIDE) * CFG_L1_UNIT
                                    : DST_COLUMNS * format_bits(setup->conversion.in) / CHAR_BIT;
 }
@@ -130,6 +151,8 @@ static void check(const struct reader *reader)
         thread_fail(thread, TENSIX_UNSUPPORTED, "shifting columns is not modelled");
     if (setting(reader, CFG_UNPACKER_UPSAMPLE_RATE) || setting(reader, CFG_UNPACKER_FIFO_SIZE))
         thread_fail(thread, TENSIX_UNSUPPORTED, "upsampling and wrapping are not modelled");
+    if (HAS_FP8_E4M3 && conversion->in == DATA_FP8 && setting(reader, CFG_UNPACKER_FP8_E4M3))
+        thread_fail(thread, TENSIX_UNSUPPORTED, "FP8 with four bits of exponent is not modelled");
     if (setup->tileize && format_bits(conversion->in) < CHAR_BIT)
         thread_fail(thread, TENSIX_UNDEFINED, "rows of BFP4 or BFP2 cannot have a stride");
     if (conversion->to_dst && setup->transpose)

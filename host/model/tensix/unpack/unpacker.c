@@ -40,6 +40,21 @@ static uint64_t size_of(const struct unpack *unpack, uint64_t values)
     return divide_up(values * format_bits(unpack->setup->conversion.in), CHAR_BIT);
 }
 
+static unsigned run_rows(const struct unpack *unpack)
+{
+    return UNPACK_STRIDE_ROWS > 1 ? unpack->setup->run_rows : 1;
+}
+
+static unsigned run_bytes(const struct unpack *unpack)
+{
+    return size_of(unpack, DST_COLUMNS) * run_rows(unpack);
+}
+
+static unsigned runs(const struct unpack *unpack)
+{
+    return (unpack->rows + run_rows(unpack) - 1) / run_rows(unpack);
+}
+
 static bool choose_context(struct unpack *unpack)
 {
     struct thread *thread = unpack->thread;
@@ -118,18 +133,22 @@ static bool find_input(struct unpack *unpack)
 static bool check_src_rows(struct unpack *unpack)
 {
     enum { MOST_BURST_ROWS = 8 };
+    bool wraps = UNPACK_WRAPS_IN_SRCA && unpack->src == SRCA;
+    if (wraps)
+        unpack->row %= SRC_ROWS;
     /* tt-llk follows each unpack to Dst with such a row, which nothing reads. */
     if (unpack->row >= SRC_ROWS && unpack->rows == 1 && unpack->op.all_datums_are_zero) {
         thread_fail(unpack->thread, TENSIX_SRC_HAZARD,
                     "hazard: writes a row of zeros past the last row of its bank");
         unpack->row %= SRC_ROWS;
     }
-    if (unpack->row + unpack->rows > SRC_ROWS)
+    if ((wraps ? 0 : unpack->row) + unpack->rows > SRC_ROWS)
         return undefined(unpack, "writes past the last row of its bank");
-    if (unpack->src == SRCB || unpack->row % FACE_ROWS + unpack->rows <= FACE_ROWS ||
-        unpack->row % MOST_BURST_ROWS == 0)
+    if (unpack->src == SRCB || unpack->row % FACE_ROWS + unpack->rows <= FACE_ROWS)
         return true;
-    if (size_of(unpack, unpack->row * DST_COLUMNS) % (1u << unpack->setup->burst_log2))
+    if ((unpack->row % MOST_BURST_ROWS &&
+         size_of(unpack, unpack->row * DST_COLUMNS) % (1u << unpack->setup->burst_log2)) ||
+        (UNPACK_BURSTS_FOLLOW_L1 && unpack->address % CFG_L1_UNIT))
         thread_fail(unpack->thread, TENSIX_SRC_HAZARD,
                     "hazard: starts inside a burst of rows and runs into the next face, so that "
                     "SrcA may drop some");
@@ -168,10 +187,10 @@ static uint64_t fetch_cycles(const struct unpack *unpack)
     enum { BANK_SPAN = L1_BANKS * CFG_L1_UNIT };
     uint64_t bytes = unpack->address % CFG_L1_UNIT + size_of(unpack, unpack->count);
     uint64_t cycles = divide_up(bytes, 1ull << unpack->setup->burst_log2);
-    /* Rows that fall on the same banks of L1 cannot be read together. */
+    /* Runs that fall on the same banks of L1 cannot be read together. */
     unsigned distance = unpack->setup->stride % BANK_SPAN;
-    bool collide = earlier(distance, BANK_SPAN - distance) < size_of(unpack, DST_COLUMNS);
-    return collide ? later(cycles, unpack->rows) : cycles;
+    bool collide = earlier(distance, BANK_SPAN - distance) < run_bytes(unpack);
+    return collide ? later(cycles, runs(unpack)) : cycles;
 }
 
 /*
@@ -223,7 +242,8 @@ static uint64_t occupy(struct thread *thread, enum src_index src, uint64_t start
     return end + TIME_UNPACK_DRAIN;
 }
 
-static bool fetch(struct unpack *unpack)
+/* `room` is for runs of several rows, which are put side by side. */
+static bool fetch(struct unpack *unpack, uint8_t room[X_RANGE_BYTES])
 {
     static const uint8_t zeros[DST_COLUMNS * sizeof(uint32_t)];
     const struct unpack_conversion *conversion = &unpack->setup->conversion;
@@ -236,15 +256,21 @@ static bool fetch(struct unpack *unpack)
                     conversion->in, conversion->out, conversion->to_dst ? "Dst" : "SrcA or SrcB");
         return false;
     }
-    unsigned row_bytes = size_of(unpack, DST_COLUMNS), stride = unpack->setup->stride;
-    bool has_gaps = stride != row_bytes && unpack->rows > 1;
+    unsigned run = run_bytes(unpack), stride = unpack->setup->stride;
+    bool has_gaps = stride != run && runs(unpack) > 1;
     struct l1_access access = {.address = unpack->address,
-                               .size = has_gaps ? row_bytes : size_of(unpack, unpack->count),
-                               .rows = has_gaps ? unpack->rows : 1,
+                               .size = has_gaps ? run : size_of(unpack, unpack->count),
+                               .rows = has_gaps ? runs(unpack) : 1,
                                .stride = stride,
                                .start = unpack->start,
                                .end = unpack->end};
     const uint8_t *bytes = thread_l1(unpack->thread, &access);
+    if (run_rows(unpack) > 1) {
+        for (size_t i = 0; bytes && has_gaps && i < access.rows; i++)
+            memcpy(room + i * run, bytes + i * stride, run);
+        bytes = has_gaps ? room : bytes;
+        stride = size_of(unpack, DST_COLUMNS);
+    }
     unpack->input = (struct l1_rows){bytes, &unpack->setup->forced_exponent, stride, 0};
     if (is_bfp(unpack->setup->conversion.in) && !unpack->setup->forces_exponent) {
         access.address = unpack->exponent_address;
@@ -300,6 +326,9 @@ static void write_dst(const struct unpack *unpack)
             thread_fail(unpack->thread, TENSIX_DST_HAZARD,
                         "hazard: writes only part of Dst row %u, which ZEROACC left undefined",
                         row + rows - 1);
+        if (dst_block_of(tensix, row)->undefined)
+            dst_check_marking(unpack->thread, DST_DEFINING,
+                              (struct interval){unpack->start + TIME_UNPACK_DRAIN, unpack->done});
         dst_order_write(unpack->thread, TENSIX_UNPACKER0, row, unpack->start, unpack->done);
         dst_define(tensix, row, rows);
         convert(unpack, i, rows, dst + row, wide ? dst + row + DST_LOW_HALF_ROWS : unused);
@@ -311,14 +340,18 @@ static void write_src(const struct unpack *unpack)
     struct src_bank *bank = src_unpacker_bank(unpack->thread->tensix, unpack->src);
     bank->unpacked_into = true;
     bank->unpacked = unpack->done;
+    bank->format = unpack->setup->conversion.out;
     if (!unpack->setup->transpose) {
-        convert(unpack, 0, unpack->rows, bank->high + unpack->row, bank->low + unpack->row);
+        unsigned fit = earlier(unpack->rows, SRC_ROWS - unpack->row);
+        convert(unpack, 0, fit, bank->high + unpack->row, bank->low + unpack->row);
+        if (fit < unpack->rows)
+            convert(unpack, fit, unpack->rows - fit, bank->high, bank->low);
         return;
     }
     row_bits high[SRC_ROWS], low[SRC_ROWS];
     convert(unpack, 0, unpack->rows, high, low);
     for (unsigned i = 0; i < unpack->count; i++) {
-        unsigned row = unpack->row + i / DST_COLUMNS, column = row % FACE_ROWS;
+        unsigned row = (unpack->row + i / DST_COLUMNS) % SRC_ROWS, column = row % FACE_ROWS;
         row += i % DST_COLUMNS - column;
         bank->high[row][column] = high[i / DST_COLUMNS][i % DST_COLUMNS];
         bank->low[row][column] = low[i / DST_COLUMNS][i % DST_COLUMNS];
@@ -379,7 +412,8 @@ static const char *unpack_values(struct thread *thread, enum src_index src)
     unpack.end = share_l1(&unpack, unpack.end);
     unpack.done = occupy(thread, src, unpack.start - TIME_UNPACK_GAP, unpack.end);
     config_hold_until(thread, unpack.setup->holder, unpack.done);
-    if (!fetch(&unpack))
+    uint8_t room[X_RANGE_BYTES];
+    if (!fetch(&unpack, room))
         return NULL;
     if (unpack.setup->conversion.to_dst)
         write_dst(&unpack);
@@ -393,12 +427,13 @@ static const char *unpack_nothing(struct thread *thread, enum src_index src)
 {
     struct tensix *tensix = thread->tensix;
     unsigned mode = ISA_DECODE(UNPACR_NOP, thread->word).mode;
-    bool fills =
-        (mode & ~(UNPACR_NOP_NEGATIVE_INF | UNPACR_NOP_WAIT_LIKE_UNPACR)) == UNPACR_NOP_ZEROSRC;
-    if (!fills && mode != UNPACR_NOP_NOTHING && mode != UNPACR_NOP_SETDVALID)
+    bool fills = (mode & ~UNPACR_NOP_OPTIONS) == UNPACR_NOP_ZEROSRC;
+    bool hands_over = UNPACR_NOP_HANDS_OVER(mode);
+    if (!fills && mode != UNPACR_NOP_NOTHING && !(hands_over && UNPACR_NOP_HANDS_OVER_ALONE))
         return thread_fail(thread, TENSIX_UNSUPPORTED, "this mode is not modelled");
     struct src_bank *bank = src_unpacker_bank(tensix, src);
-    if (mode == UNPACR_NOP_SETDVALID && src_in_doubt(thread, bank, false))
+    if (hands_over && !(fills && mode & UNPACR_NOP_WAIT_LIKE_UNPACR) &&
+        src_in_doubt(thread, bank, false))
         return SRC_BANK_IN_DOUBT;
     uint64_t owned = 0;
     if (fills) {
@@ -421,8 +456,12 @@ static const char *unpack_nothing(struct thread *thread, enum src_index src)
         bank->unpacked_into = true;
         bank->unpacked = done;
     }
-    if (mode == UNPACR_NOP_SETDVALID)
+    if (hands_over && fills) {
+        bank->format = config_sample(thread, CFG_UNPACKER(CFG_UNPACKER_OUT_FORMAT, src));
+        src_give_cleared_to_fpu(thread, src, done);
+    } else if (hands_over) {
         src_give_to_fpu(thread, src, done);
+    }
     return NULL;
 }
 

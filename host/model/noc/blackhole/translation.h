@@ -2,12 +2,12 @@
  * The grid keeps NoC 0's numbers on both NoCs, and DRAM has a second name beyond it. In the rows
  * above the cores, x stays raw (Coordinates.md). The chip lacks its last two columns of cores.
  */
-#include "host/model/noc/noc.h"
+#ifndef CRADLE_MODEL_TRANSLATION_H
+#define CRADLE_MODEL_TRANSLATION_H
 
-enum { COLUMN_GROUPS = DRAM_GROUPS / 2, DRAM_ROWS = COLUMN_GROUPS * DRAM_NODES_PER_GROUP };
-
-int noc_resolve(unsigned noc, uint32_t node)
+static inline int noc_resolve(unsigned noc, uint32_t node)
 {
+    enum { COLUMN_GROUPS = DRAM_GROUPS / 2, DRAM_ROWS = COLUMN_GROUPS * DRAM_NODES_PER_GROUP };
     static const int dram[DRAM_GROUPS][DRAM_NODES_PER_GROUP] = DRAM_NODES;
     unsigned x = NOC_NODE_X(node), y = NOC_NODE_Y(node);
     if (x < NOC_WIDTH && y < NOC_HEIGHT)
@@ -18,7 +18,7 @@ int noc_resolve(unsigned noc, uint32_t node)
     return dram[column * COLUMN_GROUPS + row / DRAM_NODES_PER_GROUP][row % DRAM_NODES_PER_GROUP];
 }
 
-unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate)
+static inline unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate)
 {
     int node =
         axis ? noc_resolve(noc, NOC_NODE(coordinate < NOC_HEIGHT ? 0 : DRAM_TRANSLATED_X, coordinate))
@@ -29,3 +29,5 @@ unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate)
     node = NOC_NODE_ON(noc, node);
     return axis ? NOC_NODE_Y(node) : NOC_NODE_X(node);
 }
+
+#endif
