@@ -5,7 +5,7 @@ VERSION := 0.2.0
 PYTHON ?= /usr/bin/python3
 
 # The first chip is the default. `all` and `test` take each in turn, unless CHIP= names one.
-CHIPS := wormhole
+CHIPS := wormhole blackhole
 OTHER_CHIPS := $(if $(CHIP),,$(wordlist 2,9,$(CHIPS)))
 CHIP ?= $(firstword $(CHIPS))
 CHIP_BUILD := $(B)/$(CHIP)

@@ -51,7 +51,7 @@
 /* Of UNPACR_NOP's mode */
 #define UNPACR_NOP_OPTIONS                                                                         \
     (UNPACR_NOP_NEGATIVE_INF | UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID)
-#define UNPACR_NOP_HANDS_OVER(mode) ((mode) & UNPACR_NOP_AND_SETDVALID)
+#define UNPACR_NOP_HANDS_OVER(mode) ((mode)&UNPACR_NOP_AND_SETDVALID)
 
 /* What it lacks: with the override on, nothing is compressed. */
 #define CFG_PACK_ALL_UNCOMPRESSED CFG_PACK_ALL_UNCOMPRESSED_OVERRIDE

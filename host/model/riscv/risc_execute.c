@@ -36,7 +36,8 @@ static bool is_coprocessor(const struct risc *risc, uint32_t address)
 
 static struct tensix_request request_now(const struct risc *risc)
 {
-    return (struct tensix_request){risc->index, risc->pc, .time = pipeline_drained(&risc->pipeline)};
+    return (struct tensix_request){risc->index, risc->pc,
+                                   .time = pipeline_drained(&risc->pipeline)};
 }
 
 /* The request of an instruction that reaches into the coprocessor. */

@@ -1,6 +1,7 @@
 /*
- * The stores that a RISC's next load may overtake (MemoryOrdering.md). On some chips a load waits for
- * a queued store only if both start at the same byte, so it can miss one that it merely overlaps.
+ * The stores that a RISC's next load may overtake (MemoryOrdering.md). On some chips a load waits
+ * for a queued store only if both start at the same byte, so it can miss one that it merely
+ * overlaps.
  *
  * Times here leave out the instruction cache's misses, so that a cold cache excuses nothing.
  */

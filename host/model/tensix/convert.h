@@ -107,7 +107,7 @@ static inline uint16_t fp16_from_src(uint16_t high, uint16_t low)
 struct unpack_conversion {
     enum data_format in, out;
     bool to_dst;
-    bool is_unsigned;  /* INT8 */
+    bool is_unsigned; /* INT8 */
     uint16_t largest; /* unless 0, the FP16 for FP8's and BFPnA's largest value and BFPnA's -0 */
 };
 
@@ -127,8 +127,8 @@ struct pack_conversion {
     enum data_format inner, out;
     bool from_wide, raw, rounds_to_10_bits;
     bool narrows_early; /* Dst holds FP32 or BF16, though `inner` is FP16 */
-    bool is_unsigned; /* INT8, which is ... */
-    unsigned shift;   /* ... INT32 shifted right by this */
+    bool is_unsigned;   /* INT8, which is ... */
+    unsigned shift;     /* ... INT32 shifted right by this */
     bool masks_with_minus_infinity;
     enum relu_mode relu;
     uint16_t relu_threshold;

@@ -78,7 +78,8 @@ void dst_check_write_path(struct thread *thread, enum tensix_unit other, uint64_
 /* Reports a write by the SFPU or unpacker 0 that a ZEROACC of the same half falls into. */
 void dst_check_zeroing(struct thread *thread, unsigned row, uint64_t start, uint64_t end);
 
-/* If ZEROACC_RACES_ACROSS_HALVES, reports one that meets another thread's write to undefined rows. */
+/* If ZEROACC_RACES_ACROSS_HALVES, reports one that meets another thread's write to undefined rows.
+ */
 enum dst_marking_kind { DST_ZEROING, DST_DEFINING };
 void dst_check_marking(struct thread *thread, enum dst_marking_kind kind, struct interval during);
 

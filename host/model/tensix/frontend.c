@@ -31,7 +31,7 @@ static const struct route {
     [OP_ADDDMAREG ... OP_CMPDMAREG] = {scalar_execute,   BLOCK_TDMA | BLOCK_SCALAR},
     [OP_SETADCXX]                   = {adc_execute,      BLOCK_TDMA},
     [OP_DMANOP ... OP_LOADREG]      = {scalar_execute,   BLOCK_TDMA | BLOCK_SCALAR},
-    [OP_SFPLOAD ... OP_SFPLUTFP32]  = {vector_execute,   BLOCK_SFPU},
+    [OP_SFPLOAD ... OP_SFPARECIP]   = {vector_execute,   BLOCK_SFPU},
     [OP_ATGETM ... OP_ATRELM]       = {sync_execute,     BLOCK_SYNC},
     [OP_STALLWAIT]                  = {sync_execute,     BLOCK_ALL},
     [OP_SEMINIT ... OP_SEMGET]      = {sync_execute,     BLOCK_SYNC},

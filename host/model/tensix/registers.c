@@ -178,10 +178,11 @@ void config_from_gprs(struct thread *thread, unsigned index, unsigned gpr, bool 
 {
     unsigned count = four_words ? GPR_GROUP : 1;
     if (thread->unawaited_gprs >> (gpr & -count) & ((1u << count) - 1))
-        thread_fail(thread, TENSIX_CONFIG_RACE,
-                    "race: reads GPR %u, which the scalar unit may not have written yet: a STALLWAIT "
-                    "for that unit must lie between",
-                    gpr);
+        thread_fail(
+            thread, TENSIX_CONFIG_RACE,
+            "race: reads GPR %u, which the scalar unit may not have written yet: a STALLWAIT "
+            "for that unit must lie between",
+            gpr);
     for (unsigned i = 0; i < count; i++)
         config_set(thread, (index & -count) + i, gpr_get(thread, (gpr & -count) + i), latency);
 }

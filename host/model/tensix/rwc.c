@@ -48,8 +48,10 @@ void rwc_step_dst(struct rwc *rwc, uint32_t word)
 void rwc_apply_modifier(struct rwc *rwc, const uint16_t *thread_config, unsigned modifier,
                         bool step_fidelity)
 {
+#if ADDR_MOD_BITS == 2
     if (rwc->upper_modifiers || CFG_GET(thread_config, THREAD_ADDR_MOD_SET_BASE))
         modifier += UPPER_MODIFIERS;
+#endif
     uint32_t dst = thread_config[CFG_WORD(CFG_NTH(THREAD_MOD_DEST_INCR, modifier))];
     uint32_t bias = thread_config[CFG_WORD(CFG_NTH(THREAD_MOD_BIAS_INCR, modifier))];
 

@@ -17,7 +17,7 @@ struct rwc {
 };
 
 /*
- * Applies an instruction's two-bit address modifier. `thread_config` is the thread's SETC16
+ * Applies an instruction's address modifier. `thread_config` is the thread's SETC16
  * words. SFPLOAD and SFPSTORE leave the fidelity phase alone.
  */
 void rwc_apply_modifier(struct rwc *rwc, const uint16_t *thread_config, unsigned modifier,

@@ -21,7 +21,8 @@ static inline int noc_resolve(unsigned noc, uint32_t node)
 static inline unsigned noc_translation_entry(unsigned noc, unsigned axis, unsigned coordinate)
 {
     int node =
-        axis ? noc_resolve(noc, NOC_NODE(coordinate < NOC_HEIGHT ? 0 : DRAM_TRANSLATED_X, coordinate))
+        axis ? noc_resolve(noc,
+                           NOC_NODE(coordinate < NOC_HEIGHT ? 0 : DRAM_TRANSLATED_X, coordinate))
              : noc_resolve(noc, NOC_NODE(coordinate, coordinate < NOC_WIDTH ? WORKER_FIRST_Y
                                                                             : DRAM_TRANSLATED_Y));
     if (node == NOC_NOWHERE)

@@ -18,7 +18,8 @@ static inline int noc_resolve_axis(unsigned noc, unsigned axis, unsigned coordin
 
 static inline int noc_resolve(unsigned noc, uint32_t node)
 {
-    int x = noc_resolve_axis(noc, 0, NOC_NODE_X(node)), y = noc_resolve_axis(noc, 1, NOC_NODE_Y(node));
+    int x = noc_resolve_axis(noc, 0, NOC_NODE_X(node)),
+        y = noc_resolve_axis(noc, 1, NOC_NODE_Y(node));
     return x == NOC_NOWHERE || y == NOC_NOWHERE ? NOC_NOWHERE : NOC_NODE(x, y);
 }
 

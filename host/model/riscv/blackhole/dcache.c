@@ -42,8 +42,9 @@ enum dcache_outcome dcache_load(struct risc *risc, uint32_t address, unsigned si
     if (age >= 0) {
         unsigned place = (dcache->fills - 1 - age) % DCACHE_FOLLOWED_LINES;
         const struct dcache_line *line = &dcache->lines[place];
-        bool stale = line->early >> offset / WORD & 1 ||
-                     memcmp((const char *)line->words + offset, risc->core->l1 + address, size) != 0;
+        bool stale =
+            line->early >> offset / WORD & 1 ||
+            memcmp((const char *)line->words + offset, risc->core->l1 + address, size) != 0;
         if (stale && risc->pipeline.now > line->trusted_until &&
             !risc_hazard(risc,
                          "the load from 0x%x may read the stale line at 0x%x of the data cache: L1 "

@@ -13,7 +13,9 @@ static uint32_t combine(enum alu_mode mode, uint32_t word, uint32_t operand)
     if (mode == ADD || mode == SUBTRACT)
         return mode == ADD ? word + operand : word - operand;
     operand = mode >= OR_NOT ? ~operand : operand;
-    return mode % OR_NOT == OR ? word | operand : mode % OR_NOT == AND ? word & operand : word ^ operand;
+    return mode % OR_NOT == OR    ? word | operand
+           : mode % OR_NOT == AND ? word & operand
+                                  : word ^ operand;
 }
 
 const char *config_shift_execute(struct thread *thread)

@@ -71,8 +71,9 @@ static void find_output(const struct pack *pack)
 {
     const struct pack_conversion *conversion = &pack->setup->conversion;
     const struct packer *packer = pack->packer;
-    bool may_move = is_bfp(conversion->out) || (conversion->out != conversion->inner &&
-                                                packer->values_written * input_bytes(pack) < GROUP_BYTES);
+    bool may_move =
+        is_bfp(conversion->out) || (conversion->out != conversion->inner &&
+                                    packer->values_written * input_bytes(pack) < GROUP_BYTES);
     if (packer->open && !may_move)
         return;
     uint32_t units =
@@ -135,8 +136,8 @@ static unsigned trailing_zeros(const struct pack *pack, unsigned values)
     if (bytes < format_bytes(out)) {
         bool ends_after_middle = values % LONG_GROUP - LONG_GROUP_MIDDLE - 1 < WIDENED_GROUP - 1;
         padded += -padded % WIDENED_GROUP + (ends_after_middle ? WIDENED_GROUP : 0);
-    } else if ((inner == DATA_FP32 && out == DATA_FP16) || (inner == DATA_FP16 && out == DATA_FP8) ||
-               (inner == DATA_BF16 && is_bfp(out))) {
+    } else if ((inner == DATA_FP32 && out == DATA_FP16) ||
+               (inner == DATA_FP16 && out == DATA_FP8) || (inner == DATA_BF16 && is_bfp(out))) {
         unsigned group = GROUP_BYTES / bytes, rest = padded % group;
         padded += earlier(rest, group - rest);
     }
@@ -157,9 +158,10 @@ static void run(struct pack *pack, const struct isa_PACR *op, const struct rows 
     const struct pack_conversion *conversion = &pack->setup->conversion;
     unsigned enabled = __builtin_popcount(rows->interfaces);
     unsigned row_bytes = DST_COLUMNS * sizeof(uint16_t) << conversion->from_wide;
-    pack_book(pack, rows->first,
-              later(row_bytes / PACK_INTERFACE_BYTES, pack_write_cycles(pack, enabled * rows->count)),
-              op->last);
+    pack_book(
+        pack, rows->first,
+        later(row_bytes / PACK_INTERFACE_BYTES, pack_write_cycles(pack, enabled * rows->count)),
+        op->last);
     find_output(pack);
     pack_rows(pack, rows);
     bool whole_words = conversion->inner == DATA_FP32 || conversion->inner == DATA_INT32;

@@ -177,7 +177,8 @@ const char *fpu_move_srcb_to_srca(struct thread *thread)
     struct isa_MOVB2A move = ISA_DECODE(MOVB2A, thread->word);
     unsigned rows = move.move4_rows ? SHORT_MOVE_ROWS : 1;
     unsigned from = (move.srcb_row + thread->rwc.srcb.value) % SRC_ROWS & -rows;
-    unsigned to = aligned_in_srca(thread, (move.srca_row + thread->rwc.srca.value) % SRC_ROWS, rows);
+    unsigned to =
+        aligned_in_srca(thread, (move.srca_row + thread->rwc.srca.value) % SRC_ROWS, rows);
     const struct src_bank *b = src_fpu_bank(thread->tensix, SRCB);
     for (unsigned row = 0; row < rows; row++) {
         for (unsigned i = 0; i < DST_COLUMNS; i++) {
@@ -187,8 +188,8 @@ const char *fpu_move_srcb_to_srca(struct thread *thread)
         }
     }
     /* An erratum. After a move of one row it only may happen. */
-    for (unsigned row = to + SHORT_MOVE_ROWS; MOVB2A_SPOILS_NEXT_ROWS && row < to + LONG_MOVE_ROWS &&
-                                              row / FACE_ROWS == to / FACE_ROWS;
+    for (unsigned row = to + SHORT_MOVE_ROWS;
+         MOVB2A_SPOILS_NEXT_ROWS && row < to + LONG_MOVE_ROWS && row / FACE_ROWS == to / FACE_ROWS;
          row++) {
         memset(a->high[row], 0, sizeof(row_bits));
         memset(a->low[row], 0, sizeof(row_bits));

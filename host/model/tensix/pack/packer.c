@@ -183,7 +183,8 @@ static void step_channel(struct adc_channel *channel, bool y_clear, bool y_to_ma
         adc_add(channel, ADC_Z, z_step);
 }
 
-void pack_step_counters(const struct thread *thread, struct adc_channel *channels, unsigned addr_mod)
+void pack_step_counters(const struct thread *thread, struct adc_channel *channels,
+                        unsigned addr_mod)
 {
     uint16_t modifier = thread->config[CFG_WORD(THREAD_PACK_MOD_YSRC_INCR) + addr_mod];
     step_channel(&channels[0], CFG_VALUE(modifier, THREAD_PACK_MOD_YSRC_CLEAR),

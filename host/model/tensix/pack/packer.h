@@ -35,19 +35,22 @@ void pack_open(const struct pack *pack, uint32_t units);
 void pack_transfer(const struct pack *pack, unsigned position, unsigned count);
 void pack_close(const struct pack *pack);
 
-void pack_step_counters(const struct thread *thread, struct adc_channel *channels, unsigned addr_mod);
+void pack_step_counters(const struct thread *thread, struct adc_channel *channels,
+                        unsigned addr_mod);
 
 /* The cycles to write `count` values to L1. */
 static inline unsigned pack_write_cycles(const struct pack *pack, unsigned count)
 {
-    return divide_up((uint64_t)count * format_bytes(pack->setup->conversion.out), PACK_BYTES_A_CYCLE) *
+    return divide_up((uint64_t)count * format_bytes(pack->setup->conversion.out),
+                     PACK_BYTES_A_CYCLE) *
            (pack->setup->accumulates ? TIME_L1_ACCUMULATE : 1);
 }
 
 /* pacr.c: the columns that are kept in the row of the value that is read `ahead` from now. */
 uint16_t pack_edge_mask(const struct pack *pack, unsigned ahead);
 
-static inline uint16_t pack_edge_mask_at(const struct pack_setup *setup, unsigned face, unsigned row)
+static inline uint16_t pack_edge_mask_at(const struct pack_setup *setup, unsigned face,
+                                         unsigned row)
 {
     return setup->edge_masks[setup->row_sets[face % EDGE_MASK_FACES]][row % EDGE_MASK_ROWS];
 }
