@@ -15,8 +15,8 @@ Package: cradle
 Architecture: any
 Depends: \${shlibs:Depends}, qemu-system-riscv | qemu-system-misc (<< 1:9.1)
 Recommends: make, gcc, libc6-dev, pkg-config, gcc-riscv64-unknown-elf,
- picolibc-riscv64-unknown-elf, python3, python3-numpy
-Suggests: gdb-multiarch, libelf-dev, libdw-dev, libjansson-dev, python3-torch
+ picolibc-riscv64-unknown-elf, python3, python3-numpy, python3-scipy
+Suggests: gdb-multiarch, libelf-dev, libdw-dev, libjansson-dev, python3-torch, sollya
 Description: kernel runtime and LLK for Tenstorrent's Tensix cores
  Firmware, kernels and a device model for Wormhole, with a command line, a C
  library and a Python module. The built-in ops need only QEMU; the recommended

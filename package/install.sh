@@ -16,12 +16,13 @@ copy() {
 }
 
 rm -rf "$to/lib/cradle" "$to/include/cradle" "$to/share/cradle" "$doc"
-copy "$build" "$to" bin/cradle bin/cradle-build include/cradle include/cradle.h lib/cradle \
-    lib/libcradle.so lib/libcradle.so.1 lib/pkgconfig
+copy "$build" "$to" bin/cradle bin/cradle-build bin/cradle-fit include/cradle include/cradle.h \
+    lib/cradle lib/libcradle.so lib/libcradle.so.1 lib/pkgconfig
 copy . "$to/share/cradle" --exclude=build examples
 mkdir -p "$to/share/man/man1" "$to/lib/python3/dist-packages"
 package/manual.sh "$build/bin" "$version" >"$to/share/man/man1/cradle.1"
 ln -sf cradle.1 "$to/share/man/man1/cradle-build.1"
+ln -sf cradle.1 "$to/share/man/man1/cradle-fit.1"
 
 copy host/python "$python" cradle
 copy . "$python" pyproject.toml setup.py

@@ -10,7 +10,7 @@ verbatim() {
 cat <<END
 .TH CRADLE 1 "" "Cradle $2"
 .SH NAME
-cradle, cradle-build \- run, check and time kernels for Tenstorrent's Tensix cores
+cradle, cradle-build, cradle-fit \- run, check and time kernels for Tenstorrent's Tensix cores
 .SH SYNOPSIS
 .B cradle
 .I COMMAND
@@ -18,6 +18,9 @@ cradle, cradle-build \- run, check and time kernels for Tenstorrent's Tensix cor
 .br
 .B cradle-build
 .IR FILE.c | DIRECTORY
+.br
+.B cradle-fit
+.IR NAME_fit.py ...
 .SH DESCRIPTION
 Cradle boots Wormhole firmware under QEMU against a modelled device, on Tenstorrent's simulator, or
 on a card. Cycle counts are modelled, and nothing has run on a card yet.
@@ -30,6 +33,9 @@ for command in $("$1/cradle" --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
 done
 "$1/cradle-build" --help | verbatim cradle-build
 cat <<END
+.SS cradle-fit
+Runs each recipe, and writes the constants that it returns into NAME.c. It needs SciPy.
+The manual's docs/numerics.md describes recipes.
 .SH EXAMPLES
 .nf
 cradle run i1 \-\-values 0.5,\-3,91.5

@@ -2,7 +2,8 @@
 PREFIX ?= /usr/local
 
 DEVICE_SOURCES := $(wildcard $(addsuffix /*.h,firmware firmware/hw firmware/hw/* llk llk/* llk/*/* \
-    ckernels/sfpu) firmware/hw/*.def firmware/hw/*/*.def firmware/cxx/* \
+    ckernels/sfpu ckernels/sfpu/*) ckernels/sfpu/*.py ckernels/sfpu/*/*.py \
+    firmware/hw/*.def firmware/hw/*/*.def firmware/cxx/* \
     ckernels/eltwise/*.[ch] \
     $(call sources,ckernels/sfpu) host/lib/cradle.h \
     host/base/float_bits.h $(addprefix host/sfpasm/,sfpasm.h record.h raw.h operations.def))

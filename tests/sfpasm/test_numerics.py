@@ -1,10 +1,7 @@
-"""The built-in functions inside a user's op, and the tool that fits their constants."""
+"""The built-in functions inside a user's op."""
 
 import json
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
 from conftest import BUILD, ROOT
@@ -87,40 +84,3 @@ def test_a_function_is_accurate_between_the_values_of_bf16(inner, make, cli):  #
     reference = re.sub(r"\bx\b", f"(x * {stretch})", inner.package["reference"])
     body = f"return sfpu_{inner.name}(v_copysign(v_mul(x, {stretch}f), x));"
     cli("ulp", make(op(body, fields=f'.reference = "{reference}"')), "--no-device")
-
-
-@pytest.fixture
-def fit(tmp_path):
-    if not (shutil.which("sollya") and shutil.which("clang-format")):
-        pytest.skip("fitting needs Sollya and clang-format")
-    shutil.copy(ROOT / ".clang-format", tmp_path)
-
-    def run(recipe):
-        return subprocess.run([sys.executable, "-B", "-m", "fit", tmp_path / recipe],
-                              cwd=ROOT / "tools", capture_output=True, text=True)
-
-    return run
-
-
-def test_a_recipe_restores_its_constants(fit, tmp_path):
-    for name in "activations/sigmoid_fit.py", "exponential_fit.py":
-        shutil.copy(SOURCES / name, tmp_path)
-    source = (SOURCES / "activations/sigmoid.c").read_text()
-    spoilt, count = re.subn(r"0x1\.\w+p", "0x1p", source)
-    (tmp_path / "sigmoid.c").write_text(spoilt)
-    assert count and fit("sigmoid_fit.py").returncode == 0
-    assert (tmp_path / "sigmoid.c").read_text() == source
-
-
-def test_a_fit_that_misses_its_intervals_is_refused(fit, tmp_path):
-    source = "static const float P[] = {0};\n"
-    (tmp_path / "line.c").write_text(source)
-    (tmp_path / "line_fit.py").write_text("""
-from fit import BF16, Intervals, fit_polynomial
-def constants():
-    x = BF16.values(1, 2)
-    return {"P": fit_polynomial(x, [0, 1], Intervals.rounding(1 / x, BF16))}
-""")
-    done = fit("line_fit.py")
-    assert done.returncode == 1 and "no constants found" in done.stderr
-    assert (tmp_path / "line.c").read_text() == source

@@ -1,6 +1,6 @@
 """Fits the constants of SFPU kernels.
 
-A recipe, NAME_fit.py, defines constants(). Running this package on it sets those constants in
+A recipe, NAME_fit.py, defines constants(). Running cradle-fit on it sets those constants in
 NAME.c. See docs/numerics.md.
 """
 

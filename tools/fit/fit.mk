@@ -1,13 +1,22 @@
-# `make fit` regenerates the constants of every kernel, and `make fit OPS="exp log"` of those named.
-FIT_RECIPES = $(if $(OPS),$(wildcard $(OPS:%=ckernels/*/%_fit.py) $(OPS:%=ckernels/*/*/%_fit.py)),\
-	$(wildcard ckernels/*/*_fit.py ckernels/*/*/*_fit.py))
-FIT_MAD_LIBRARY := $(B)/tools/fit/libmad.so
+# cradle-fit, with its package and the model's multiply-add.
+FIT_DIRECTORY := $(B)/lib/cradle/fit
+FIT := $(B)/bin/cradle-fit $(FIT_DIRECTORY)/libmad.so \
+    $(patsubst tools/fit/%,$(FIT_DIRECTORY)/%,$(wildcard tools/fit/*.py))
+all: $(FIT)
 
-$(FIT_MAD_LIBRARY): host/model/sfpu/mad.c $(wildcard host/model/sfpu/*.h host/base/*.h)
+$(B)/bin/cradle-fit: tools/fit/cradle-fit
+	$(copy)
+$(FIT_DIRECTORY)/%.py: tools/fit/%.py
+	$(copy)
+$(FIT_DIRECTORY)/libmad.so: host/model/sfpu/mad.c $(wildcard host/model/sfpu/mad.h host/base/*.h)
 	@mkdir -p $(@D)
-	$(CC) -I. -O3 -shared -fPIC -o $@ $<
+	$(Q)$(CC) -I. -O2 -shared -fPIC -o $@ $<
+
+# `make fit` regenerates the constants of every kernel, and `make fit OPS="exp log"` of those named.
+# A recipe may build on those of the blocks and of other families.
+FIT_RECIPES = $(wildcard $(foreach op,$(or $(OPS),*),ckernels/*/$(op)_fit.py ckernels/*/*/$(op)_fit.py))
 
 .PHONY: fit
-fit: $(FIT_MAD_LIBRARY)
-	CRADLE_MAD_LIBRARY=$(abspath $<) PYTHONPATH=tools OMP_NUM_THREADS=1 \
-		/usr/bin/python3 -B -m fit $(FIT_RECIPES)
+fit: $(FIT)
+	$(Q)PYTHONPATH=$$(printf %s: ckernels/sfpu ckernels/sfpu/*/) $(PYTHON) -B $< $(FIT_RECIPES)
+	$(Q)clang-format -i $(wildcard $(FIT_RECIPES:_fit.py=.[ch]))

@@ -12,6 +12,10 @@ from .formats import FP32, Array, Format
 Model = Callable[[Array], Array]
 
 
+class NoFit(ValueError):
+    """The model cannot be as accurate as is wanted."""
+
+
 def _allowed_magnitudes(exact: Array, to: Format, max_ulp: float) -> tuple[Array, Array]:
     size, ulp = np.abs(exact), to.ulp(exact)
     return np.ceil(size / ulp - max_ulp) * ulp, np.floor(size / ulp + max_ulp) * ulp
@@ -132,6 +136,8 @@ def fit_model(model: Model, start: ArrayLike, wanted: Intervals,
     first constants; the rest are fp32. They are rounded one at a time, the most harmful first,
     and those that remain make up for each.
     """
+    if not np.all(np.isfinite(wanted.high - wanted.low) & (wanted.high > wanted.low)):
+        raise ValueError("an interval is empty or not finite, as a relative one is at a root")
     constants = np.array(start, np.float64)
     formats = [*storage, *[FP32] * (len(constants) - len(storage))]
     free = list(range(len(constants)))
@@ -155,7 +161,7 @@ def fit_model(model: Model, start: ArrayLike, wanted: Intervals,
     worst = _worst(offsets([], []))
     print(f"  {len(constants)} constants use {worst:.6g} of the room at {len(wanted.low)} points")
     if must_fit and worst >= 1:
-        raise ValueError("no constants found that keep every result inside its interval")
+        raise NoFit("no constants found that keep every result inside its interval")
     return [float(c) for c in constants]
 
 

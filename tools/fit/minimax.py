@@ -1,5 +1,6 @@
 """Minimax polynomials with machine-number coefficients, from Sollya."""
 
+import shutil
 import subprocess
 from typing import Sequence
 
@@ -13,6 +14,8 @@ def minimax(function: str, low: float, high: float, powers: Sequence[int],
     function and fixed are Sollya expressions in x. storage gives the formats of the first
     coefficients; the rest are fp32.
     """
+    if not shutil.which("sollya"):
+        raise ValueError("minimax needs Sollya; on Debian: apt install sollya")
     formats = [*storage, *[FP32] * (len(powers) - len(storage))]
     measure = "relative" if relative else "absolute"
     script = f"""

@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import itertools
-import os
+from pathlib import Path
 from typing import Callable, Sequence
 
 import numpy as np
@@ -24,7 +24,7 @@ def from_bits(bits: ArrayLike) -> Array:
 
 @functools.cache
 def _model() -> ctypes.CDLL:
-    return ctypes.CDLL(os.environ["CRADLE_MAD_LIBRARY"])
+    return ctypes.CDLL(str(Path(__file__).with_name("libmad.so")))
 
 
 def mad(a: ArrayLike, b: ArrayLike, c: ArrayLike = 0.0) -> Array:

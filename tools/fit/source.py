@@ -13,9 +13,11 @@ def _literal(value: object) -> str:
     if isinstance(value, (int, np.integer)):
         return f"{value:#x}"
     if isinstance(value, (float, np.floating)):
+        if not abs(value) <= np.finfo(np.float32).max:
+            raise ValueError(f"{value} is not a finite float")
         significand, exponent = float(np.float32(value)).hex().split("p")
         return f"{significand.rstrip('0').rstrip('.')}p{int(exponent)}f"
-    if isinstance(value, (Sequence, np.ndarray)):
+    if isinstance(value, (list, tuple, np.ndarray)):
         return "{" + ", ".join(map(_literal, value)) + "}"
     raise ValueError(f"{value!r} is not a number or a list of numbers")
 
