@@ -231,14 +231,23 @@ static struct verdict check_exact(const struct contract *contract, struct operan
     return verdict;
 }
 
-/* A product may fall on either side of the threshold of overflow, by as much as the bound. */
+/*
+ * With one operand, a kernel can know the last input that does not overflow. With several, or with
+ * a scalar, true values lie as close to the threshold as they like. Then a backward op, and in fp32
+ * one whose bound is above 1 ULP, may fall on either side of it by as much as that bound.
+ */
 static enum finding check_overflow(const struct contract *contract, double value, float result)
 {
     double ulp = contract_ulp(contract, contract->largest), top = contract->largest + ulp;
     double distance = fmin(fabs(value), 2 * top) - fmin(fabsf(result), top);
     bool close = !signbit(value) == !signbit(result) && fabs(distance) < contract->bound * ulp;
+    bool several = contract->arity > 1;
 
-    return contract->backward && close ? FINDING_EXCUSED : FINDING_WRONG_OVERFLOW;
+    for (int i = VARIABLE_SCALARS; i <= VARIABLE_N; i++)
+        several |= contract->reference.uses_variable[i];
+    bool may_miss =
+        contract->backward || (several && contract->format == CRADLE_FP32 && contract->bound > 1);
+    return may_miss && close ? FINDING_EXCUSED : FINDING_WRONG_OVERFLOW;
 }
 
 static struct verdict check_against(const struct contract *contract, struct operands at,

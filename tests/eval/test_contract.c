@@ -94,6 +94,9 @@ static const struct row {
     {"y + x", CRADLE_BF16, 0.5, 0, -0.0f, -0.0f, 0, FINDING_WRONG_ZERO_SIGN},
     {"y < x", CRADLE_FP32, 0, 0, 0, 1e-40f, 0, FINDING_PAST_BOUND},
     {"y >= x", CRADLE_FP32, 0, 0, NAN, 1, 0, FINDING_WITHIN_BOUND},
+    {"pow(y, x)", CRADLE_FP32, 2, 0, 2, 128, FLT_MAX, FINDING_EXCUSED},
+    {"pow(y, x)", CRADLE_FP32, 2, 0, 2, 128.0001f, FLT_MAX, FINDING_WRONG_OVERFLOW},
+    {"y * x", CRADLE_FP32, 1, 0, 2, 0x1p127f, FLT_MAX, FINDING_WRONG_OVERFLOW},
     {"pow(y, x)", CRADLE_FP32, 2, 0, 0, 0, 1, FINDING_WITHIN_BOUND},
     {"pow(y, x)", CRADLE_FP32, 2, 0, -2, 3, 8, FINDING_PAST_BOUND},
 
