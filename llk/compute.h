@@ -6,6 +6,10 @@
 #define CRADLE_LLK_COMPUTE_H
 
 #include "llk/math/tiles.h"
+#include "llk/matrix/binary.h"
+#include "llk/matrix/matmul.h"
+#include "llk/matrix/reduce.h"
+#include "llk/matrix/transpose.h"
 #include "llk/pack/pack.h"
 #include "llk/sfpu.h"
 #include "llk/tilize.h"
@@ -31,6 +35,20 @@ INLINE void llk_start(cradle_dtype format)
         pack_start();
 }
 
+/* Hands the scratch of a 32-bit Dst from the SFPU's kernels to tiles 2 and 3, or back. */
+INLINE void dst_change_tiles(bool four)
+{
+    dst_record_tiles(four);
+    if (COMPILE_FOR_UNPACK && four && dst.direct)
+        unpack_await_math();
+    if (COMPILE_FOR_MATH && four && dst.direct)
+        math_signal_unpacker();
+    if (COMPILE_FOR_MATH)
+        math_lend_scratch();
+    if (COMPILE_FOR_PACK)
+        pack.ready_cb = CB_COUNT;
+}
+
 /* Overrides init_sfpu's choice. A 16-bit Dst takes only buffers of its own format. */
 INLINE void dst_set_format(cradle_dtype format)
 {
@@ -39,6 +57,8 @@ INLINE void dst_set_format(cradle_dtype format)
         kernel_fail("Dst holds bf16, fp32, fp16 or bfp8_b");
     if (UNLIKELY(dst.held))
         kernel_fail("Dst's format cannot change between tile_regs_acquire and tile_regs_release");
+    if (UNLIKELY(dst_lacks_scratch()))
+        dst_change_tiles(false);
     if (format == dst.format)
         return;
     /* Only with a 32-bit Dst does the unpacker count the halves that are in use. */
@@ -51,6 +71,18 @@ INLINE void dst_set_format(cradle_dtype format)
         math_follow_format();
     if (COMPILE_FOR_PACK)
         pack.ready_cb = CB_COUNT;
+}
+
+/*
+ * As dst_set_format(FORMAT_FP32), but a half has four tiles and no scratch. The packers then round
+ * to bf16 themselves, which takes no time but loses NaNs, and cannot write fp16.
+ */
+INLINE void dst_use_all_tiles(void)
+{
+    if (dst_lacks_scratch() && !dst.held)
+        return;
+    dst_set_format(FORMAT_FP32);
+    dst_change_tiles(true);
 }
 
 /* Comes first. Dst takes the format of the launch's tile buffers if they agree, or else fp32. */
@@ -177,6 +209,22 @@ INLINE void pack_tile(uint32_t idst, uint32_t cb)
     pack_block(idst, cb, 1);
 }
 
+/* To the reserved pages from `page` on, which may be written again. pack_tile's place stays. */
+INLINE void pack_block_at(uint32_t idst, uint32_t cb, uint32_t page, uint32_t count)
+{
+    if (COMPILE_FOR_MATH)
+        math_pack(cb, idst, count);
+    if (COMPILE_FOR_PACK)
+        pack_to_pages(idst, cb, page, count);
+}
+
+/* While this is on, what is packed is added to what its page holds. Only fp32 buffers can. */
+INLINE void pack_reconfig_l1_acc(bool on)
+{
+    if (COMPILE_FOR_PACK && on != pack.accumulates)
+        pack_set_accumulation(on);
+}
+
 /* ---- Optional, since every call sets up whatever it needs. An init can overlap a wait. */
 
 INLINE void copy_tile_init(uint32_t cb)
@@ -187,7 +235,7 @@ INLINE void copy_tile_init(uint32_t cb)
         math_prepare_for(cb);
 }
 
-/* No operation takes an operand through SrcB yet, so that buffer is only checked. */
+/* For copies. Operations on the matrix unit take their formats from their own inits. */
 INLINE void reconfig_data_format(uint32_t srca_cb, uint32_t srcb_cb)
 {
     copy_tile_init(srca_cb);
@@ -204,6 +252,40 @@ INLINE void pack_reconfig_data_format(uint32_t cb)
 /* Unlike the others, this init is as well left out: it would only undo that of an op. */
 INLINE void copy_dest_values_init(void)
 {
+}
+
+/* ---- How kernels for the matrix unit start. Its operations are in llk/matrix/. */
+
+/* As init_sfpu. The matrix unit cannot work on fp16 as a 16-bit Dst holds it. */
+INLINE void binary_op_init_common(uint32_t in0_cb, uint32_t in1_cb, uint32_t out_cb)
+{
+    init_sfpu(in0_cb, out_cb);
+    if (dst.format == FORMAT_FP16)
+        dst_set_format(FORMAT_FP32);
+    if (COMPILE_FOR_UNPACK)
+        operand_format(in1_cb);
+}
+
+/* Sums are kept in fp32. A block of more than two tiles takes Dst's scratch. */
+INLINE void mm_block_init(uint32_t in0_cb, uint32_t in1_cb, uint32_t out_cb, bool transpose,
+                          uint32_t ct_dim, uint32_t rt_dim, uint32_t kt_dim)
+{
+    init_sfpu(in0_cb, out_cb);
+    if (ct_dim * rt_dim > DST_32_BIT_TILES)
+        dst_use_all_tiles();
+    else
+        dst_set_format(FORMAT_FP32);
+    mm_block_init_short(in0_cb, in1_cb, transpose, ct_dim, rt_dim, kt_dim);
+}
+
+/* mm_init(in0_cb, in1_cb, out_cb), and `transpose` may follow. */
+#define mm_init(in0_cb, in1_cb, ...)                                                               \
+    mm_block_init(in0_cb, in1_cb, MATRIX_FIRST_TWO(__VA_ARGS__, false, ), 1, 1, 1)
+
+INLINE void transpose_wh_init(uint32_t in_cb, uint32_t out_cb)
+{
+    init_sfpu(in_cb, out_cb);
+    transpose_wh_init_short(in_cb);
 }
 
 #endif

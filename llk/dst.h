@@ -40,6 +40,7 @@ struct dst {
     unsigned direct;        /* the unpacker writes Dst itself: SrcA would cut 32 bits short */
     unsigned sources;       /* the buffers that this thread is set up for ... */
     unsigned quick_sources; /* ... if math's MOP is all that a copy needs */
+    unsigned operation;     /* unpack: the enum matrix_operation whose init is in force, or 0 */
 
     unsigned narrow_targets; /* the buffers whose tiles the SFPU must round to 16 bits */
 };
@@ -58,6 +59,7 @@ BEGIN_C_LINKAGE
 extern struct dst dst;
 
 void dst_record_format(cradle_dtype format);
+void dst_record_tiles(bool four);
 
 END_C_LINKAGE
 
@@ -68,6 +70,12 @@ INLINE void dst_require_started(void)
 {
     if (UNLIKELY(!dst.tiles))
         kernel_fail("init_sfpu must come before the other calls of llk/compute.h");
+}
+
+/* After dst_use_all_tiles. */
+INLINE bool dst_lacks_scratch(void)
+{
+    return dst.format == FORMAT_FP32 && dst.tiles != DST_32_BIT_TILES;
 }
 
 INLINE uint32_t dst_row(uint32_t tile)
@@ -116,6 +124,7 @@ INLINE bool dst_change_source(cradle_dtype format)
 {
     bool was_direct = dst.direct;
     dst_forget_sources();
+    dst.operation = 0;
     dst.direct = format_is_32_bit(format);
     return dst.direct && !was_direct;
 }

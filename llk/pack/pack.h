@@ -10,6 +10,7 @@ struct pack {
     unsigned ready_cb; /* the same if the packers are set up for its tiles, or else CB_COUNT */
     unsigned format;   /* ready_cb's */
     unsigned parked;   /* the other buffers that have such a count */
+    unsigned accumulates;
 };
 
 BEGIN_C_LINKAGE
@@ -23,6 +24,8 @@ void pack_switch_to(uint32_t cb);
 
 /* The same, and sets up for its tiles. */
 void pack_select(uint32_t cb);
+
+void pack_set_accumulation(bool on);
 
 /* Waits for math's copy of the tiles in 16 bits, and returns where that lies. */
 uint32_t pack_await_narrowed(uint32_t tile, uint32_t count);
@@ -62,14 +65,25 @@ INLINE uint32_t pack_take_pages(uint32_t cb, uint32_t count)
     return address;
 }
 
+INLINE void pack_to_address(uint32_t tile, uint32_t cb, uint32_t address, uint32_t count)
+{
+    if (UNLIKELY(has_buffer(dst.narrow_targets, cb)))
+        tile = pack_await_narrowed(tile, count);
+    pack_tiles(dst_row(tile), address, count);
+}
+
 INLINE void pack_to_buffer(uint32_t tile, uint32_t cb, uint32_t count)
 {
     dst_require_held(tile, count);
     pack_prepare_for(cb);
-    uint32_t address = pack_take_pages(cb, count);
-    if (UNLIKELY(has_buffer(dst.narrow_targets, cb)))
-        tile = pack_await_narrowed(tile, count);
-    pack_tiles(dst_row(tile), address, count);
+    pack_to_address(tile, cb, pack_take_pages(cb, count), count);
+}
+
+INLINE void pack_to_pages(uint32_t tile, uint32_t cb, uint32_t page, uint32_t count)
+{
+    dst_require_held(tile, count);
+    pack_prepare_for(cb);
+    pack_to_address(tile, cb, cb_pages(cb, CB_PRODUCER, page, count), count);
 }
 
 /* cb_show, once the packers have written the pages. */

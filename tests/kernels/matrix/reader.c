@@ -1,0 +1,1 @@
+#include "tests/kernels/operands/reader.c"
