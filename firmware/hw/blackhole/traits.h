@@ -24,7 +24,6 @@
 #define THREAD_CONFIG_STRIDE         4 /* BackendConfiguration.md: bytes, as a RISC reads it */
 
 /* The unpackers */
-#define UNPACK_STRIDE_ROWS           2 /* UNPACR_Regular.md: of 16 or 32 bits, between two strides */
 #define UNPACK_PICKS_ITS_SPEED       1 /* UNPACR_Regular.md: unless CFG_UNPACKERS_THROTTLED */
 #define UNPACK_WRAPS_IN_SRCA         1 /* UNPACR_Regular.md */
 #define UNPACK_BURSTS_FOLLOW_L1      1 /* UNPACR_Regular.md: from unaligned input, they straddle rows */

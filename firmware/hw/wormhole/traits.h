@@ -24,7 +24,6 @@
 #define THREAD_CONFIG_STRIDE        16 /* BackendConfiguration.md: bytes, as a RISC reads it */
 
 /* The unpackers */
-#define UNPACK_STRIDE_ROWS           1 /* UNPACR_Regular.md: between two strides */
 #define UNPACK_PICKS_ITS_SPEED       0
 #define UNPACK_WRAPS_IN_SRCA         0 /* UNPACR_Regular.md */
 #define UNPACK_BURSTS_FOLLOW_L1      0

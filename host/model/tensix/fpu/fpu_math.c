@@ -72,7 +72,7 @@ static void calculate_floats(struct thread *thread, struct calculation *job)
                     "times too large");
 }
 
-/* All of these have ELWADD's layout. */
+/* All of these have ELWADD's layout, but for GAPOOL's address modifier. */
 const char *fpu_calculate(struct thread *thread)
 {
     uint32_t word = thread->word;
@@ -91,6 +91,7 @@ const char *fpu_calculate(struct thread *thread)
         calculate_floats(thread, &job);
     struct isa_ELWADD op = ISA_DECODE(ELWADD, word);
     src_flip(thread, op.flip_srca, op.flip_srcb);
-    fpu_step_counters(thread, op.addr_mod);
+    fpu_step_counters(thread,
+                      ISA_IS(GAPOOL, word) ? ISA_DECODE(GAPOOL, word).addr_mod : op.addr_mod);
     return NULL;
 }

@@ -118,7 +118,7 @@ static void read_input(const struct reader *reader)
     if (is_bfp(setup->conversion.in))
         read_exponents(reader);
     setup->run_rows =
-        setup->tileize && format_bytes(setup->conversion.in) > 1 ? UNPACK_STRIDE_ROWS : 1;
+        setup->tileize && format_bytes(setup->conversion.in) > 1 ? UNPACK_RUN_ROWS : 1;
     setup->stride = setup->tileize ? setting(reader, CFG_UNPACKER_ROW_STRIDE) * CFG_L1_UNIT
                                    : DST_COLUMNS * format_bits(setup->conversion.in) / CHAR_BIT;
 }

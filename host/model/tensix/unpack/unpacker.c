@@ -42,7 +42,7 @@ static uint64_t size_of(const struct unpack *unpack, uint64_t values)
 
 static unsigned run_rows(const struct unpack *unpack)
 {
-    return UNPACK_STRIDE_ROWS > 1 ? unpack->setup->run_rows : 1;
+    return UNPACK_RUN_ROWS > 1 ? unpack->setup->run_rows : 1;
 }
 
 static unsigned run_bytes(const struct unpack *unpack)
