@@ -1,6 +1,7 @@
 #include "host/model/chip.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct chip *chip_create(const struct chip_setup *setup)
@@ -79,6 +80,10 @@ bool chip_hazard(struct chip *chip, const struct report *hazard)
 bool chip_access_dram(struct chip *chip, uint64_t offset, void *to, const void *from, size_t size)
 {
     int file = chip->setup.dram;
+    if (to && chip->setup.mapped_dram) {
+        memcpy(to, chip->setup.mapped_dram + offset, size);
+        return true;
+    }
     offset += chip->setup.dram_offset;
     if ((to ? pread(file, to, size, offset) : pwrite(file, from, size, offset)) == (ssize_t)size)
         return true;

@@ -12,6 +12,7 @@ struct chip_setup {
     uint8_t *l1;    /* of those cores, end to end */
     int dram;       /* a file: the groups lie end to end from `dram_offset` on */
     uint64_t dram_offset;
+    uint8_t *mapped_dram; /* or NULL: the same bytes, which saves a system call for each read */
     FILE *trace;
     uint64_t seed; /* not 0: RISCs run in a random order, and the NoC answers late */
     /* If set, it is told of each hazard and the run goes on. Otherwise a hazard is a fault. */

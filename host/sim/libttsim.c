@@ -26,7 +26,8 @@ enum {
     WAITS_SHOWN = 2 * REPORTS_A_CORE,
 };
 
-#define L1_BYTES ((size_t)WORKER_COUNT * L1_SIZE)
+#define L1_BYTES   ((size_t)WORKER_COUNT * L1_SIZE)
+#define DRAM_BYTES ((size_t)DRAM_GROUPS * DRAM_GROUP_SIZE)
 
 /* By this a host can tell the library from ttsim, which lacks some of the chip. */
 __attribute__((visibility("default"))) const char cradlesim_version[] = CRADLE_VERSION;
@@ -75,10 +76,12 @@ void libttsim_init(void)
         .on_hazard = launch_report_hazard,
         .context = &sim.report,
     };
-    if (setup.l1 == MAP_FAILED ||
-        ftruncate(setup.dram, (off_t)DRAM_GROUPS * DRAM_GROUP_SIZE) != 0 ||
-        !(sim.bars.chip = chip_create(&setup)) || pthread_atfork(NULL, NULL, note_fork) != 0)
+    setup.mapped_dram = mmap(NULL, DRAM_BYTES, PROT_READ, MAP_SHARED, setup.dram, 0);
+    if (setup.l1 == MAP_FAILED || setup.mapped_dram == MAP_FAILED ||
+        ftruncate(setup.dram, DRAM_BYTES) != 0 || !(sim.bars.chip = chip_create(&setup)) ||
+        pthread_atfork(NULL, NULL, note_fork) != 0)
         fatal("cannot make the device: %m");
+    madvise(setup.l1, L1_BYTES, MADV_HUGEPAGE); /* only a hint */
     if (setup.trace)
         fflush(setup.trace);
 }
@@ -91,6 +94,7 @@ static void close_device(struct chip *chip)
     sim.bars.chip = NULL;
     chip_destroy(chip);
     munmap(setup.l1, L1_BYTES);
+    munmap(setup.mapped_dram, DRAM_BYTES);
     close(setup.dram);
     json_decref(sim.report.hazards);
     if (sim.report.file)

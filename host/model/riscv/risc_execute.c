@@ -4,7 +4,7 @@
 
 #define STALE_CODE "code has changed, and the instruction cache was not invalidated"
 
-enum { RUN_WORDS = 128 };
+enum { RUN_WORDS = 128, DECODED_WORDS = 1 << 12 };
 
 /* A RISC that has read the same values this often gives way to the others. */
 enum { POLLS_BEFORE_YIELDING = 6 };
@@ -69,6 +69,25 @@ static uint32_t fetch(const struct risc *risc, const struct risc_code *code, uin
 {
     return code && holds(code, pc) ? code->words[(pc - code->address) / RV32_SIZE]
                                    : risc_fetch(risc, pc);
+}
+
+static struct rv32 decode(const struct risc *risc, const struct risc_code *code)
+{
+    /* By address, for all cores. No instruction is zero, so the empty table is valid. */
+    static struct {
+        uint32_t word;
+        struct rv32 op;
+    } known[DECODED_WORDS];
+    if (code && holds(code, risc->pc))
+        return code->ops[(risc->pc - code->address) / RV32_SIZE];
+    uint32_t word = risc_fetch(risc, risc->pc), at = risc->pc / RV32_SIZE % DECODED_WORDS;
+    if (isa_is_ttinsn(word))
+        return (struct rv32){.kind = RV32_TTINSN};
+    if (known[at].word != word) {
+        known[at].word = word;
+        known[at].op = rv32_decode(word);
+    }
+    return known[at].op;
 }
 
 /* The .ttinsn words from `pc` on, as far as the instruction cache has them. */
@@ -289,9 +308,7 @@ void risc_execute(struct risc *risc, const struct risc_code *code)
     if (!risc_check_stack(risc, risc->registers[RV32_SP]) || !check_stale_code(risc))
         return;
     for (bool first = true; risc_can_fetch(risc, risc->pc); first = false) {
-        struct rv32 op = code && holds(code, risc->pc)
-                             ? code->ops[(risc->pc - code->address) / RV32_SIZE]
-                             : rv32_decode(risc_fetch(risc, risc->pc));
+        struct rv32 op = decode(risc, code);
         uint32_t address = risc->registers[op.rs1] + op.offset;
         bool is_access = rv32_is_access(op);
         if (!first && (is_access ? is_memory(risc, address) : op.kind != RV32_TTINSN))
