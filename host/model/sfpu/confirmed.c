@@ -129,6 +129,11 @@ static const char *unconfirmed_state(const struct sfpu *sfpu, const struct sfpu_
         return sfpu->predicated ? NULL : "compares while predication is off";
     case OP_SFPCOMPC:
         return sfpu_complements_flags(sfpu) ? NULL : "inverts the flags while predication is off";
+    case OP_SFPGT:
+    case OP_SFPLE:
+        return sfpu_lane_config(sfpu) & SFPU_SWAP_INDICES && insn->d >= SFPU_SWAP_INDEX_OFFSET
+                   ? "names an index register as VD, which ttsim takes for a write"
+                   : NULL;
     case OP_SFPSWAP:
         return sfpu_lane_config(sfpu) & SFPU_SWAP_INDICES &&
                        (insn->c | insn->d) >= SFPU_SWAP_INDEX_OFFSET
