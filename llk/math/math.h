@@ -20,6 +20,7 @@ struct math {
     unsigned srca_format;  /* enum data_format */
     unsigned calculates;   /* the matrix unit is set up for arithmetic, not for copies */
     unsigned scratch_used; /* the packers may be reading the other half's scratch */
+    unsigned kept_row;     /* where in each half's scratch llk/statistics.h keeps its state, or 0 */
 };
 
 BEGIN_C_LINKAGE
@@ -84,6 +85,12 @@ INLINE void math_lend_scratch(void)
 {
     math.scratch_used = true;
     math.setup = NULL;
+}
+
+/* For all that overwrites scratch. */
+INLINE void math_use_scratch(void)
+{
+    math.kept_row = 0;
 }
 
 /* The other side is unpack_finish_direct. */

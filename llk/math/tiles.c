@@ -76,6 +76,8 @@ void math_narrow_for(uint32_t cb, uint32_t tile, uint32_t count)
     unsigned tiles = dst_take_unnarrowed(tile, count, format);
     if (!tiles)
         return;
+    if (2 * math.kept_row == dst_narrowed_tile(0, format) * DST_TILE_ROWS)
+        math_use_scratch();
     math_narrow(tiles, format, dst_narrowed_tile(0, format));
     math_lend_scratch();
     signal_when(UNTIL_SFPU_IDLE, SEMAPHORE_NARROWED);

@@ -16,6 +16,8 @@ void math_transfer(const struct transfer *how, const struct transfer_batch *batc
     bool widens = how->from == FORMAT_FP16 && dst.format == FORMAT_FP32;
     bool narrows = dst_narrows_to(how->to);
     uint32_t tiles = batch->tiles;
+    if (min_u32(tiles, how->half_tiles) > dst.tiles)
+        math_use_scratch();
     for (uint32_t times = batch->count; times; times--) {
         for (uint32_t left = tiles, count; left; left -= count) {
             count = min_u32(left, how->half_tiles);
