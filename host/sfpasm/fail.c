@@ -33,8 +33,9 @@ void fail(struct sfpasm_site site, const char *format, ...)
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\n%s:%d: note: while assembling %s for %s\n", op_site().file, op_site().line,
-            current_op->name, dtype_name(current_dtype));
+    if (current_op)
+        fprintf(stderr, " (%s in %s)", current_op->name, dtype_name(current_dtype));
+    fputc('\n', stderr);
     exit(EXIT_FAILURE);
 }
 

@@ -12,9 +12,12 @@ BUILT_IN_OPS
 
 static void declare(const struct sfpu_op *op)
 {
-    if (!op->raw)
-        printf("vec sfpu_%s(%svec x); /* %s */\n", op->name, op->arity > 1 ? "vec first, " : "",
-               op->summary ? op->summary : op->name);
+    static const char *const OPERANDS[] = {"void", "vec x", "vec first, vec x",
+                                           "vec a, vec b, vec c", "vec a, vec b, vec c, vec d"};
+
+    if (!op->raw && op->arity)
+        printf("%s sfpu_%s(%s); /* %s */\n", op->returns_pair ? "vec_pair" : "vec", op->name,
+               OPERANDS[op->arity], op->summary ? op->summary : op->name);
 }
 
 int main(void)

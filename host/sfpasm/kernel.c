@@ -29,20 +29,20 @@ struct dst_modes dtype_modes(cradle_dtype dtype)
 
 /* Formats often share a graph, and the search is what takes time. */
 static const struct schedule *schedule_once(const struct program *program, bool guard, bool usual,
-                                            bool has_scratch)
+                                            int scratch_tiles)
 {
     static struct {
         uint64_t key;
         struct schedule schedule;
     } known[REMEMBERED_SCHEDULES];
     static unsigned count;
-    uint64_t key = hash_mix(hash_mix(graph_hash(program->graph), guard), 2 * has_scratch + usual);
+    uint64_t key = hash_mix(hash_mix(graph_hash(program->graph), guard), 2 * scratch_tiles + usual);
 
     for (int i = 0; i < REMEMBERED_SCHEDULES; i++)
         if (known[i].key == key)
             return &known[i].schedule;
     unsigned at = count++ % REMEMBERED_SCHEDULES;
-    schedule_program(&known[at].schedule, program, usual, has_scratch);
+    schedule_program(&known[at].schedule, program, usual, scratch_tiles);
     known[at].key = key;
     return &known[at].schedule;
 }
@@ -56,9 +56,12 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
         return;
     struct program *program = program_create(graph, guard_limit > 0);
     bool usual = routine == &kernel->variants[0];
+    /* A half of Dst has two 32-bit tiles, and any further operands lie in its scratch. */
+    int taken = kernel->dtype == SFPU_FP32 && kernel->op->arity > 2 ? kernel->op->arity - 2 : 0;
     struct encoding encoding = {
         .program = program,
-        .schedule = schedule_once(program, guard_limit > 0, usual, !kernel->drop_in),
+        .schedule = schedule_once(program, guard_limit > 0, usual, kernel->drop_in ? 0 : SCRATCH_TILES - taken),
+        .first_scratch = taken,
         .modes = kernel->modes,
         .usual = usual && !kernel->drop_in,
         .drop_in = kernel->drop_in,
@@ -80,7 +83,7 @@ static void add_case(struct assembly *assembly, int index)
 
     trace_op(&assembly->next, (struct request){.op = kernel->op,
                                                .dtype = kernel->dtype,
-                                               .scalar = kernel->op->scalar.min + index,
+                                               .index = index,
                                                .slow = kernel->drop_in});
     while (added->variant < kernel->variant_count &&
            graph_hash(&assembly->traces[added->variant].graph) != graph_hash(&trace->graph))
@@ -96,7 +99,8 @@ static void add_case(struct assembly *assembly, int index)
     if (trace->column_count > kernel->column_count)
         kernel->column_count = trace->column_count;
     kernel->hash = hash_mix(kernel->hash, graph_hash(&trace->graph));
-    for (int column = 0; column < trace->column_count; column++)
+    for (int column = 0; column < MAX_COLUMNS; column++)
+        if (column < trace->column_count || trace->words << FIRST_WORD >> column & 1)
         kernel->hash = hash_mix(kernel->hash, trace->columns[column]);
 }
 
@@ -107,6 +111,8 @@ static void add_slow_path(struct assembly *assembly)
 
     trace_op(&assembly->slow,
              (struct request){.op = kernel->op, .dtype = kernel->dtype, .slow = true});
+    for (int column = FIRST_WORD; column < MAX_COLUMNS; column++)
+        kernel->cases->columns[column] |= assembly->slow.columns[column];
     build(assembly, &kernel->guard, &fast->guard, fast->limit);
     kernel->guard_exponent = guard_exponent(fast->limit);
     build(assembly, &kernel->slow, &assembly->slow.graph, 0);
@@ -138,27 +144,10 @@ static void assemble_raw(struct assembly *assembly)
         kernel->hash = hash_mix(kernel->hash, routine->lines[i].word);
 }
 
-static void count_cases(struct kernel *kernel)
-{
-    const struct sfpu_op *op = kernel->op;
-    const struct sfpu_scalar *scalar = &op->scalar;
-
-    kernel->case_count = 1;
-    if (op->raw && (scalar->name || op->arity < 1 || op->arity > MAX_ARITY))
-        fail(op->site, "a raw op has one or two operands, and no scalar");
-    if (!scalar->name || scalar->type != SFPU_INT)
-        return;
-    if (!(scalar->min <= scalar->initial && scalar->initial <= scalar->max) ||
-        (double)scalar->max - scalar->min >= MAX_CASES)
-        fail(op->site, "an integer scalar needs min <= initial <= max, and at most %d values",
-             MAX_CASES);
-    kernel->case_count = scalar->max - scalar->min + 1;
-    kernel->initial_case = (int)scalar->initial - scalar->min;
-}
-
 static struct kernel *assemble(const struct sfpu_op *op, cradle_dtype dtype, struct dst_modes modes,
                                bool drop_in)
 {
+    declaration_check(op);
     fail_within(op, dtype);
     struct kernel *kernel = allocate(sizeof *kernel);
     struct assembly *assembly = allocate(sizeof *assembly);
@@ -168,7 +157,8 @@ static struct kernel *assemble(const struct sfpu_op *op, cradle_dtype dtype, str
     kernel->dtype = dtype;
     kernel->modes = modes;
     kernel->drop_in = drop_in;
-    count_cases(kernel);
+    kernel->case_count = case_count(op);
+    kernel->initial_case = initial_case(op);
     if (op->raw)
         assemble_raw(assembly);
     else

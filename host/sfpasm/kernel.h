@@ -2,6 +2,7 @@
 #ifndef CRADLE_SFPASM_KERNEL_H
 #define CRADLE_SFPASM_KERNEL_H
 
+#include "host/sfpasm/declaration.h"
 #include "host/sfpasm/emit/encode.h"
 #include "host/sfpasm/graph/trace.h"
 
@@ -9,9 +10,9 @@
 static const cradle_dtype KERNEL_FORMATS[] = {SFPU_BF16, SFPU_FP16, SFPU_FP32, SFPU_BFP8_B};
 enum { KERNELS = sizeof KERNEL_FORMATS / sizeof *KERNEL_FORMATS };
 
-enum { MAX_VARIANTS = 8, MAX_CASES = 256 };
+enum { MAX_VARIANTS = 8 };
 
-/* One value of an integer scalar. Any other op has a single case. */
+/* An op without an integer scalar has a single one. */
 struct scalar_case {
     int variant;
     uint32_t columns[MAX_COLUMNS];
@@ -30,7 +31,7 @@ struct kernel {
     struct routine init;
     struct routine guard, slow; /* empty without sfpu_tile_is_small */
     unsigned guard_exponent;
-    int variant_count; /* variant 0 serves the scalar's initial value */
+    int variant_count; /* variant 0 serves the scalars' initial values */
     struct routine variants[MAX_VARIANTS];
     int case_count, initial_case, column_count;
     struct scalar_case cases[MAX_CASES];

@@ -51,14 +51,17 @@ bool sfpu_has(enum sfpu_property property);
 vec v_float(float value);
 vec v_bits(uint32_t bits);
 
-/* The op's scalar, if it is declared as SFPU_FLOAT. */
-vec v_scalar(void);
+/*
+ * A scalar that is declared as SFPU_FLOAT, as v_scalar("beta"); v_scalar() is the first. Or any
+ * expression of the scalars, as v_scalar("1 / beta"), which the host works out in double.
+ */
+#define v_scalar(...) sfpasm_scalar(V_SITE, "" __VA_ARGS__)
 
 /*
- * The op's scalar, if it is declared as SFPU_INT. The function runs once for each value, and values
- * that differ only in their v_varying constants share their code.
+ * A scalar that is declared as SFPU_INT, by its name or as the first. The function runs once for
+ * each value, and values that differ only in their v_varying constants share their code.
  */
-int sfpu_scalar(void);
+#define sfpu_scalar(...) sfpasm_integer(V_SITE, "" __VA_ARGS__)
 vec v_varying(float value);
 
 /* ---- Arithmetic: subnormals count as 0, and subnormal results become 0 ---- */
@@ -66,9 +69,8 @@ vec v_varying(float value);
 #define v_mad(a, b, c) V_OP3(MAD, V_FLOAT(a), V_FLOAT(b), V_FLOAT(c)) /* a * b + c */
 #define v_mul(a, b)    V_OP2(MUL, V_FLOAT(a), V_FLOAT(b))
 #define v_add(a, b)    V_OP2(ADD, V_FLOAT(a), V_FLOAT(b))
-#define v_sub(a, b)                                                                                \
-    V_OP2(SUB, V_FLOAT(a), V_FLOAT(b)) /* of two vectors, it needs a constant -1                   \
-                                        */
+/* Of two vectors, it needs a constant -1. */
+#define v_sub(a, b) V_OP2(SUB, V_FLOAT(a), V_FLOAT(b))
 
 /* Two slots, for either or both. The order is -NaN < -inf < -0 < +0 < inf < NaN. */
 #define v_min(a, b) V_OP2(MIN, V_FLOAT(a), V_FLOAT(b))
@@ -89,37 +91,36 @@ vec v_varying(float value);
 #define v_abs_or_nan(x)             V_OP1(ABS_OR_NAN, V_FLOAT(x)) /* a NaN keeps its sign */
 #define v_neg_abs(x)                V_OP1(NEG_ABS, V_FLOAT(x))
 #define v_copysign(x, sign /* ! */) V_OP2(COPYSIGN, V_FLOAT(x), V_FLOAT(sign))
-#define v_exponent(x)               V_OP1(EXPONENT, x) /* -127 to 128 */
-#define v_biased_exponent(x)        V_OP1(BIASED_EXPONENT, x)
-#define v_mantissa(x)               V_OP1(MANTISSA, x)    /* 23 bits */
-#define v_significand(x)            V_OP1(SIGNIFICAND, x) /* the same, and bit 23 set */
-#define v_set_exponent(x, e /* ! */)                                                               \
-    V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e)) /* biased: 8 bits                                   \
-                                                */
+#define v_exponent(x)               V_OP1(EXPONENT, V_FLOAT(x)) /* -127 to 128 */
+#define v_biased_exponent(x)        V_OP1(BIASED_EXPONENT, V_FLOAT(x))
+#define v_mantissa(x)               V_OP1(MANTISSA, V_FLOAT(x))    /* 23 bits */
+#define v_significand(x)            V_OP1(SIGNIFICAND, V_FLOAT(x)) /* the same, and bit 23 set */
+/* `e` is biased: 8 bits. */
+#define v_set_exponent(x, e /* ! */) V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e))
 #define v_copy_exponent(x, from /* ! */) V_OP2(COPY_EXPONENT, V_FLOAT(x), V_FLOAT(from))
 #define v_set_mantissa(x, m /* ! */)     V_OP2(SET_MANTISSA, V_FLOAT(x), V_BITS(m))
 /* Adds the C integer n to the exponent, modulo 256, unless x is infinite or NaN. */
-#define v_add_exponent(x, n) V_OP2(ADD_EXPONENT, x, v_bits(n))
+#define v_add_exponent(x, n) V_OP2(ADD_EXPONENT, V_FLOAT(x), v_bits(n))
 
 /* ---- Conversions. Ties go away from zero, and these integers are sign and magnitude ---- */
 
-#define v_round_bf16(x) V_OP1(ROUND_BF16, x) /* NaN becomes infinite; -0 and subnormals +0 */
-#define v_to_int8(x)    V_OP1(TO_INT8, x)    /* clamped to +-127, NaN too */
-#define v_to_int16(x)   V_OP1(TO_INT16, x)   /* to +-32767 */
-#define v_to_uint8(x)   V_OP1(TO_UINT8, x)   /* of |x|, to 255 */
-#define v_to_uint16(x)  V_OP1(TO_UINT16, x)  /* of |x|, to 65535 */
-#define v_from_int(i)   V_OP1(FROM_INT, i)   /* ties to even */
+#define v_round_bf16(x) V_OP1(ROUND_BF16, V_FLOAT(x)) /* NaN becomes infinite; -0 and subnormals +0 */
+#define v_to_int8(x)    V_OP1(TO_INT8, V_FLOAT(x))    /* clamped to +-127, NaN too */
+#define v_to_int16(x)   V_OP1(TO_INT16, V_FLOAT(x))   /* to +-32767 */
+#define v_to_uint8(x)   V_OP1(TO_UINT8, V_FLOAT(x))   /* of |x|, to 255 */
+#define v_to_uint16(x)  V_OP1(TO_UINT16, V_FLOAT(x))  /* of |x|, to 65535 */
+#define v_from_int(i)   V_OP1(FROM_INT, V_BITS(i))   /* ties to even */
 
 /* ---- Bits and two's complement. Of two operands, either is overwritten ---- */
 
 #define v_iadd(a, b)         V_OP2(IADD, V_BITS(a), V_BITS(b)) /* neither, if one is a 12-bit number */
 #define v_isub(a, b /* ! */) V_OP2(ISUB, V_BITS(a), V_BITS(b))
-#define v_iabs(x)            V_OP1(IABS, x)
+#define v_iabs(x)            V_OP1(IABS, V_BITS(x))
 #define v_and(a, b)          V_OP2(AND, V_BITS(a), V_BITS(b))
 #define v_or(a, b)           V_OP2(OR, V_BITS(a), V_BITS(b))
 #define v_xor(a, b)          V_OP2(XOR, V_BITS(a), V_BITS(b))
-#define v_not(x)             V_OP1(NOT, x)
-#define v_leading_zeros(x)   V_OP1(LEADING_ZEROS, x)
+#define v_not(x)             V_OP1(NOT, V_BITS(x))
+#define v_leading_zeros(x)   V_OP1(LEADING_ZEROS, V_BITS(x))
 /* Logical, and overwrites neither: left by n modulo 32, or right by -n if n is negative. */
 #define v_shift(x, n) V_OP2(SHIFT, V_BITS(x), V_BITS(n))
 
@@ -177,15 +178,19 @@ vcond v_unless(vcond condition);
  *
  * These choose another rounding for the op's result. Anywhere else they do nothing.
  */
-#define v_rounded_to_even(x) V_OP1(ROUNDED_TO_EVEN, x) /* as IEEE has it; it takes more slots */
-#define v_truncated(x)       V_OP1(TRUNCATED, x) /* bf16, no slot: a NaN needs a high mantissa bit */
+
+/* As IEEE has it; it takes more slots. */
+#define v_rounded_to_even(x) V_OP1(ROUNDED_TO_EVEN, V_FLOAT(x))
+/* bf16, no slot: a NaN needs a high mantissa bit. */
+#define v_truncated(x) V_OP1(TRUNCATED, V_FLOAT(x))
 /* bf16, one slot: adds 0xFFFF and truncates, so a NaN needs a clear bit in its high mantissa. */
-#define v_rounded_up(x) V_OP1(ROUNDED_UP, x)
+#define v_rounded_up(x) V_OP1(ROUNDED_UP, V_FLOAT(x))
 
 /* ---- Declaring an op ---- */
 
 /*
- * Declares the op `op`, which is the function sfpu_op of one or two vecs. See struct sfpu_op.
+ * Declares the op `op`, which is the function sfpu_op: it takes one to four vecs, and returns a vec
+ * or a vec_pair. See struct sfpu_op.
  *
  *     SFPU_OP(square, .summary = "x squared", .reference = "x * x",
  *             .bf16 = {.max_ulp = 0.5}, .fp32 = {.max_ulp = 0.5});
@@ -198,7 +203,8 @@ vcond v_unless(vcond condition);
         .name = #op,                                                                               \
         .site = {__FILE__, __LINE__},                                                              \
         .function = (sfpasm_function)(of),                                                         \
-        .arity = _Generic(&(of), vec(*)(vec) : 1, vec(*)(vec, vec) : 2),                           \
+        .arity = V_ARITY(of, vec) + V_ARITY(of, vec_pair), \
+        .returns_pair = V_ARITY(of, vec_pair) != 0, \
         __VA_ARGS__}
 
 #endif

@@ -75,7 +75,7 @@ static void start_tile(struct checker *checker, enum data data)
 }
 
 static void evaluate_tile(const struct checker *checker, const struct graph *graph,
-                          const uint32_t *columns, uint32_t *results)
+                          const uint32_t *columns, int result, uint32_t *results)
 {
     int shift = checker->kernel->modes.load == SFPU_FORMAT_BF16 ? HALF_BITS : 0;
     struct graph_inputs inputs;
@@ -85,7 +85,7 @@ static void evaluate_tile(const struct checker *checker, const struct graph *gra
         for (int operand = 0; operand < MAX_ARITY; operand++)
             for (int i = 0; i < EVALUATED_LANES; i++)
                 inputs.operands[operand][i] = checker->operands[operand][first + i] << shift;
-        memcpy(results + first, graph_evaluate(graph, &inputs), EVALUATED_LANES * sizeof *results);
+        memcpy(results + first, graph_evaluate(graph, &inputs, result), EVALUATED_LANES * sizeof *results);
     }
 }
 
@@ -106,14 +106,14 @@ static int check_results(struct checker *checker, const struct routine *routine,
     uint32_t expected[RUNNER_TILE_VALUES], found[RUNNER_TILE_VALUES];
     int slots = run(checker, routine, columns);
 
-    if (!graph->count)
-        return slots;
-    evaluate_tile(checker, graph, columns, expected);
-    runner_read_tile(checker->runner, 0, layout_of(mode), found);
+    for (int result = 0; graph->count && result < graph_result_count(graph); result++) {
+    evaluate_tile(checker, graph, columns, result, expected);
+    runner_read_tile(checker->runner, result, layout_of(mode), found);
     for (int i = 0; i < RUNNER_TILE_VALUES; i++)
         if (found[i] != as_stored(expected[i], mode))
             fail(op_site(), "internal error: for 0x%x the words give 0x%x, but the graph 0x%x",
                  checker->operands[0][i], found[i], as_stored(expected[i], mode));
+    }
     return slots;
 }
 
@@ -125,7 +125,7 @@ static int check_guard(struct checker *checker, const struct trace *trace)
     bool all_small = true, any_large = false;
     uint32_t measured[RUNNER_TILE_VALUES];
 
-    evaluate_tile(checker, &trace->guard, trace->columns, measured);
+    evaluate_tile(checker, &trace->guard, trace->columns, 0, measured);
     for (int i = 0; i < RUNNER_TILE_VALUES; i++) {
         all_small &= fabsf(float_from_bits(measured[i])) < trace->limit / 6;
         any_large |= !(fabsf(float_from_bits(measured[i])) <= trace->limit);

@@ -16,38 +16,32 @@ static void write_case(FILE *file, const struct kernel *kernel, int index)
 {
     const struct scalar_case *chosen = &kernel->cases[index];
 
-    fprintf(file, "    if (scalar <= %d) {\n", kernel->op->scalar.min + index);
+    fprintf(file, kernel->case_count > 1 ? "    if (index == %d) {\n" : "    {\n", index);
     if (kernel->column_count) {
         fputs("        const uint32_t constants[] = {", file);
         for (int column = 0; column < kernel->column_count; column++)
             fprintf(file, "%s0x%08x", column ? ", " : "", chosen->columns[column]);
         fputs("};\n", file);
     }
-    fprintf(file, "        return rows_%s_%d(%s);\n    }\n", rows_name(kernel), chosen->variant,
-            kernel->column_count ? "constants" : "nullptr");
+    fprintf(file, "        return rows_%s_%d(%s%s);\n    }\n", rows_name(kernel), chosen->variant,
+            kernel->column_count ? "constants" : "nullptr", word_arguments(kernel->op, false).text);
 }
 
-static void write_kernel(FILE *file, const struct kernel *kernel, const char *parameter)
+static void write_kernel(FILE *file, const struct kernel *kernel)
 {
-    const struct sfpu_scalar *scalar = &kernel->op->scalar;
-
     if (kernel->out_of_registers)
         return;
     for (int variant = 0; variant < kernel->variant_count; variant++)
         write_function(file, &kernel->variants[variant],
-                       "__attribute__((noinline)) inline void rows_%s_%d(const uint32_t *%s)",
-                       rows_name(kernel), variant,
-                       scalar->name ? "constants [[maybe_unused]]" : "");
+                       "__attribute__((noinline)) inline void rows_%s_%d(const uint32_t *constants "
+                       "[[maybe_unused]]%s)",
+                       rows_name(kernel), variant, word_parameters(kernel->op, false).text);
     fprintf(file, "__attribute__((always_inline)) inline void rows_%s(%s)\n{\n", rows_name(kernel),
-            parameter);
-    if (scalar->name && scalar->type == SFPU_INT) {
-        fprintf(file, "    scalar = scalar > %d ? %d : scalar;\n", scalar->max, scalar->max);
-        for (int index = 0; index < kernel->case_count; index++)
-            write_case(file, kernel, index);
-    } else {
-        fprintf(file, "    rows_%s_0(%s);\n", rows_name(kernel),
-                scalar->name ? "&scalar" : "nullptr");
-    }
+            word_parameters(kernel->op, true).text);
+    if (kernel->case_count > 1)
+        write_case_index(file, kernel->op);
+    for (int index = 0; index < kernel->case_count; index++)
+        write_case(file, kernel, index);
     fputs("}\n\n", file);
 }
 
@@ -62,10 +56,10 @@ static void write_call(FILE *file, const struct kernel *kernel)
                 kernel->dtype == SFPU_FP32, op->name);
     else
         fprintf(file, "        %s_math::rows_%s(%s);\n", op->name, rows_name(kernel),
-                op->scalar.name ? "scalar" : "");
+                word_arguments(op, true).text);
 }
 
-static void write_api(FILE *file, struct kernel *const *kernels, const char *parameter)
+static void write_api(FILE *file, struct kernel *const *kernels)
 {
     const struct sfpu_op *op = kernels[0]->op;
     const char *name = op->name;
@@ -74,19 +68,15 @@ static void write_api(FILE *file, struct kernel *const *kernels, const char *par
         file,
         "inline void %s_tile_init()\n{\n#ifdef TRISC_MATH\n    %s_math::setup();\n#endif\n}\n\n",
         name, name);
-    if (op->scalar.name)
-        fprintf(file, "/* `scalar` is %s%s. */\n",
-                op->scalar.type == SFPU_FLOAT ? "the bits of the float " : "", op->scalar.name);
-    if (op->arity > 1)
-        fputs("/* The operands are tiles idst and idst + 1. */\n", file);
+    write_call_comment(file, op);
     fprintf(
         file,
         "template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>\n"
-        "__attribute__((always_inline)) inline void %s_tile([[maybe_unused]] uint32_t idst%s%s)\n"
+        "__attribute__((always_inline)) inline void %s_tile([[maybe_unused]] uint32_t idst%s)\n"
         "{\n#ifdef TRISC_MATH\n"
         "    %s_math::tensix_push(0x%08x + ckernel::get_dest_buffer_base() + %d * idst);\n"
         "    if constexpr (is_fp32_dest_acc_en)\n",
-        name, *parameter ? ", [[maybe_unused]] " : "", parameter, name,
+        name, word_parameters(op, false).text, name,
         ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET)), TILE_ADDRESSES);
     write_call(file, kernels[1]);
     fputs("    else\n", file);
@@ -108,9 +98,6 @@ void write_drop_in(FILE *file, struct kernel *const *kernels)
 {
     const struct kernel *narrow = kernels[0], *wide = kernels[1];
     const struct sfpu_op *op = narrow->op;
-    const char *parameter = !op->scalar.name              ? ""
-                            : op->scalar.type == SFPU_INT ? "int32_t scalar"
-                                                          : "uint32_t scalar";
 
     fprintf(file, "/*\n * Made by sfpasm from %s.\n", op->site.file);
     write_slots(file, narrow);
@@ -123,9 +110,9 @@ void write_drop_in(FILE *file, struct kernel *const *kernels)
         "    *reinterpret_cast<volatile uint32_t *>(0x%08x) = word;\n}\n\n",
         op->name, INSTRUCTION_BUFFER(0));
     write_function(file, &narrow->init, "inline void setup()");
-    write_kernel(file, narrow, parameter);
-    write_kernel(file, wide, parameter);
+    write_kernel(file, narrow);
+    write_kernel(file, wide);
     fputs("}\n#endif\n\nnamespace cradle {\n\n", file);
-    write_api(file, kernels, parameter);
+    write_api(file, kernels);
     fputs("\n}\n", file);
 }

@@ -34,6 +34,7 @@ struct encoding {
     const struct program *program;
     const struct schedule *schedule;
     struct dst_modes modes;
+    int first_scratch; /* the tiles of scratch before this one hold operands */
     bool usual;
     bool drop_in; /* it keeps the conventions of tt-metal, not those of llk/, and is not `usual` */
     float guard_limit;

@@ -75,6 +75,11 @@ static void write_line(FILE *file, const struct line *line, bool moved, int *ind
         write_word(file, line, moved);
         break;
     case LINE_VARYING:
+        if (line->column >= FIRST_WORD) {
+            fprintf(file, "tensix_push(0x%08x + (uint16_t)(word%d >> %d)); /* %s */\n", line->word,
+                    line->column - FIRST_WORD, line->shift, disasm(line->word).text);
+            break;
+        }
         /* Volatile, or half of a word that has just been stored is loaded alone, and is stale. */
         fprintf(
             file,
@@ -157,32 +162,28 @@ static void write_guarded_body(FILE *file, const struct kernel *kernel, bool mov
     write_lines(file, fast, 0, early, moved);
     fprintf(file,
             "    if (UNLIKELY(!guard_sums_have_exponent(%u))) {\n"
-            "        %s_slow_%s();\n        return;\n    }\n",
-            kernel->guard_exponent, kernel->op->name, dtype_name(kernel->dtype));
+            "        %s_slow_%s(%s);\n        return;\n    }\n",
+            kernel->guard_exponent, kernel->op->name, dtype_name(kernel->dtype), word_arguments(kernel->op, true).text);
     write_lines(file, fast, early, fast->count, moved);
     fputs("}\n\n", file);
 }
 
 static void write_variant(FILE *file, const struct kernel *kernel, int variant, bool moved)
 {
-    fprintf(file, "SFPU_TEXT static void %s_rows_%s_%d%s(%s)", kernel->op->name,
+    fprintf(file, "SFPU_TEXT static void %s_rows_%s_%d%s(%s%s)", kernel->op->name,
             dtype_name(kernel->dtype), variant, moved ? "_moved" : "",
-            kernel->column_count ? "__attribute__((unused)) const uint32_t *constants" : "void");
+            kernel->column_count ? "__attribute__((unused)) const uint32_t *constants" : "",
+            word_parameters(kernel->op, !kernel->column_count).text);
     if (kernel->guard.count)
         write_guarded_body(file, kernel, moved);
     else
         write_body(file, &kernel->variants[variant], moved);
 }
 
-static bool takes_integer(const struct sfpu_op *op)
-{
-    return op->scalar.name && op->scalar.type == SFPU_INT;
-}
-
 static bool same_table(const struct kernel *a, const struct kernel *b)
 {
     for (int index = 0; index < a->case_count; index++)
-        if (memcmp(a->cases[index].columns, b->cases[index].columns, sizeof a->cases->columns) != 0)
+        if (memcmp(a->cases[index].columns, b->cases[index].columns, a->column_count * sizeof *a->cases->columns) != 0)
             return false;
     return a->column_count == b->column_count;
 }
@@ -208,46 +209,40 @@ static const char *write_table(FILE *file, struct kernel *const *kernels,
     return dtype_name(dtype);
 }
 
-static void write_call(FILE *file, const struct kernel *kernel, int variant, const char *argument)
+static void write_call(FILE *file, const struct kernel *kernel, int variant)
 {
     bool moved = needs_moving(kernel, variant);
 
-    fprintf(file, "    %s%s_rows_%s_%d%s(%s);\n", moved ? "sfpu_seek_half(), " : "",
-            kernel->op->name, dtype_name(kernel->dtype), variant, moved ? "_moved" : "", argument);
+    fprintf(file, "    %s%s_rows_%s_%d%s(%s%s);\n", moved ? "sfpu_seek_half(), " : "",
+            kernel->op->name, dtype_name(kernel->dtype), variant, moved ? "_moved" : "",
+            kernel->column_count ? "constants" : "",
+            word_arguments(kernel->op, !kernel->column_count).text);
 }
 
-static void write_choice_by_integer(FILE *file, const struct kernel *kernel, const char *table)
+static void write_choice_of_case(FILE *file, const struct kernel *kernel, const char *table)
 {
-    const struct sfpu_op *op = kernel->op;
-    const int min = op->scalar.min, max = op->scalar.max;
-
-    fprintf(file, "    scalar = scalar < %d ? %d : scalar > %d ? %d : scalar;\n", min, min, max,
-            max);
+    if (table || kernel->variant_count > 1)
+        write_case_index(file, kernel->op);
     if (table)
-        fprintf(file, "    const uint32_t *constants = %s_constants_%s[scalar - (%d)];\n", op->name,
-                table, min);
+        fprintf(file, "    const uint32_t *constants = %s_constants_%s[index];\n", kernel->op->name,
+                table);
     for (int index = 0; index < kernel->case_count; index++) {
         int variant = kernel->cases[index].variant;
         bool last = index + 1 == kernel->case_count;
         if (!last && kernel->cases[index + 1].variant == variant)
             continue;
         if (!last)
-            fprintf(file, "    if (scalar <= %d)\n    ", min + index);
-        write_call(file, kernel, variant, table ? "constants" : "");
+            fprintf(file, "    if (index <= %d)\n    ", index);
+        write_call(file, kernel, variant);
         fputs(last ? "" : "    else\n", file);
     }
-}
-
-static const char *scalar_type(const struct sfpu_op *op)
-{
-    return takes_integer(op) ? "int32_t" : op->scalar.name ? "uint32_t" : "void";
 }
 
 /* NAME_rows_FORMAT serves for any tile, but each jump that can be saved counts. */
 static void write_setup(FILE *file, const struct kernel *kernel)
 {
     const char *name = kernel->op->name, *format = dtype_name(kernel->dtype);
-    bool plain = !kernel->op->scalar.name;
+    bool plain = kernel->case_count == 1;
 
     fprintf(file,
             "static inline void %s_setup_%s(void)\n{\n%s%s"
@@ -267,25 +262,22 @@ static void write_kernel(FILE *file, struct kernel *const *kernels, const struct
     const char *name = op->name, *format = dtype_name(kernel->dtype), *table = NULL;
 
     if (kernel->guard.count) {
-        fprintf(file, "SFPU_TEXT static void %s_slow_%s(void)", name, format);
+        fprintf(file, "SFPU_TEXT static void %s_slow_%s(%s)", name, format, word_parameters(op, true).text);
         write_body(file, &kernel->slow, true);
     }
     for (int variant = 0; variant < kernel->variant_count; variant++) {
         bool moved = needs_moving(kernel, variant);
-        if (!moved || !op->scalar.name)
+        if (!moved || kernel->case_count == 1)
             write_variant(file, kernel, variant, false);
         if (moved)
             write_variant(file, kernel, variant, true);
     }
-    if (takes_integer(op) && kernel->column_count)
+    if (kernel->column_count)
         table = write_table(file, kernels, kernel);
 
-    fprintf(file, "static inline void %s_rows_%s(%s%s)\n{\n", name, format, scalar_type(op),
-            op->scalar.name ? " scalar __attribute__((unused))" : "");
-    if (takes_integer(op))
-        write_choice_by_integer(file, kernel, table);
-    else
-        write_call(file, kernel, 0, kernel->column_count ? "&scalar" : "");
+    fprintf(file, "static inline void %s_rows_%s(%s)\n{\n", name, format,
+            word_parameters(op, true).text);
+    write_choice_of_case(file, kernel, table);
     fputs("}\n\n", file);
     write_setup(file, kernel);
 }
@@ -300,27 +292,47 @@ static void write_choice_of_setup(FILE *file, const char *name)
     fputs("    default:\n        break;\n    }\n}\n", file);
 }
 
+/* sfpu_call is the quicker, but passes one word. */
+static void write_run(FILE *file, const struct sfpu_op *op)
+{
+    fprintf(file, "    SFPU_RUN(%s_setup, idst, %s_ARITY, ", op->name, op->name);
+    if (word_count(op) > 1)
+        fprintf(file, "((void (*)(%s))sfpu_chosen_rows(idst))(%s));\n",
+                word_parameters(op, true).text, word_arguments(op, true).text);
+    else
+        fprintf(file, "sfpu_call(idst, %s));\n", word_count(op) ? "word0" : "0");
+    if (op->returns_pair)
+        fputs("    sfpu_account_for_second_result(idst + 1);\n", file);
+}
+
 static void write_api(FILE *file, const struct sfpu_op *op, bool idle)
 {
-    const char *name = op->name, *scalar = op->scalar.name;
-
-    fprintf(file, "static inline void %s_tile_init(void)\n{\n", name);
+    fprintf(file, "static inline void %s_tile_init(void)\n{\n", op->name);
     if (!idle)
-        fprintf(file, "    SFPU_INIT(%s_setup);\n", name);
+        fprintf(file, "    SFPU_INIT(%s_setup);\n", op->name);
     fputs("}\n\n", file);
-    if (scalar && !takes_integer(op))
-        fprintf(file, "/* `%s` is the bits of a float. */\n", scalar);
-    fprintf(file, "static inline void %s_tile(uint32_t idst", name);
-    if (scalar)
-        fprintf(file, ", %s %s", scalar_type(op), scalar);
-    fputs(")\n{\n", file);
-    if (scalar)
-        fprintf(file, "    (void)%s;\n", scalar);
+    write_call_comment(file, op);
+    fprintf(file, "static inline void %s_tile(uint32_t idst%s)\n{\n", op->name,
+            word_parameters(op, false).text);
     if (idle)
-        fputs("    (void)idst;\n}\n", file);
+        fputs("    (void)idst;\n", file);
     else
-        fprintf(file, "    SFPU_RUN(%s_setup, idst, %s_ARITY, sfpu_call(idst, %s));\n}\n", name,
-                name, scalar ? scalar : "0");
+        write_run(file, op);
+    fputs("}\n", file);
+}
+
+/* What ckernels/eltwise/compute.c needs to know. Shape 3 stands for all the rarer ones. */
+static void write_macros(FILE *file, const struct sfpu_op *op, bool idle)
+{
+    const char *name = op->name;
+    int shape = idle ? 0 : op->returns_pair || op->arity > 2 ? 3 : op->arity;
+
+    fprintf(file, "#define %s_ARITY %d\n#define %s_RESULTS %d\n#define %s_SHAPE %d\n", name,
+            op->arity, name, 1 + op->returns_pair, name, shape);
+    fprintf(file, "#define %s_TILE(idst, words) %s_tile(idst", name, name);
+    for (int word = 0; word < word_count(op); word++)
+        fprintf(file, ", (words)[%d]", word);
+    fputs(")\n\n", file);
 }
 
 void write_header(FILE *file, struct kernel *const *kernels)
@@ -331,10 +343,9 @@ void write_header(FILE *file, struct kernel *const *kernels)
 
     fprintf(file,
             "/* Made by sfpasm from %s. */\n#ifndef CRADLE_OP_%s_H\n#define CRADLE_OP_%s_H\n\n"
-            "#include \"llk/sfpu.h\"\n\n"
-            "#define %s_ARITY %d\n#define %s_SHAPE %d\n#define %s_SCALARS %d\n\n",
-            op->site.file, name, name, name, op->arity, name, idle ? 0 : op->arity, name,
-            op->scalar.name != NULL);
+            "#include \"llk/sfpu.h\"\n\n",
+            op->site.file, name, name);
+    write_macros(file, op, idle);
     if (!idle) {
         fputs("#if COMPILE_FOR_MATH\n", file);
         for (int i = 0; i < KERNELS; i++)

@@ -1,5 +1,6 @@
 /* NAME.lst: every word, with the line of source that it came from. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "host/model/tensix/disasm.h"
 #include "host/sfpasm/emit/output.h"
@@ -15,6 +16,8 @@ static int write_word(FILE *file, const struct line *line, const struct line *en
     fprintf(file, "    %08x  %-48s", line->word, disasm(line->word).text);
     if (times > 1)
         fprintf(file, " %d times", times);
+    else if (line->kind == LINE_VARYING && line->column >= FIRST_WORD)
+        fprintf(file, " word %d of the call", line->column - FIRST_WORD);
     else if (line->kind == LINE_VARYING)
         fprintf(file, " run-time constant %d", line->column);
     else if (line->site.file && !ISA_IS(REPLAY, line->word))
@@ -41,14 +44,16 @@ static void write_routine(FILE *file, const struct routine *routine, const char 
 
 static void write_variant(FILE *file, const struct kernel *kernel, int variant)
 {
-    const struct sfpu_scalar *scalar = &kernel->op->scalar;
+    const struct sfpu_op *op = kernel->op;
     int first = 0;
-    char title[128] = "tile";
+    char title[256] = "tile";
 
     while (kernel->cases[first].variant != variant)
         first++;
-    if (kernel->variant_count > 1)
-        snprintf(title, sizeof title, "tile, as for %s = %d", scalar->name, scalar->min + first);
+    for (int i = 0; i < scalar_count(op) && kernel->variant_count > 1; i++)
+        if (word_is_integer(op, i))
+            sprintf(title + strlen(title), ", as for %.32s = %d", op->scalars[i].name,
+                    scalar_in_case(op, i, first));
     write_routine(file, &kernel->variants[variant], title);
 }
 

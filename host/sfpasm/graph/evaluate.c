@@ -155,9 +155,12 @@ static void evaluate_node(const struct node *node, const struct graph_inputs *in
     }
 }
 
-const uint32_t *graph_evaluate(const struct graph *graph, const struct graph_inputs *inputs)
+const uint32_t *graph_evaluate(const struct graph *graph, const struct graph_inputs *inputs,
+                               int result)
 {
-    for (int n = 0; n < graph->count; n++)
+    int last = graph_nth_result(graph, result);
+
+    for (int n = 0; n <= last; n++)
         evaluate_node(&graph->nodes[n], inputs, values[n]);
-    return values[graph_result(graph)];
+    return values[last];
 }

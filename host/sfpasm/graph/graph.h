@@ -6,7 +6,10 @@
 
 #include "host/sfpasm/record.h"
 
-enum { NONE = -1, MAX_NODES = 1024, MAX_OPERANDS = 7, MAX_ARITY = 2, MAX_COLUMNS = 8 };
+enum { NONE = -1, MAX_NODES = 1024, MAX_OPERANDS = 7, MAX_ARITY = 4 };
+
+/* The run-time constants are columns: those of v_varying, and then the words of a call. */
+enum { FIRST_WORD = 8, MAX_WORDS = 8, MAX_COLUMNS = FIRST_WORD + MAX_WORDS };
 enum select_operand { IF_TRUE, IF_FALSE, FIRST_TESTED };
 
 struct node {
@@ -27,6 +30,17 @@ struct graph {
 static inline int graph_result(const struct graph *graph)
 {
     return graph->count - 1;
+}
+
+static inline int graph_result_count(const struct graph *graph)
+{
+    return graph->nodes[graph_result(graph)].op == V_PAIR ? 2 : 1;
+}
+
+static inline int graph_nth_result(const struct graph *graph, int n)
+{
+    return graph_result_count(graph) > 1 ? graph->nodes[graph_result(graph)].in[n]
+                                         : graph_result(graph);
 }
 
 static inline uint64_t graph_hash(const struct graph *graph)
@@ -60,7 +74,8 @@ struct graph_inputs {
     uint32_t columns[MAX_COLUMNS];
 };
 
-/* Computes the result straight from the graph. The next call overwrites it. */
-const uint32_t *graph_evaluate(const struct graph *graph, const struct graph_inputs *inputs);
+/* Computes a result straight from the graph. The next call overwrites it. */
+const uint32_t *graph_evaluate(const struct graph *graph, const struct graph_inputs *inputs,
+                               int result);
 
 #endif

@@ -1,6 +1,9 @@
 #include "host/sfpasm/graph/recording.h"
 
+#include <string.h>
+
 #include "host/base/float_bits.h"
+#include "host/sfpasm/declaration.h"
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/schedule/immediates.h"
 
@@ -10,6 +13,8 @@ void recording_start(struct request request)
 {
     recording.request = request;
     recording.graph.count = recording.column_count = 0;
+    recording.words = 0;
+    memset(recording.columns, 0, sizeof recording.columns);
     recording.guarded = NONE;
 }
 
@@ -48,33 +53,32 @@ vec v_float(float value)
     return v_bits(float_to_bits(value));
 }
 
-static void require_scalar(enum sfpu_scalar_type type, const char *user, const char *type_name)
+vec sfpasm_scalar(struct sfpasm_site site, const char *expression)
 {
-    const struct sfpu_scalar *scalar = &recording.request.op->scalar;
+    int word = word_for(recording.request.op, site, expression);
 
-    if (!scalar->name || scalar->type != type)
-        fail(op_site(), "%s needs the op to declare a scalar of type %s", user, type_name);
+    recording.words |= 1u << word;
+    recording.columns[FIRST_WORD + word] = initial_word(recording.request.op, word, sfpu_dtype());
+    return recording_leaf(V_VARYING, FIRST_WORD + word);
 }
 
-vec v_scalar(void)
+int sfpasm_integer(struct sfpasm_site site, const char *name)
 {
-    require_scalar(SFPU_FLOAT, "v_scalar", "SFPU_FLOAT");
-    recording.column_count = 1;
-    recording.columns[0] = float_to_bits((float)recording.request.op->scalar.initial);
-    return recording_leaf(V_VARYING, 0);
-}
+    const struct sfpu_op *op = recording.request.op;
+    int scalar = scalar_named(op, name);
 
-int sfpu_scalar(void)
-{
-    require_scalar(SFPU_INT, "sfpu_scalar", "SFPU_INT");
-    return recording.request.scalar;
+    if (scalar == NONE || op->scalars[scalar].type != SFPU_INT)
+        fail(site, "sfpu_scalar needs the op to declare a scalar %s%sof type SFPU_INT", name,
+             *name ? " " : "");
+    return scalar_in_case(op, scalar, recording.request.index);
 }
 
 vec v_varying(float value)
 {
-    require_scalar(SFPU_INT, "v_varying", "SFPU_INT");
-    if (recording.column_count == MAX_COLUMNS)
-        fail(op_site(), "more than %d constants vary with the scalar", MAX_COLUMNS);
+    if (case_count(recording.request.op) == 1)
+        return v_float(value);
+    if (recording.column_count == FIRST_WORD)
+        fail(op_site(), "more than %d constants vary with the scalar", FIRST_WORD);
     recording.columns[recording.column_count] = float_to_bits(value);
     return recording_leaf(V_VARYING, recording.column_count++);
 }
@@ -189,8 +193,9 @@ bool sfpasm_guard(struct sfpasm_site site, vec x, float limit)
 {
     int guarded = operand(site, x);
 
-    if (recording.request.op->scalar.name)
-        fail(site, "an op with a scalar cannot use sfpu_tile_is_small");
+    if (case_count(recording.request.op) > 1 || recording.request.op->arity > 2)
+        fail(site, "an op with an integer scalar, or with more than two operands, cannot use "
+                   "sfpu_tile_is_small");
     if (!(limit >= 0x1p-40f && limit <= 0x1p40f))
         fail(site, "the limit must lie between 2^-40 and 2^40");
     if (recording.guarded == NONE) {

@@ -9,15 +9,16 @@
 struct request {
     const struct sfpu_op *op;
     cradle_dtype dtype;
-    int scalar;
+    int index; /* of the case */
     bool slow; /* sfpu_tile_is_small says no */
 };
 
 struct recording {
     struct request request;
     struct graph graph;
-    int column_count;
+    int column_count; /* of v_varying */
     uint32_t columns[MAX_COLUMNS];
+    unsigned words; /* a bit for each that is used; its column has its initial value */
     int guarded; /* the operand of sfpu_tile_is_small, or NONE */
     float limit;
 };

@@ -1,6 +1,7 @@
 #include "host/sfpasm/graph/trace.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/float_bits.h"
 #include "host/sfpasm/fail.h"
@@ -23,22 +24,42 @@ struct expectation {
     bool excluded[BLOCKS][EVALUATED_LANES];
 };
 
+/* clang-format off */
+#define CALL(type, op, x)                                                                          \
+    ((op)->arity == 1   ? ((type (*)(vec))(op)->function)((x)[0])                                  \
+     : (op)->arity == 2 ? ((type (*)(vec, vec))(op)->function)((x)[0], (x)[1])                     \
+     : (op)->arity == 3 ? ((type (*)(vec, vec, vec))(op)->function)((x)[0], (x)[1], (x)[2])        \
+     : ((type (*)(vec, vec, vec, vec))(op)->function)((x)[0], (x)[1], (x)[2], (x)[3]))
+/* clang-format on */
+
+static vec stored(vec result, unsigned steps)
+{
+    if (result.node < 0 || result.node >= recording.graph.count)
+        fail(op_site(), "the function returns an uninitialised value");
+    return convert_result(result, sfpu_dtype(), steps);
+}
+
 static void record(struct trace *trace, struct request request, unsigned steps)
 {
     const struct sfpu_op *op = request.op;
+    vec operands[MAX_ARITY] = {0};
 
     recording_start(request);
-    vec first = convert_operand(0, steps);
-    vec result = op->arity == 1
-                     ? ((vec(*)(vec))op->function)(first)
-                     : ((vec(*)(vec, vec))op->function)(first, convert_operand(1, steps));
-    if (result.node < 0 || result.node >= recording.graph.count)
-        fail(op->site, "the function returns an uninitialised value");
+    for (int i = 0; i < op->arity; i++)
+        operands[i] = convert_operand(i, steps);
+    const vec first = operands[0];
 
     trace->graph.count = trace->guard.count = 0;
-    if (result.node != first.node)
+    if (op->returns_pair) {
+        vec_pair pair = CALL(vec_pair, op, operands);
+        vec both[] = {stored(pair.first, steps), stored(pair.second, steps)};
         graph_extract(&trace->graph, &recording.graph,
-                      convert_result(result, request.dtype, steps).node);
+                      sfpasm_operation(op->site, V_PAIR, both).node);
+    } else {
+        vec result = CALL(vec, op, operands);
+        if (result.node != first.node || op->arity > 1)
+            graph_extract(&trace->graph, &recording.graph, stored(result, steps).node);
+    }
     if (recording.guarded != NONE) {
         /* Neither its sign nor its subnormals make an operand large. */
         int guarded =
@@ -47,8 +68,8 @@ static void record(struct trace *trace, struct request request, unsigned steps)
     }
     trace->limit = recording.limit;
     trace->column_count = recording.column_count;
-    for (int i = 0; i < MAX_COLUMNS; i++)
-        trace->columns[i] = i < recording.column_count ? recording.columns[i] : 0;
+    trace->words = recording.words;
+    memcpy(trace->columns, recording.columns, sizeof trace->columns);
 }
 
 static uint32_t pattern_at(int block, int lane)
@@ -65,7 +86,7 @@ static const uint32_t *evaluate_block(const struct graph *graph, int block)
         uint32_t pattern = pattern_at(block, lane);
         inputs.operands[0][lane] = sfpu_dtype() == SFPU_FP16 ? pattern : pattern << HALF_BITS;
     }
-    return graph_evaluate(graph, &inputs);
+    return graph_evaluate(graph, &inputs, 0);
 }
 
 static bool is_subnormal_bf16(uint32_t pattern)
@@ -189,8 +210,8 @@ void trace_op(struct trace *trace, struct request request)
 {
     fail_within(request.op, request.dtype);
     record(trace, request, ALL_SAFE);
-    if (request.dtype == SFPU_FP32 || request.op->arity > 1 || trace->column_count ||
-        !trace->graph.count)
+    if (request.dtype == SFPU_FP32 || request.op->arity > 1 || request.op->returns_pair ||
+ trace->column_count || trace->words || !trace->graph.count)
         return;
 
     struct expectation *expected = allocate(sizeof *expected);

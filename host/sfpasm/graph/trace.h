@@ -10,6 +10,7 @@ struct trace {
     float limit;
     int column_count;
     uint32_t columns[MAX_COLUMNS];
+    unsigned words; /* as in struct recording */
 };
 
 void trace_op(struct trace *trace, struct request request);

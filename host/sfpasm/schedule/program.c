@@ -110,9 +110,9 @@ static void lower_value(struct program *program, const struct regions *regions, 
     add_unit(program, regions, &insn, 1);
 }
 
-static struct insn last_insn(const struct graph *graph, bool guard)
+static struct insn last_insn(const struct graph *graph, int n, bool guard)
 {
-    int result = graph_result(graph);
+    int result = graph_nth_result(graph, n);
     struct insn insn = insn_from_word(0, result);
 
     if (guard) {
@@ -122,22 +122,26 @@ static struct insn last_insn(const struct graph *graph, bool guard)
     } else {
         /* SFPSTORE cannot read most constant registers; as USE_D a constant is copied. */
         insn.kind = INSN_STORE;
+        insn.tile = n;
         insn.use[is_constant_node(&graph->nodes[result]) ? USE_D : USE_C] = result;
     }
     return insn;
 }
 
+/* The results overwrite operands, so their stores stay together, after all that loads those. */
 struct program *program_create(const struct graph *graph, bool guard)
 {
     struct program *program = allocate(sizeof *program);
     struct regions *regions = allocate(sizeof *regions);
-    struct insn last = last_insn(graph, guard);
+    struct insn last[2];
 
     program->graph = graph;
     for (int n = 0; n < graph->count; n++)
         program->values[n] = describe(&graph->nodes[n]);
+    for (int n = 0; n < graph_result_count(graph); n++)
+        last[n] = last_insn(graph, n, guard);
     regions_find(regions, graph);
-    add_unit(program, regions, &last, 1);
+    add_unit(program, regions, last, graph_result_count(graph));
     program->row_units = program->unit_count;
 
     for (int n = 0; n < graph->count; n++) {

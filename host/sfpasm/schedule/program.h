@@ -19,7 +19,7 @@ enum insn_kind {
     INSN_ACCUMULATE, /* into GUARD_REGISTER */
     INSN_SWAP,       /* overwrites USE_C too, unless that is a constant register */
     INSN_LOAD,       /* of the operand `node` */
-    INSN_STORE,      /* of the result */
+    INSN_STORE,      /* of a result */
     INSN_SPILL,      /* of USE_C, for a later pass */
 };
 
@@ -33,6 +33,7 @@ struct insn {
     uint32_t in_place;
     int in_place_of;
     int node; /* that it came from */
+    int tile; /* of INSN_STORE: which result */
 };
 
 /* Instructions that stay together: one, or a run that starts and ends with all lanes on. */

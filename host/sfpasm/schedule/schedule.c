@@ -397,7 +397,7 @@ static void search_in_strips(struct planner *planner, struct pass *plan)
 }
 
 void schedule_program(struct schedule *schedule, const struct program *program, bool usual,
-                      bool has_scratch)
+                      int scratch_tiles)
 {
     struct planner *planner = allocate(sizeof *planner);
     struct pass plan = {0};
@@ -405,7 +405,7 @@ void schedule_program(struct schedule *schedule, const struct program *program, 
     if (program->row_units + MAX_PASSES > MAX_STEPS)
         fail(op_site(), "the kernel is longer than %d instructions", MAX_STEPS - MAX_PASSES);
     planner->program = program;
-    planner->scratch_tiles = has_scratch ? SCRATCH_TILES : 0;
+    planner->scratch_tiles = scratch_tiles;
     for (int unit = 0; unit < program->unit_count; unit++)
         planner->replaces[unit] = NONE;
     for (int seed = 1; seed < (usual ? FIRST_ORDERS : FEW_ORDERS); seed++)
@@ -422,7 +422,7 @@ void schedule_program(struct schedule *schedule, const struct program *program, 
     if (usual)
         realise(planner, winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program)) {
-        if (has_scratch)
+        if (scratch_tiles)
             out_of_registers(planner, &plan);
         schedule->count = 0;
     }

@@ -26,7 +26,7 @@ struct schedule {
  * fails the build, which names the live values.
  */
 void schedule_program(struct schedule *schedule, const struct program *program, bool usual,
-                      bool has_scratch);
+                      int scratch_tiles);
 
 /* The units of a pass with its spills, in the order of one row. */
 struct row {
