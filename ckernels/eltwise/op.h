@@ -7,12 +7,8 @@
 #define JOIN(name, suffix) name##suffix
 #define OF(name, suffix)   JOIN(name, suffix)
 
-enum { ARITY = OF(OP, _ARITY) };
-
-#if OF(OP, _SCALARS)
-#define OP_TILE(idst, scalar) OF(OP, _tile)(idst, scalar)
-#else
-#define OP_TILE(idst, scalar) ((void)(scalar), OF(OP, _tile)(idst))
-#endif
+#define ARITY   OF(OP, _ARITY)
+#define RESULTS OF(OP, _RESULTS)
+#define OP_TILE OF(OP, _TILE)
 
 #endif

@@ -17,6 +17,7 @@ size_t host_type_size(cradle_host_type type)
         [CRADLE_HOST_BFLOAT16] = 2, [CRADLE_HOST_INT8] = 1,    [CRADLE_HOST_INT16] = 2,
         [CRADLE_HOST_INT32] = 4,    [CRADLE_HOST_INT64] = 8,   [CRADLE_HOST_UINT8] = 1,
         [CRADLE_HOST_UINT16] = 2,   [CRADLE_HOST_UINT32] = 4,  [CRADLE_HOST_UINT64] = 8,
+        [CRADLE_HOST_BOOL] = 1,
     };
     return (size_t)type < sizeof sizes ? sizes[type] : 0;
 }
@@ -63,6 +64,7 @@ VECTORIZED static void read_numbers(cradle_host_type type, const void *restrict 
     case CRADLE_HOST_UINT8: READ(uint8_t, (double));
     case CRADLE_HOST_UINT16: READ(uint16_t, (double));
     case CRADLE_HOST_UINT32: READ(uint32_t, (double));
+    case CRADLE_HOST_BOOL: READ(uint8_t, !!);
     default: READ(uint64_t, wide_to_odd);
     }
     // clang-format on
@@ -146,12 +148,13 @@ struct index_text index_text(const cradle_shape *shape, size_t index)
 
 cradle_dtype cradle_default_dtype(const cradle_array *arrays, int count)
 {
-    cradle_dtype widest = CRADLE_FP32;
+    cradle_dtype widest = 0;
     for (int i = 0; i < count; i++) {
         cradle_dtype own = is_half(arrays[i].type) ? half_format(arrays[i].type) : CRADLE_FP32;
-        widest = i ? dtype_widest(widest, own) : own;
+        if (arrays[i].type != CRADLE_HOST_BOOL)
+            widest = widest ? dtype_widest(widest, own) : own;
     }
-    return widest;
+    return widest ? widest : CRADLE_FP32;
 }
 
 static void read_integers(cradle_host_type type, const void *data, float *values, size_t count)

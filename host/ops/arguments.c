@@ -107,7 +107,24 @@ static cradle_status parse_argument(struct op_call *call, cradle_argument argume
     return fail(CRADLE_ERROR_ARGUMENT, "%s takes no %s", op->name, argument.name);
 }
 
-/* An elementwise op's one parameter may also come as the configuration's scalar. */
+static cradle_status parse_operands(const cradle_call *given, struct op_call *call)
+{
+    const cradle_op_info *op = call->op;
+    for (int i = 0; i < op->inputs; i++) {
+        cradle_operand_kind kind = given->operands[i].kind;
+        call->operands[i] = given->operands[i];
+        if ((unsigned)kind > CRADLE_NUMBER)
+            return fail(CRADLE_ERROR_ARGUMENT, "there is no such kind of operand");
+        if (kind == CRADLE_ABSENT && i < op->inputs - op->optional_inputs)
+            return fail(CRADLE_ERROR_ARGUMENT, "%s needs its %s", op->name, op->input_names[i]);
+        if (kind == CRADLE_NUMBER && !op->elementwise)
+            return fail(CRADLE_ERROR_ARGUMENT, "the %s of %s must be an array, not a number",
+                        op->input_names[i], op->name);
+    }
+    return CRADLE_OK;
+}
+
+/* An elementwise op's first scalar may also come as the configuration's scalar. */
 static cradle_status parse_scalar(struct op_call *call)
 {
     if (!call->config.scalar_given && call->config.scalar == 0)
@@ -133,6 +150,7 @@ cradle_status op_parse(const cradle_call *given, struct op_call *call)
     for (int i = 0; i < given->argument_count; i++)
         TRY(parse_argument(call, given->arguments[i]));
     TRY(parse_scalar(call));
+    TRY(parse_operands(given, call));
 
     for (int i = 0; i < op->parameter_count; i++) {
         const cradle_parameter *parameter = &op->parameters[i];

@@ -9,6 +9,11 @@ static const struct op_entry *entry_of(const struct op_call *call)
     return call->op->entry;
 }
 
+static bool is_given(const struct op_call *call, int input)
+{
+    return call->operands[input].kind == CRADLE_GIVEN;
+}
+
 static cradle_status describe(const struct op_call *call, const cradle_shape *shapes,
                               cradle_dtype dtype, cradle_result_info *results)
 {
@@ -45,34 +50,48 @@ static cradle_status widen(cradle_device *device, const cradle_tensor *input, cr
                   wide);
 }
 
+cradle_dtype op_common_dtype(const struct op_call *call, const cradle_tensor *const *inputs)
+{
+    cradle_dtype dtype = 0;
+    for (int i = 0; i < call->op->inputs; i++)
+        if (inputs[i])
+            dtype = dtype_widest(dtype ? dtype : cradle_tensor_dtype(inputs[i]),
+                                 cradle_tensor_dtype(inputs[i]));
+    return dtype ? dtype : call->config.dtype ? call->config.dtype : CRADLE_FP32;
+}
+
 cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
                              const cradle_tensor *const *inputs, cradle_tensor **results)
 {
     int count = call->op->inputs;
-    cradle_shape shapes[CRADLE_MAX_INPUTS];
-    cradle_dtype dtype = cradle_tensor_dtype(inputs[0]);
+    cradle_shape shapes[CRADLE_MAX_INPUTS] = {0};
+    const cradle_tensor *operands[CRADLE_MAX_INPUTS] = {0};
     for (int i = 0; i < call->results; i++)
         results[i] = NULL;
     for (int i = 0; i < count; i++) {
+        if (!is_given(call, i))
+            continue;
+        if (!inputs[i])
+            return fail(CRADLE_ERROR_ARGUMENT, "the %s of %s is NULL", call->op->input_names[i],
+                        call->op->name);
         if (cradle_tensor_device(inputs[i]) != device)
             return fail(CRADLE_ERROR_ARGUMENT, "an input is on another device");
         if (cradle_tensor_dtype(inputs[i]) == CRADLE_INT32)
             return fail(CRADLE_ERROR_ARGUMENT, "indices are no input for %s", call->op->name);
-        shapes[i] = *cradle_tensor_shape(inputs[i]);
-        dtype = dtype_widest(dtype, cradle_tensor_dtype(inputs[i]));
+        shapes[i] = *cradle_tensor_shape(operands[i] = inputs[i]);
     }
+    cradle_dtype dtype = op_common_dtype(call, operands);
     cradle_result_info described[CRADLE_MAX_RESULTS];
     TRY(describe(call, shapes, dtype, described));
     TRY(config_check_cores(&call->config, cradle_device_chip(device)->cores));
 
     cradle_clear_stats(device);
-    const cradle_tensor *operands[CRADLE_MAX_INPUTS];
     cradle_tensor *widened[CRADLE_MAX_INPUTS] = {0};
     cradle_status status = CRADLE_OK;
     for (int i = 0; i < count && status == CRADLE_OK; i++) {
-        if (cradle_tensor_dtype(inputs[i]) != dtype)
-            status = widen(device, inputs[i], dtype, &widened[i]);
-        operands[i] = widened[i] ? widened[i] : inputs[i];
+        if (operands[i] && cradle_tensor_dtype(operands[i]) != dtype && !entry_of(call)->mixes_formats)
+            status = widen(device, operands[i], dtype, &widened[i]);
+        operands[i] = widened[i] ? widened[i] : operands[i];
     }
     if (status == CRADLE_OK)
         status = launch(device, call, operands, described, results);
@@ -80,54 +99,81 @@ cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
     return status;
 }
 
-/* The shape with which an array is uploaded, and the rest of how it lies. */
-static cradle_status arrange(const struct op_call *call, cradle_dtype dtype, cradle_shape *shape,
-                             cradle_config *config)
+static cradle_dtype dtype_for(const cradle_config *config, const cradle_operand *operands,
+                              const cradle_array *inputs, int count)
 {
-    *config = call->config;
-    config->dtype = dtype;
-    TRY(cradle_shape_check(shape, NULL, NULL));
-    if (entry_of(call)->arrange)
-        entry_of(call)->arrange(call, shape, config);
-    return cradle_shape_check(shape, config, NULL);
+    cradle_array arrays[CRADLE_MAX_INPUTS];
+    int given = 0;
+    for (int i = 0; i < count; i++)
+        if (operands[i].kind == CRADLE_GIVEN)
+            arrays[given++].type = inputs[i].type;
+    return config->dtype ? config->dtype : cradle_default_dtype(arrays, given);
 }
 
-static cradle_dtype dtype_for(const struct op_call *call, const cradle_array *inputs)
+cradle_dtype cradle_call_dtype(const cradle_call *call, const cradle_array *inputs)
 {
-    return call->config.dtype ? call->config.dtype : cradle_default_dtype(inputs, call->op->inputs);
+    return dtype_for(&call->config, call->operands, inputs, call->op->inputs);
+}
+
+/* How a call's arrays are uploaded. */
+struct uploads {
+    cradle_shape shapes[CRADLE_MAX_INPUTS];
+    cradle_config config;
+};
+
+static cradle_status list_uploads(const struct op_call *call, const cradle_array *inputs,
+                                  struct uploads *uploads)
+{
+    *uploads = (struct uploads){.config = call->config};
+    uploads->config.dtype = dtype_for(&call->config, call->operands, inputs, call->op->inputs);
+    for (int i = 0; i < call->op->inputs; i++)
+        if (is_given(call, i)) {
+            TRY(cradle_shape_check(&inputs[i].shape, NULL, NULL));
+            uploads->shapes[i] = inputs[i].shape;
+        }
+    return CRADLE_OK;
+}
+
+static cradle_status arrange(const struct op_call *call, struct uploads *uploads)
+{
+    if (entry_of(call)->arrange)
+        entry_of(call)->arrange(call, uploads->shapes, &uploads->config);
+    for (int i = 0; i < call->op->inputs; i++)
+        TRY(cradle_shape_check(&uploads->shapes[i], &uploads->config, NULL));
+    return CRADLE_OK;
 }
 
 static cradle_status check_arrays(const struct op_call *call, const cradle_array *inputs,
                                   cradle_result_info *results)
 {
-    cradle_shape shapes[CRADLE_MAX_INPUTS];
-    for (int i = 0; i < call->op->inputs; i++)
-        TRY(cradle_shape_check(&inputs[i].shape, NULL, NULL));
-    for (int i = 0; i < call->op->inputs; i++)
-        shapes[i] = inputs[i].shape;
-    TRY(describe(call, shapes, dtype_for(call, inputs), results));
-    for (int i = 0; i < call->op->inputs; i++)
-        TRY(arrange(call, dtype_for(call, inputs), &shapes[i], &(cradle_config){0}));
-    return CRADLE_OK;
+    struct uploads uploads;
+    TRY(list_uploads(call, inputs, &uploads));
+    TRY(describe(call, uploads.shapes, uploads.config.dtype, results));
+    return arrange(call, &uploads);
 }
 
-static cradle_status upload(cradle_device *device, const struct op_call *call, cradle_array array,
-                            cradle_dtype dtype, cradle_tensor **tensor)
+static cradle_status upload(cradle_device *device, const struct op_call *call,
+                            const cradle_array *inputs, cradle_tensor **tensors)
 {
-    cradle_config config;
-    if (!call->config.dtype)
-        TRY(host_type_check_integers(&array, CRADLE_FP32));
-    TRY(arrange(call, dtype, &array.shape, &config));
-    return cradle_upload(device, &array, &config, tensor);
+    struct uploads uploads;
+    TRY(list_uploads(call, inputs, &uploads));
+    TRY(arrange(call, &uploads));
+    for (int i = 0; i < call->op->inputs; i++) {
+        if (!is_given(call, i))
+            continue;
+        if (!call->config.dtype)
+            TRY(host_type_check_integers(&inputs[i], CRADLE_FP32));
+        TRY(cradle_upload(device, &(cradle_array){inputs[i].data, inputs[i].type, uploads.shapes[i]},
+                          &uploads.config, &tensors[i]));
+    }
+    return CRADLE_OK;
 }
 
 cradle_status op_run_arrays(cradle_device *device, const struct op_call *call,
                             const cradle_array *inputs, const cradle_array *results)
 {
     cradle_tensor *uploaded[CRADLE_MAX_INPUTS] = {0}, *made[CRADLE_MAX_RESULTS] = {0};
-    cradle_status status = CRADLE_OK;
-    for (int i = 0; i < call->op->inputs && status == CRADLE_OK; i++)
-        status = upload(device, call, inputs[i], dtype_for(call, inputs), &uploaded[i]);
+    cradle_status status = upload(device, call, inputs, uploaded);
     if (status == CRADLE_OK)
         status = op_run_tensors(device, call, (const cradle_tensor *const *)uploaded, made);
     free_all(uploaded, CRADLE_MAX_INPUTS);

@@ -1,6 +1,11 @@
 /* The host's half of the elementwise reader, compute kernel and writer. */
-#include "ckernels/eltwise/args.h"
+#include <string.h>
+
 #include "host/ops/eltwise/eltwise.h"
+
+_Static_assert(ELTWISE_MAX_INPUTS == CRADLE_MAX_INPUTS && ELTWISE_MAX_RESULTS == CRADLE_MAX_RESULTS &&
+                   ELTWISE_MAX_WORDS == CRADLE_MAX_SCALAR_WORDS && ELTWISE_MAX_AXES > CRADLE_MAX_RANK,
+               "cradle.h and ckernels/eltwise/args.h differ");
 
 /*
  * In pages. One block of a buffer is filled while another is emptied. Blocks are shorter than
@@ -41,12 +46,13 @@ static uint32_t first_page(const struct split *split, uint32_t core)
     return smaller(units * core / split->cores * split->unit, split->pages);
 }
 
-/* `operands` are numbered as their buffers, and are NULL where the op has none. */
 static cradle_status launch_blocks(cradle_program *program, const cradle_tensor *const *operands,
                                    const struct split *split, struct eltwise_args common)
 {
     struct eltwise_args args[CRADLE_MAX_CORES];
+    struct eltwise_gather plans[ELTWISE_MAX_INPUTS] = {0};
     cradle_launch launch = {.core_count = (int)split->cores,
+                            .common_args = (const uint32_t *)plans,
                             .arg_count = sizeof *args / sizeof(uint32_t),
                             .args = (const uint32_t *)args,
                             .tiles = split->pages,
@@ -54,11 +60,16 @@ static cradle_status launch_blocks(cradle_program *program, const cradle_tensor 
     for (int cb = 0; cb < ELTWISE_OPERANDS; cb++) {
         if (!operands[cb])
             continue;
-        common.operands[cb] = *(const struct tensor *)cradle_tensor_descriptor(operands[cb]);
-        launch.buffers[cb] = split->in_place
+        cradle_dtype dtype = cradle_tensor_dtype(operands[cb]);
+        launch.buffers[cb] = common.in_place >> cb & 1
                                  ? (cradle_buffer){.shard = operands[cb]}
-                                 : (cradle_buffer){.dtype = cradle_tensor_dtype(operands[cb]),
-                                                   .pages = BUFFER_BLOCKS * common.block};
+                                 : (cradle_buffer){dtype, .pages = BUFFER_BLOCKS * common.block};
+        if (!(common.gathered >> cb & 1))
+            continue;
+        launch.buffers[ELTWISE_CACHE + cb] = (cradle_buffer){
+            dtype,
+            .pages = broadcast_plan(operands[cb], operands[ELTWISE_OUT], common.block, &plans[cb])};
+        launch.common_arg_count = (int)((cb + 1) * sizeof *plans / sizeof(uint32_t));
     }
     for (uint32_t core = 0; core < split->cores; core++) {
         args[core] = common;
@@ -68,25 +79,51 @@ static cradle_status launch_blocks(cradle_program *program, const cradle_tensor 
     return cradle_program_launch(program, &launch);
 }
 
-cradle_status eltwise_launch(cradle_program *program, const cradle_tensor *const *inputs, int count,
-                             const cradle_tensor *output, int cores, uint32_t scalar)
+/* All but the block, and each core's pages. */
+static struct eltwise_args describe_operands(const struct eltwise_job *job, bool in_place)
 {
-    const cradle_tensor *operands[ELTWISE_OPERANDS] = {[ELTWISE_OUT] = output};
-    for (int i = 0; i < count; i++)
-        operands[i] = inputs[i];
-    const cradle_chip *chip = cradle_device_chip(cradle_tensor_device(output));
-    struct split split = split_pages(cradle_tensor_descriptor(output), cores, chip->cores);
-    struct eltwise_args args = {.block = GREATEST_BLOCK,
-                                .inputs = count,
-                                .in_place = split.in_place,
-                                .scalar = (int32_t)scalar};
+    struct eltwise_args args = {0};
+    const cradle_tensor *result = job->operands[ELTWISE_OUT];
+    const struct tensor *whole = cradle_tensor_descriptor(result);
+    memcpy(args.words, job->words, sizeof args.words);
+    for (int cb = 0; cb < ELTWISE_OPERANDS; cb++) {
+        if (!job->operands[cb])
+            continue;
+        const struct tensor *own = cradle_tensor_descriptor(job->operands[cb]);
+        args.operands[cb] = *own;
+        ++*(cb < ELTWISE_OUT ? &args.inputs : &args.results);
+        if (!broadcast_is_needless(job->operands[cb], result))
+            args.gathered |= 1u << cb;
+        else if (in_place && own->memory == MEMORY_L1 && own->chunk_pages == whole->chunk_pages)
+            args.in_place |= 1u << cb;
+    }
+    return args;
+}
+
+static cradle_status launch_program(cradle_program *program, const struct eltwise_job *job)
+{
+    const cradle_tensor *result = job->operands[ELTWISE_OUT];
+    const cradle_chip *chip = cradle_device_chip(cradle_tensor_device(result));
+    struct split split = split_pages(cradle_tensor_descriptor(result), job->cores, chip->cores);
+    struct eltwise_args args = describe_operands(job, split.in_place);
+    args.block = GREATEST_BLOCK;
     while (args.block > SHORT_BLOCK && split.pages < LEAST_BLOCKS_A_CORE * args.block * split.cores)
         args.block /= 2;
 
     /* A launch that does not fit has done nothing. */
     cradle_status status;
-    while ((status = launch_blocks(program, operands, &split, args)) == CRADLE_ERROR_MEMORY &&
+    while ((status = launch_blocks(program, job->operands, &split, args)) == CRADLE_ERROR_MEMORY &&
            args.block > LEAST_BLOCK)
         args.block /= 2;
+    return status;
+}
+
+cradle_status eltwise_launch(const struct eltwise_job *job)
+{
+    const cradle_tensor *result = job->operands[ELTWISE_OUT];
+    cradle_program *program;
+    TRY(cradle_program_load(cradle_tensor_device(result), job->program, &program));
+    cradle_status status = cradle_tensor_pages(result) ? launch_program(program, job) : CRADLE_OK;
+    cradle_program_free(program);
     return status;
 }
