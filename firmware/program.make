@@ -63,9 +63,9 @@ $(1)/elfs: $(call program_files,$(1),$(2))
 endef
 
 # Only TRISC1 differs between ops. The rest come ready made, TRISC0's and TRISC2's by the op's shape:
-# its header's NAME_SHAPE, which is its number of operands, or 0 if it never enters the SFPU.
+# its header's NAME_SHAPE, which ckernels/eltwise/any_op.h explains.
 ELTWISE_SOURCE = $(CRADLE_INCLUDE)/ckernels/eltwise
-ELTWISE_SHAPES := 0 1 2
+ELTWISE_SHAPES := 0 1 2 3
 op_flags = -DOP=$(2) -DSHAPE=$(2)_SHAPE -include $(1)
 op_shape = $$(echo $(2)_SHAPE | $(RV_CC) $(RV_FLAGS) $(call risc_macro,trisc0) $(KERNEL_FLAGS) \
     -imacros $(1) -E -P - | tail -n 1)

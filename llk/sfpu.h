@@ -53,6 +53,27 @@ INLINE void sfpu_account_for(uint32_t tile, uint32_t operands)
     dst.held &= ~tile_set(tile + 1, operands - 1);
 }
 
+/* An op with two results also writes the tile after its first operand. */
+INLINE void sfpu_account_for_second_result(uint32_t tile)
+{
+    unsigned set = dst_checked_set(tile, 1);
+    dst.held |= set;
+    dst.marks = (dst.marks | set << MARK_WRITTEN) & ~(set << MARK_FRESH);
+}
+
+/*
+ * After tile_regs_acquire, for an op of three or four operands. A 32-bit Dst then has tiles 2 and 3
+ * too, in its scratch: any op or pack_tile may overwrite them. The op on the other half may have
+ * borrowed that scratch, so the unpacker waits for it before it writes them.
+ */
+INLINE void tile_regs_extend(void)
+{
+    if (dst.format == FORMAT_FP32) {
+        dst.tiles = 2 * DST_32_BIT_TILES;
+        dst.marks |= tile_set(DST_32_BIT_TILES, DST_32_BIT_TILES) << MARK_WRITTEN;
+    }
+}
+
 INLINE void sfpu_init(sfpu_setup *setup)
 {
     if (math.setup != setup)
@@ -79,6 +100,11 @@ INLINE void sfpu_begin(sfpu_setup *setup, uint32_t tile, uint32_t operands)
     math_set_offset(math.row);
 }
 
+INLINE sfpu_rows *sfpu_chosen_rows(uint32_t tile)
+{
+    return math.rows[tile != 0];
+}
+
 /*
  * Calls the kernel that the latest setup has chosen. After a call in C the compiler would load all
  * of the LLK's records again, though a kernel reads only math.row and writes none of them.
@@ -88,7 +114,7 @@ INLINE void sfpu_call(uint32_t tile, uint32_t scalar)
     register uint32_t argument __asm__("a0") = scalar;
     __asm__ volatile("jalr %1"
                      : "+r"(argument)
-                     : "r"(math.rows[tile != 0]), "m"(math.row)
+                     : "r"(sfpu_chosen_rows(tile)), "m"(math.row)
                      : "ra", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a1", "a2", "a3", "a4", "a5",
                        "a6", "a7");
 }

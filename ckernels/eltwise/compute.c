@@ -20,6 +20,8 @@ INLINE void copy_pages(uint32_t first, uint32_t count)
 INLINE void compute_page(uint32_t page, const uint32_t *words)
 {
     tile_regs_acquire();
+    if (ARITY > 2)
+        tile_regs_extend();
 #pragma GCC unroll 4
     for (uint32_t input = 0; input < ARITY; input++)
         copy_tile(input, page, input);

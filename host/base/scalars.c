@@ -1,6 +1,6 @@
 #include "host/base/scalars.h"
 
-#include "host/base/expression.h"
+#include "host/base/expression/expression.h"
 #include "host/base/float_bits.h"
 #include "host/base/host_type.h"
 

@@ -40,8 +40,8 @@ static json_t *describe(const cradle_op_info *op)
     for (int i = 0; i < op->parameter_count; i++)
         json_array_append_new(parameters, describe_parameter(&op->parameters[i]));
     json_t *described = json_pack(
-        "{s:s, s:s, s:i, s:b, s:s?, s:o, s:o, s:o, s:s?, s:O?, s:o, s:o}", "name", op->name,
-        "summary", op->summary, "arity", op->inputs, "elementwise", op->elementwise, "scalar",
+        "{s:s, s:s, s:i, s:i, s:b, s:s?, s:o, s:o, s:o, s:s?, s:O?, s:o, s:o}", "name", op->name,
+        "summary", op->summary, "arity", op->inputs, "optional_inputs", op->optional_inputs, "elementwise", op->elementwise, "scalar",
         op->scalar, "inputs", strings(op->input_names, op->inputs), "parameters", parameters,
         "results", strings(op->result_names, op->results), "backward", op->backward, "reference",
         json_object_get(manifest, "reference"), "dtypes", dtypes, "max_ulp", bounds);

@@ -22,17 +22,51 @@ struct request {
     cradle_options options;
     cradle_call call;
     struct op_options op_options;
-    const char *files[CRADLE_MAX_INPUTS], *outputs[CRADLE_MAX_RESULTS], *stats;
-    char *values[CRADLE_MAX_INPUTS];
-    int file_count, value_count, output_count;
+    struct {
+        char *file, *values; /* or neither, for a number or one that is absent */
+    } inputs[CRADLE_MAX_INPUTS];
+    const char *outputs[CRADLE_MAX_RESULTS], *stats;
+    int input_count, file_count, value_count, output_count;
 };
+
+static bool is_number(const char *word)
+{
+    char *end;
+    strtod(word, &end);
+    return end != word && !*end;
+}
+
+/* A space in front keeps argp from taking a negative operand for an option. */
+static void protect_negative_numbers(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *before = argv[i - 1];
+        bool is_value = strcmp(before, "-o") == 0 ||
+                        (strncmp(before, "--", 2) == 0 && !strchr(before, '='));
+        if (argv[i][0] == '-' && !is_value && is_number(argv[i]))
+            argv[i] = cli_format(" %s", argv[i]);
+    }
+}
+
+static void add_input(struct request *request, int key, char *text)
+{
+    if (request->input_count == CRADLE_MAX_INPUTS)
+        cli_fail(EXIT_USAGE, "too many inputs");
+    int input = request->input_count++;
+    if (key == VALUES) {
+        request->inputs[input].values = text;
+        request->value_count++;
+    } else if (is_number(text)) {
+        request->call.operands[input] = (cradle_operand){CRADLE_NUMBER, strtod(text, NULL)};
+    } else {
+        request->inputs[input].file = text;
+        request->file_count++;
+    }
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct request *request = state->input;
-    if (request->file_count + request->value_count == CRADLE_MAX_INPUTS &&
-        (key == VALUES || key == ARGP_KEY_ARG))
-        cli_fail(EXIT_USAGE, "too many inputs");
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->op_options;
@@ -45,14 +79,14 @@ static error_t parse(int key, char *text, struct argp_state *state)
         request->outputs[request->output_count++] = text;
         return 0;
     case VALUES:
-        request->values[request->value_count++] = text;
+        add_input(request, key, text);
         return 0;
     case STATS:
         cli_once("--stats", &request->stats, text);
         return 0;
     case ARGP_KEY_ARG:
         if (request->call.op)
-            request->files[request->file_count++] = text;
+            add_input(request, key, text);
         else
             request->call.op = cli_op(text);
         return 0;
@@ -70,7 +104,7 @@ static void parse_command(int argc, char **argv, struct request *request)
         {0}};
     struct argp argp = {
         options, parse, "OP IN.npy... -o OUT.npy\nOP --values X,X...",
-        "Runs a built-in op, or your own by its path. Operands come in torch's order, and results "
+        "Runs a built-in op, or your own by its path. Operands come in torch's order; those of an elementwise op broadcast, and may be numbers. Results "
         "come back as float32. `cradle run OP --help` gives one op's options.",
         .children = shared};
     const cradle_op_info *op = request->call.op = op_named_first(argc, argv);
@@ -82,34 +116,53 @@ static void parse_command(int argc, char **argv, struct request *request)
     if (op) {
         size_t length = 0;
         for (int i = 0; i < op->inputs; i++)
-            length +=
-                snprintf(usage + length, sizeof usage - length, "%.32s.npy ", op->input_names[i]);
-        snprintf(usage + length, sizeof usage - length, "-o OUT.npy");
+            length += snprintf(usage + length, sizeof usage - length,
+                               i < op->inputs - op->optional_inputs ? "%.32s.npy " : "[%.32s.npy] ",
+                               op->input_names[i]);
+        if (op->results_together)
+            snprintf(usage + length, sizeof usage - length, "-o %.32s.npy -o %.32s.npy",
+                     op->result_names[0], op->result_names[1]);
+        else
+            snprintf(usage + length, sizeof usage - length, "-o OUT.npy");
         snprintf(title, sizeof title, "%s %s", argv[0], argv[1]);
         argp.args_doc = usage;
         argp.doc = op->summary;
         argc--;
         *++argv = title;
     }
-    argp_parse(&argp, argc, argv, 0, NULL, request);
+    protect_negative_numbers(argc, argv);
+    argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, request);
     if (!request->call.op)
         cli_fail(EXIT_USAGE, "name an op: `cradle ops` lists them");
     request->call.arguments = request->op_options.arguments;
     request->call.argument_count = request->op_options.argument_count;
 }
 
-static void check_inputs(const struct request *request)
+static void check_inputs(struct request *request)
 {
     const cradle_op_info *op = request->call.op;
-    int given = request->file_count + request->value_count;
+    int given = request->input_count, least = op->inputs - op->optional_inputs;
     if (request->file_count && request->value_count)
         cli_fail(EXIT_USAGE, "give input files or --values, not both");
     if (request->value_count && !op->elementwise)
         cli_fail(EXIT_USAGE, "%s needs .npy files: --values is for elementwise ops", op->name);
-    if (given != op->inputs)
+    if (op->optional_inputs && (given < least || given > op->inputs))
+        cli_fail(EXIT_USAGE, "%s takes %d to %d inputs, not %d: give a .npy file for each",
+                 op->name, least, op->inputs, given);
+    if (given < least || given > op->inputs)
         cli_fail(EXIT_USAGE, "%s takes %d input%s, not %d: give a .npy file%s for each", op->name,
                  op->inputs, op->inputs == 1 ? "" : "s", given,
-                 op->elementwise ? " or --values" : "");
+                 op->elementwise ? ", a number or --values" : "");
+    for (int i = given; i < op->inputs; i++)
+        request->call.operands[i].kind = CRADLE_ABSENT;
+
+    /* Where there is no file to follow, a number is a list of one value. */
+    for (int i = 0; i < given && !request->file_count && op->elementwise; i++)
+        if (request->call.operands[i].kind == CRADLE_NUMBER) {
+            request->inputs[i].values = cli_format("%a", request->call.operands[i].number);
+            request->call.operands[i].kind = CRADLE_GIVEN;
+            request->value_count++;
+        }
 }
 
 /* Gives each result its file, from the -o options in turn or from the option of its name. */
@@ -132,7 +185,7 @@ static void choose_results(struct request *request)
             cli_fail(EXIT_USAGE, "both -o and --%s name a file for that result", file->name);
         request->outputs[result] = file->value;
     }
-    request->call.results = 1;
+    request->call.results = op->results_together && request->value_count ? op->results : 1;
     for (int result = 1; result < op->results; result++)
         request->call.results = request->outputs[result] ? result + 1 : request->call.results;
 }
@@ -162,8 +215,7 @@ static void write_array(struct output *output, const cradle_array *array)
 static json_t *describe(const cradle_call *call, const cradle_array *inputs, cradle_dtype out_dtype,
                         const cradle_device *device)
 {
-    cradle_dtype dtype =
-        call->config.dtype ? call->config.dtype : cradle_default_dtype(inputs, call->op->inputs);
+    cradle_dtype dtype = cradle_call_dtype(call, inputs);
     json_t *stats = json_pack("{s:s, s:s, s:s}", "op", call->op->name, "dtype",
                               cradle_dtype_name(dtype), "out_dtype", cradle_dtype_name(out_dtype));
     json_object_update_new(stats, cli_stats(device));
@@ -190,23 +242,26 @@ static int cli_run(int argc, char **argv)
     struct npy_file files[CRADLE_MAX_INPUTS] = {0};
     cradle_array inputs[CRADLE_MAX_INPUTS] = {0}, results[CRADLE_MAX_RESULTS] = {0};
     cradle_result_info infos[CRADLE_MAX_RESULTS];
-    for (int i = 0; i < request.value_count; i++)
-        inputs[i] = values_parse(request.values[i]);
-    for (int i = 0; i < request.file_count; i++) {
-        open_input(request.files[i], &files[i]);
-        inputs[i] = files[i].array;
+    for (int i = 0; i < request.input_count; i++) {
+        if (request.inputs[i].values)
+            inputs[i] = values_parse(request.inputs[i].values);
+        if (request.inputs[i].file) {
+            open_input(request.inputs[i].file, &files[i]);
+            inputs[i] = files[i].array;
+        }
     }
     cli_check(cradle_call_check(call, inputs, infos));
     cradle_device *device = cli_open(&request.options);
-    for (int i = 0; i < request.file_count; i++) {
-        check_file(request.files[i], npy_read_data(&files[i], &inputs[i].data));
-        fclose(files[i].file);
-    }
+    for (int i = 0; i < request.input_count; i++)
+        if (request.inputs[i].file) {
+            check_file(request.inputs[i].file, npy_read_data(&files[i], &inputs[i].data));
+            fclose(files[i].file);
+        }
 
     /* The inputs are on the device before a result comes back, so the first can take their room. */
     for (int i = 0; i < call->results; i++)
         results[i] = array_for_result(&infos[i]);
-    bool reused = request.file_count && array_bytes(&results[0]) <= array_bytes(&inputs[0]);
+    bool reused = request.inputs[0].file && array_bytes(&results[0]) <= array_bytes(&inputs[0]);
     for (int i = 0; i < call->results; i++)
         results[i].data = reused && i == 0 ? inputs[0].data : array_allocate(&results[i]);
     cli_check(cradle_call_arrays(device, call, inputs, results));

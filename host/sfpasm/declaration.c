@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/expression/expression.h"
 #include "host/base/float_bits.h"
 #include "host/base/scalars.h"
 #include "host/sfpasm/fail.h"
@@ -14,19 +15,6 @@ static struct {
     const char *texts[MAX_WORDS];
 } prepared;
 
-static bool is_name_letter(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static bool has_word(const char *text, const char *word)
-{
-    for (const char *at = text; at && (at = strstr(at, word)); at++)
-        if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[strlen(word)]))
-            return true;
-    return false;
-}
-
 const char *operand_name(const struct sfpu_op *op, int operand)
 {
     static const char *const LETTERS[MAX_ARITY] = {"a", "b", "c", "d"};
@@ -35,7 +23,9 @@ const char *operand_name(const struct sfpu_op *op, int operand)
         return op->operands[operand];
     if (op->arity > 2)
         return LETTERS[operand];
-    return operand == op->arity - 1 ? "x" : has_word(op->reference, "g") ? "g" : "y";
+    if (operand == op->arity - 1)
+        return "x";
+    return op->reference && expression_mentions(op->reference, "g") ? "g" : "y";
 }
 
 int scalar_count(const struct sfpu_op *op)
@@ -169,7 +159,7 @@ static void check_names(const struct sfpu_op *op, const char *const *names, int 
 {
     for (int i = 0; i < count; i++) {
         const char *end = names[i];
-        while (is_name_letter(*end))
+        while (isalnum((unsigned char)*end) || *end == '_')
             end++;
         if (*end || !isalpha((unsigned char)*names[i]))
             fail(op->site, "'%s' is no name: use a letter, and then letters, digits and _",
@@ -227,9 +217,41 @@ static void check_scalars(const struct sfpu_op *op)
     check_names(op, op->choice.words, words);
 }
 
+/* Returns a bit for each operand that the expression uses. `names` has room for two more. */
+static unsigned check_expression(const struct sfpu_op *op, const char *text, const char **names,
+                                 bool is_bound)
+{
+    struct expression parsed;
+    int count = op->arity + scalar_count(op);
+    unsigned used = 0;
+
+    names[count] = scalar_count(op) ? "n" : NULL;
+    names[count + 1] = is_bound ? "ulp" : NULL;
+    if (text && expression_parse(&parsed, text, names, count + 2) != CRADLE_OK)
+        fail(op->site, "%s", cradle_last_error());
+    for (int i = 0; text && i < op->arity; i++)
+        used |= parsed.uses_variable[i] << i;
+    return used;
+}
+
+static void check_expressions(const struct sfpu_op *op, const char **names)
+{
+    const char *bounds[] = {op->absolute, op->bf16.absolute, op->fp16.absolute, op->fp32.absolute};
+    unsigned used = check_expression(op, op->reference, names, false) |
+                    check_expression(op, op->results[0].reference, names, false) |
+                    check_expression(op, op->results[1].reference, names, false);
+
+    for (int i = 0; i < op->arity && (op->reference || op->results[0].reference); i++)
+        if (!(used >> i & 1))
+            fail(op->site, "the reference must use the operand %s", names[i]);
+    check_expression(op, op->domain, names, false);
+    for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
+        check_expression(op, bounds[i], names, true);
+}
+
 void declaration_check(const struct sfpu_op *op)
 {
-    const char *names[MAX_ARITY + MAX_SCALARS + 1];
+    const char *names[MAX_ARITY + MAX_SCALARS + 2] = {0};
     int count = 0;
 
     check_function(op);
@@ -242,4 +264,5 @@ void declaration_check(const struct sfpu_op *op)
     check_names(op, names, count + (op->choice.name != NULL));
     check_names(op, (const char *[]){op->results[0].name, op->results[1].name},
                 2 * op->returns_pair);
+    check_expressions(op, names);
 }

@@ -31,6 +31,9 @@ struct expression {
 cradle_status expression_parse(struct expression *expression, const char *text,
                                const char *const *names, int count);
 
+/* Whether the text has this name as a whole word. */
+bool expression_mentions(const char *text, const char *name);
+
 /* Whether the expression is that variable times something that does not depend on it. */
 bool expression_is_multiple_of(const struct expression *expression, int variable);
 

@@ -210,3 +210,16 @@ bool expression_is_multiple_of(const struct expression *expression, int variable
     }
     return stack[0];
 }
+
+static bool is_name_letter(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+bool expression_mentions(const char *text, const char *name)
+{
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[strlen(name)]))
+            return true;
+    return false;
+}

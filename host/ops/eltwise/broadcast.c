@@ -143,7 +143,7 @@ uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result,
         .read_bytes = format_page_bytes(own->format)};
     find_axes(input, result, plan);
     if (own->pages == 1 && own->layout == LAYOUT_ROW_MAJOR && own->format != CRADLE_BFP8_B &&
-        !is_folded(result))
+ plan->row_groups * FACE_SIDE == own->columns)
         plan->read_bytes = plan->read_bytes / PAGE_VALUES * own->columns * (value_count(input) / columns);
 
     /* An odd number of slots keeps apart the rows of tiles of most inputs. */

@@ -9,7 +9,7 @@ from ._library import DTYPES, HOST_TYPES, Array, Shape
 from ._values import FORMAT_OF_TYPE, shape_of, sizes_of
 
 # By character code, since a numpy dtype takes microseconds to work out its name.
-_TYPE_OF_CODE = {code: np.dtype(code).name for code in "efd" + np.typecodes["AllInteger"]}
+_TYPE_OF_CODE = {code: np.dtype(code).name for code in "?efd" + np.typecodes["AllInteger"]}
 
 
 def is_torch(value: Any) -> bool:
@@ -46,7 +46,8 @@ class Input:
         dtype = self.values.dtype
         self.type = self.type or _TYPE_OF_CODE.get(dtype.char) or dtype.name
         if self.type not in HOST_TYPES:
-            raise TypeError(f"an array of {self.type} is no input: give floats or integers")
+            raise TypeError(
+                f"an array of {self.type} is no input: give floats or integers, or booleans")
         self.array = Array(None, HOST_TYPES.index(self.type), shape_of(self.values.shape))
 
     def with_data(self) -> Array:

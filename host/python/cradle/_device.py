@@ -2,6 +2,7 @@
 
 import ctypes as c
 import functools
+import math
 import os
 from dataclasses import dataclass, replace
 from typing import Any, Callable, Iterable, NoReturn
@@ -14,7 +15,7 @@ from ._program import Program
 from ._session import OnPrint, Session
 from ._table import Call
 from ._tensor import Tensor
-from ._values import DType, Path, UsageError, config_of, integer, shape_of
+from ._values import DType, Path, UsageError, config_of, integer, range_of, shape_of
 
 # Up to here a built-in elementwise op ends too soon for Ctrl-C to matter, and needs no thread.
 SHORT_CALL_VALUES = 2**19
@@ -136,6 +137,24 @@ class Device:
         """The program in a directory that cradle-build made. A string needs a slash."""
         return Program(self, path)
 
+    def l1_room(self) -> range:
+        """The addresses of the longest stretch of L1 that no tensor holds, for a workspace."""
+        room = self._session.read(lambda: library.cradle_l1_room(self._session.handle))
+        return range(room.address, room.address + room.size)
+
+    def l1_write(self, core: int, address: int, data: Any) -> None:
+        """Puts bytes, or those of an array, into one core's workspace."""
+        raw = memoryview(data).tobytes()
+        self._session.call(library.cradle_l1_write, self._session.handle, integer("core", core),
+                           range_of(range(address, address + len(raw))), raw)
+
+    def l1_read(self, core: int, addresses: range) -> bytes:
+        wanted = range_of(addresses)
+        room = c.create_string_buffer(wanted.size)
+        self._session.call(library.cradle_l1_read, self._session.handle, integer("core", core),
+                           wanted, room)
+        return room.raw
+
     def run(self, op: Path, /, *arguments: Any, **keywords: Any) -> Any:
         """As cradle.run, on this device."""
         return self._call(_table.find(op).bind(arguments, keywords))
@@ -161,29 +180,34 @@ class Device:
             self._session.launch(function, self._session.handle, *arguments, keep=(call, keep))
 
     def _call_on_arrays(self, call: Call) -> list[Any]:
-        inputs = [Input(x) for x in call.inputs]
-        torch_type = next((x.type for x in inputs if x.from_torch), None)
+        inputs = [None if x is None else Input(x) for x in call.given()]
+        torch_types = [x.type for x in inputs if x and x.from_torch]
+        torch_type = min(torch_types, key=lambda name: name == "bool", default=None)
         _check_axis_order(call, torch_type is not None)
         request, infos = c.byref(call.for_library()), (api.ResultInfo * call.results)()
         arrays = api.Array * len(inputs)
-        check(library.cradle_call_check(request, arrays(*[x.array for x in inputs]), infos))
+        check(library.cradle_call_check(
+            request, arrays(*[x.array if x else api.Array() for x in inputs]), infos))
         results = [Result(info.shape, info.dtype, torch_type) for info in infos]
         self._launch(call, results[0].size, library.cradle_call_arrays, request,
-                     arrays(*[x.with_data() for x in inputs]),
+                     arrays(*[x.with_data() if x else api.Array() for x in inputs]),
                      (api.Array * call.results)(*[result.array for result in results]),
                      keep=(inputs, results))
         return [result.get() for result in results]
 
     def _call_on_tensors(self, call: Call) -> list[Any]:
-        if not all(isinstance(x, Tensor) for x in call.inputs):
+        given = call.given()
+        tensors = [x for x in given if x is not None]
+        if not all(isinstance(x, Tensor) for x in tensors):
             raise ValueError("give arrays alone, or device tensors alone")
-        inputs = (c.c_void_p * len(call.inputs))(*[x._handle_on(self) for x in call.inputs])
-        from_torch = any(x._from_torch for x in call.inputs)
+        inputs = (c.c_void_p * len(given))(*[x if x is None else x._handle_on(self) for x in given])
+        from_torch = any(x._from_torch for x in tensors)
         _check_axis_order(call, from_torch)
         handles = (c.c_void_p * call.results)()
+        most_values = math.prod({x.shape: x.pages * PAGE_VALUES for x in tensors}.values())
         try:
-            self._launch(call, max(x.pages for x in call.inputs) * PAGE_VALUES,
-                         library.cradle_call_tensors, c.byref(call.for_library()), inputs, handles)
+            self._launch(call, most_values, library.cradle_call_tensors,
+                         c.byref(call.for_library()), inputs, handles)
         except BaseException:  # Ctrl-C may come just after the results were made
             for handle in handles:
                 self._session.release(library.cradle_tensor_free, c.c_void_p(handle))
@@ -194,10 +218,14 @@ class Device:
         backward = call.op.backward
         if not backward:
             raise gradient_error(f"{call.op.name} has no backward op")
+        arguments = {name: value for name, value in call.arguments.items()
+                     if value != call.op.parameters[name].default}
+        for name in arguments.keys() - _table.find(backward).parameters.keys():
+            raise gradient_error(f"{backward} takes no {name}")
         from ._autograd import CradleOp
 
         settings = {name: value for name, value in call.settings.items() if name != "out_dtype"}
         forward = replace(call, inputs=[])  # the graph must not keep the input alive
         return CradleOp.apply(
             *call.inputs, lambda x: self._call(replace(forward, inputs=[x])),
-            functools.partial(self.run, backward, **call.arguments, **settings))
+            functools.partial(self.run, backward, **arguments, **settings))

@@ -7,11 +7,12 @@ MAX_INPUTS, MAX_RESULTS, MAX_BUFFERS, MAX_RANK = 4, 2, 32, 32
 PAGE_VALUES = 1024
 ERROR_DEVICE, ERROR_ARGUMENT, ERROR_MEMORY = 1, 2, 3
 PARAMETER_INT, PARAMETER_FLOAT, PARAMETER_PAIR, PARAMETER_FLAG, PARAMETER_CHOICE = range(5)
+GIVEN, ABSENT, NUMBER = range(3)
 
 # Each enumeration's names, at their values.
 HOST_TYPES = (
     "float32", "float64", "float16", "bfloat16", "int8", "int16", "int32", "int64",
-    "uint8", "uint16", "uint32", "uint64",
+    "uint8", "uint16", "uint32", "uint64", "bool",
 )
 DTYPES = ("", "bf16", "fp32", "fp16", "bfp8_b", "int32")
 LAYOUTS = ("", "row-major", "tiled")
@@ -100,13 +101,18 @@ class OpInfo(c.Structure):
         ("parameter_count", c.c_int), ("parameters", c.POINTER(Parameter)),
         ("sample_count", c.c_int), ("samples", c.c_void_p), ("backward", c.c_char_p),
         ("package", c.c_char_p), ("entry", c.c_void_p),
+        ("optional_inputs", c.c_int), ("results_together", c.c_bool),
     ]
+
+
+class Operand(c.Structure):
+    _fields_ = [("kind", c.c_int), ("number", c.c_double)]
 
 
 class Call(c.Structure):
     _fields_ = [
         ("op", c.POINTER(OpInfo)), ("argument_count", c.c_int), ("arguments", c.POINTER(Argument)),
-        ("results", c.c_int), ("config", Config),
+        ("results", c.c_int), ("config", Config), ("operands", Operand * MAX_INPUTS),
     ]
 
 
@@ -126,6 +132,7 @@ library.cradle_last_stats.restype = c.POINTER(Stats)
 library.cradle_device_chip.restype = c.POINTER(Chip)
 library.cradle_tensor_shape.restype = c.POINTER(Shape)
 library.cradle_tensor_config.restype = Config
+library.cradle_l1_room.restype = Range
 library.cradle_tensor_pages.restype = c.c_uint32
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Iterable, Mapping, NoReturn, Sequence
 from . import _library as api
 from ._library import library
 from ._tensor import Tensor
-from ._values import DType, Path, config_of, integer, package_name
+from ._values import DType, Path, config_of, integer, package_name, range_of
 
 if TYPE_CHECKING:
     from ._device import Device, Stats
@@ -23,19 +23,22 @@ class Buffer:
     """A circular buffer of `pages` pages, each a tile of `dtype` unless `page_bytes` is given.
 
     With `shard`, it lies over each core's shard of that tensor in L1, which gives the defaults.
+    With `address`, it lies there in the launch's workspace.
     """
 
     dtype: DType = None
     pages: int = 0
     page_bytes: int = 0
     shard: Tensor | None = None
+    address: int = 0
 
     def _for_library(self, device: "Device") -> api.Buffer:
         if self.dtype is None and self.shard is None:
             raise ValueError("a buffer needs a dtype, or a shard to lie over")
         return api.Buffer(config_of(self.dtype).dtype, integer("pages", self.pages, c.c_uint32),
                           integer("page_bytes", self.page_bytes, c.c_uint32),
-                          None if self.shard is None else _handle(self.shard, device))
+                          None if self.shard is None else _handle(self.shard, device),
+                          integer("address", self.address, c.c_uint32))
 
 
 def _handle(tensor: Tensor, device: "Device") -> c.c_void_p:
@@ -75,7 +78,7 @@ class Program:
         self, *, cores: int | Iterable[int] = 1, tensors: Sequence[Tensor] = (),
         buffers: Mapping[int, Buffer] | None = None, semaphores: Sequence[int] = (),
         common_args: Sequence[Word] = (), args: Sequence[Sequence[Word]] | None = None,
-        tiles: int = 0,
+        workspace: range = range(0), tiles: int = 0,
     ) -> "Stats":
         """Runs the program to its end.
 
@@ -85,9 +88,10 @@ class Program:
         semaphores: the value at which each starts, for get_semaphore(i)
         common_args: for get_common_arg_val(i); a float goes as the bits of a float32
         args: the same for get_arg_val(i), as a list for each core
+        workspace: the addresses in Device.l1_room() that the program lays out itself
         tiles: how many the SFPU works on in all, for the stats' slots_per_row
         """
-        launch = api.Launch(tiles=integer("tiles", tiles, c.c_uint64))
+        launch = api.Launch(workspace=range_of(workspace), tiles=integer("tiles", tiles, c.c_uint64))
         if isinstance(cores, Iterable):
             launch.core_count, launch.cores = _counted(
                 c.c_int, (integer("a core", core) for core in cores))

@@ -63,11 +63,23 @@ class Call:
     settings: dict[str, Any]
     results: int
 
+    def kinds(self) -> list[int]:
+        """Of each input. Numbers with nothing else beside them are arrays of rank 0."""
+        is_number = [self.op.elementwise and isinstance(x, numbers.Real) for x in self.inputs]
+        return [api.ABSENT if x is None else api.NUMBER if number and not all(is_number)
+                else api.GIVEN for x, number in zip(self.inputs, is_number)]
+
+    def given(self) -> list[Any]:
+        """The inputs, with None for one that is absent or a number."""
+        return [x if kind == api.GIVEN else None for x, kind in zip(self.inputs, self.kinds())]
+
     def for_library(self) -> api.Call:
+        operands = [api.Operand(kind, float(x) if kind == api.NUMBER else 0)
+                    for x, kind in zip(self.inputs, self.kinds())]
         texts = [api.Argument(name.encode(), self.op.parameters[name].text_of(value))
                  for name, value in self.arguments.items()]
         return api.Call(self.op.handle, len(texts), (api.Argument * len(texts))(*texts),
-                        self.results, config_of(**self.settings))
+                        self.results, config_of(**self.settings), tuple(operands))
 
 
 class Op:
@@ -82,7 +94,10 @@ class Op:
         self.built_in, self.elementwise = _is_built_in(name), bool(info.elementwise)
         self.backward: str | None = info.backward and info.backward.decode()
         self.inputs = [name.decode() for name in info.input_names[:info.inputs]]
-        self.requests = [f"return_{name.decode()}" for name in info.result_names[1:info.results]]
+        self.required = self.inputs[:info.inputs - info.optional_inputs]
+        self.least_results: int = info.results if info.results_together else 1
+        self.requests = [f"return_{name.decode()}"
+                         for name in info.result_names[self.least_results:info.results]]
         self.parameters: dict[str, Parameter] = {}
         self._spellings = {name: name for name in (*self.inputs, *self.requests)}
         for entry in info.parameters[:info.parameter_count]:
@@ -116,18 +131,18 @@ class Op:
                 raise UsageError(f"{self.name} was given its {name} twice")
             else:
                 given[name] = value
-        if len(positional) > len(self._positional) or any(x not in given for x in self.inputs):
-            plural = "" if len(self.inputs) == 1 else "s"
-            raise UsageError(f"{self.name} takes {len(self.inputs)} input{plural}: "
+        if len(positional) > len(self._positional) or any(x not in given for x in self.required):
+            plural = "" if len(self.required) == 1 else "s"
+            raise UsageError(f"{self.name} takes {len(self.required)} input{plural}: "
                              f"{self.name}({', '.join(self._positional)})")
-        inputs = [given.pop(name) for name in self.inputs]
+        inputs = [given.pop(name, None) for name in self.inputs]
         wanted = [count for count, name in enumerate(self.requests, 2) if given.pop(name, False)]
         arguments = {name: value for name, value in given.items() if value is not None}
-        return Call(self, inputs, arguments, settings, max(wanted, default=1))
+        return Call(self, inputs, arguments, settings, max(wanted, default=self.least_results))
 
     def signature(self) -> inspect.Signature:
         kind = inspect.Parameter
-        required = {*self.inputs, *(name for name, p in self.parameters.items() if p.required)}
+        required = {*self.required, *(name for name, p in self.parameters.items() if p.required)}
         keywords = [name for name, p in self.parameters.items() if p.keyword_only]
         return inspect.Signature([
             kind(name,

@@ -1,11 +1,12 @@
 """Tensors that stay on a device."""
 
 import ctypes as c
-from typing import TYPE_CHECKING, Any, NoReturn
+import numbers
+from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 import numpy as np
 
-from ._arrays import Result
+from ._arrays import Result, is_torch
 from ._library import DTYPES, LAYOUTS, MEMORIES, library
 from ._values import shape_of, sizes_of
 
@@ -15,11 +16,35 @@ if TYPE_CHECKING:
     from ._device import Device
 
 
+def _operator(op: str, reflected: bool = False) -> Callable[["Tensor", Any], Any]:
+    """The other operand may be a tensor, a number, or an array, which is uploaded."""
+    def apply(tensor: "Tensor", other: Any) -> Any:
+        if isinstance(other, np.ndarray) or is_torch(other):
+            other = tensor.device.upload(other)
+        if not isinstance(other, (Tensor, numbers.Real)):
+            return NotImplemented
+        return tensor.device.run(op, *((other, tensor) if reflected else (tensor, other)))
+
+    return apply
+
+
 class Tensor:
     """Made by Device.upload, Device.empty or an op. Ops take it where it lies, and give another.
 
     `pages` counts its pages of 1,024 values, padding included, and `cores` its shards in L1.
     """
+
+    __add__, __radd__ = _operator("add"), _operator("add", True)
+    __sub__, __rsub__ = _operator("sub"), _operator("sub", True)
+    __mul__, __rmul__ = _operator("mul"), _operator("mul", True)
+    __truediv__, __rtruediv__ = _operator("div"), _operator("div", True)
+    __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
+    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
+    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", True)
+    __lt__, __le__, __gt__, __ge__ = (_operator(op) for op in ("lt", "le", "gt", "ge"))
+    __eq__, __ne__ = _operator("eq"), _operator("ne")  # type: ignore[assignment]
+    __hash__ = object.__hash__
+    __array_priority__ = 1  # so that numpy leaves `array + tensor` to __radd__
 
     def __init__(self, device: "Device", handle: c.c_void_p, from_torch: bool = False) -> None:
         self.device, self._handle = device, handle
@@ -37,6 +62,17 @@ class Tensor:
 
     def __del__(self) -> None:
         self.device._session.release(self._free, self._handle)
+
+    def __neg__(self) -> Any:
+        return self.device.run("neg", self)
+
+    def __abs__(self) -> Any:
+        return self.device.run("abs", self)
+
+    def __bool__(self) -> bool:
+        if any(size != 1 for size in self.shape):
+            raise ValueError(f"a tensor of shape {self.shape} is neither true nor false")
+        return bool(self.numpy())
 
     def __repr__(self) -> str:
         return (f"cradle.Tensor(shape={self.shape}, dtype={self.dtype!r}, layout={self.layout!r}, "

@@ -7,7 +7,7 @@ from typing import Any, Iterable
 
 import numpy as np
 
-from ._library import MAX_RANK, Config, Shape, check, library
+from ._library import MAX_RANK, Config, Range, Shape, check, library
 
 Path = str | os.PathLike[str]
 DType = Any  # "bf16", "fp32", "fp16" or "bfp8_b", or torch's or numpy's dtype of the same meaning
@@ -36,6 +36,13 @@ def shape_of(sizes: Iterable[int]) -> Shape:
 
 def sizes_of(shape: Shape) -> tuple[int, ...]:
     return tuple(shape.size[:shape.rank])
+
+
+def range_of(addresses: range) -> Range:
+    if not isinstance(addresses, range) or addresses.step != 1:
+        raise UsageError(f"addresses in L1 are a range with a step of 1, not {addresses!r}")
+    return Range(integer("an address", addresses.start, c.c_uint32),
+                 integer("a size", max(addresses.stop - addresses.start, 0), c.c_uint32))
 
 
 def package_name(package: Path) -> bytes:
