@@ -49,9 +49,10 @@ struct dst {
 
 /* The first bit of each set in dst.marks. */
 enum dst_mark {
-    MARK_WRITTEN = 0,  /* math may be using them, so the unpacker must ask before it writes them */
-    MARK_FRESH = 4,    /* math: copied, and no op has had them yet */
-    MARK_NARROWED = 8, /* math and pack: see dst_narrowed_tile */
+    MARK_WRITTEN = 0,   /* math may be using them, so the unpacker must ask before it writes them */
+    MARK_FRESH = 4,     /* math: copied, and no op has had them yet */
+    MARK_NARROWED = 8,  /* math and pack: see dst_narrowed_tile */
+    MARK_EXTENDED = 12, /* one bit: see tile_regs_extend */
 };
 
 BEGIN_C_LINKAGE

@@ -62,15 +62,24 @@ INLINE void sfpu_account_for_second_result(uint32_t tile)
 }
 
 /*
- * After tile_regs_acquire, for an op of three or four operands. A 32-bit Dst then has tiles 2 and 3
- * too, in its scratch: any op or pack_tile may overwrite them. The op on the other half may have
- * borrowed that scratch, so the unpacker waits for it before it writes them.
+ * Comes before the copies for an op of three or four operands. Until that op, a 32-bit Dst then has
+ * tiles 2 and 3 too, in its scratch. An earlier op may be using that scratch, even from the other
+ * half, so the unpacker waits for math before it writes them.
  */
 INLINE void tile_regs_extend(void)
 {
-    if (dst.format == FORMAT_FP32) {
+    if (dst.tiles == DST_32_BIT_TILES) {
         dst.tiles = 2 * DST_32_BIT_TILES;
-        dst.marks |= tile_set(DST_32_BIT_TILES, DST_32_BIT_TILES) << MARK_WRITTEN;
+        dst.marks |=
+            tile_set(DST_32_BIT_TILES, DST_32_BIT_TILES) << MARK_WRITTEN | 1u << MARK_EXTENDED;
+    }
+}
+
+INLINE void sfpu_end_extension(void)
+{
+    if (dst.marks >> MARK_EXTENDED & 1) {
+        dst.tiles = DST_32_BIT_TILES;
+        dst.marks &= ~(1u << MARK_EXTENDED);
     }
 }
 

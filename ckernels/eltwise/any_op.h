@@ -22,6 +22,8 @@ INLINE void any_op_tile(uint32_t idst)
 {
     if (SHAPE)
         SFPU_RUN(NULL, idst, any_op_ARITY, );
+    if (any_op_ARITY > 2)
+        sfpu_end_extension();
     if (any_op_RESULTS > 1)
         sfpu_account_for_second_result(idst + 1);
 }

@@ -17,7 +17,7 @@ INLINE void copy_pages(uint32_t first, uint32_t count)
  * An op's operands lie side by side in Dst, and its results replace the first. Each page takes a
  * half of Dst, so that the unpacker can fetch the next meanwhile.
  */
-INLINE void compute_page(uint32_t page, const uint32_t *words)
+INLINE void compute_page(uint32_t page, __attribute__((unused)) const uint32_t *words)
 {
     tile_regs_acquire();
     if (ARITY > 2)
@@ -51,7 +51,7 @@ void kernel_main(void)
             cb_wait_front(input, count);
         for (uint32_t result = 0; result < RESULTS; result++)
             cb_reserve_back(ELTWISE_OUT + result, count);
-        /* After a long op each jump misses TRISC1's instruction cache. */
+            /* After a long op each jump misses TRISC1's instruction cache. */
 #pragma GCC unroll 8
         for (uint32_t first = 0; first < count; first += half) {
             if (SHAPE)

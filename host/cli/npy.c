@@ -70,7 +70,7 @@ static cradle_status parse_type(const char **text, struct npy_file *npy)
         [CRADLE_HOST_FLOAT32] = "f4", [CRADLE_HOST_FLOAT64] = "f8", [CRADLE_HOST_FLOAT16] = "f2",
         [CRADLE_HOST_INT8] = "i1",    [CRADLE_HOST_INT16] = "i2",   [CRADLE_HOST_INT32] = "i4",
         [CRADLE_HOST_INT64] = "i8",   [CRADLE_HOST_UINT8] = "u1",   [CRADLE_HOST_UINT16] = "u2",
-        [CRADLE_HOST_UINT32] = "u4",  [CRADLE_HOST_UINT64] = "u8", [CRADLE_HOST_BOOL] = "b1"};
+        [CRADLE_HOST_UINT32] = "u4",  [CRADLE_HOST_UINT64] = "u8",  [CRADLE_HOST_BOOL] = "b1"};
     char string[32];
     if (take(text, "["))
         return refuse("it holds a structured array; save one field of numbers");

@@ -41,9 +41,10 @@ static json_t *describe(const cradle_op_info *op)
         json_array_append_new(parameters, describe_parameter(&op->parameters[i]));
     json_t *described = json_pack(
         "{s:s, s:s, s:i, s:i, s:b, s:s?, s:o, s:o, s:o, s:s?, s:O?, s:o, s:o}", "name", op->name,
-        "summary", op->summary, "arity", op->inputs, "optional_inputs", op->optional_inputs, "elementwise", op->elementwise, "scalar",
-        op->scalar, "inputs", strings(op->input_names, op->inputs), "parameters", parameters,
-        "results", strings(op->result_names, op->results), "backward", op->backward, "reference",
+        "summary", op->summary, "arity", op->inputs, "optional_inputs", op->optional_inputs,
+        "elementwise", op->elementwise, "scalar", op->scalar, "inputs",
+        strings(op->input_names, op->inputs), "parameters", parameters, "results",
+        strings(op->result_names, op->results), "backward", op->backward, "reference",
         json_object_get(manifest, "reference"), "dtypes", dtypes, "max_ulp", bounds);
     json_decref(manifest);
     return described;

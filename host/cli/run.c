@@ -41,8 +41,8 @@ static void protect_negative_numbers(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
         const char *before = argv[i - 1];
-        bool is_value = strcmp(before, "-o") == 0 ||
-                        (strncmp(before, "--", 2) == 0 && !strchr(before, '='));
+        bool is_value =
+            strcmp(before, "-o") == 0 || (strncmp(before, "--", 2) == 0 && !strchr(before, '='));
         if (argv[i][0] == '-' && !is_value && is_number(argv[i]))
             argv[i] = cli_format(" %s", argv[i]);
     }
@@ -102,11 +102,11 @@ static void parse_command(int argc, char **argv, struct request *request)
         {.argp = &cli_config_argp, .header = "Tensors:", .group = -3},
         {.argp = &cli_device_argp, .header = "Device:", .group = -2},
         {0}};
-    struct argp argp = {
-        options, parse, "OP IN.npy... -o OUT.npy\nOP --values X,X...",
-        "Runs a built-in op, or your own by its path. Operands come in torch's order; those of an elementwise op broadcast, and may be numbers. Results "
-        "come back as float32. `cradle run OP --help` gives one op's options.",
-        .children = shared};
+    struct argp argp = {options, parse, "OP IN.npy... -o OUT.npy\nOP --values X,X...",
+                        "Runs a built-in op, or your own by its path. Operands come in torch's "
+                        "order; those of an elementwise op broadcast, and may be numbers. Results "
+                        "come back as float32. `cradle run OP --help` gives one op's options.",
+                        .children = shared};
     const cradle_op_info *op = request->call.op = op_named_first(argc, argv);
     op_options_init(&request->op_options, op, true, &argp);
     argp.children = (const struct argp_child[]){

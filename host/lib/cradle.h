@@ -21,16 +21,18 @@ extern "C" {
 
 /* ---- Limits */
 
-#define CRADLE_MAX_CORES      120 /* of any chip */
-#define CRADLE_MAX_INPUTS     4
-#define CRADLE_MAX_RESULTS    2
-#define CRADLE_MAX_BUFFERS    32
-#define CRADLE_MAX_SEMAPHORES 16
-#define CRADLE_MAX_ARGS       256 /* words for each core */
-#define CRADLE_MAX_RANK       32
-#define CRADLE_MAX_VALUES     (INT64_C(1) << 31) /* in one tensor, padding included */
-#define CRADLE_MAX_ELF_SIZE   (INT64_C(1) << 26) /* bytes, debugging information included */
-#define CRADLE_MAX_WINDOW     (1 << 24)          /* pixels from first tap to last */
+#define CRADLE_MAX_CORES        120 /* of any chip */
+#define CRADLE_MAX_INPUTS       4
+#define CRADLE_MAX_RESULTS      2
+#define CRADLE_MAX_SCALARS      4 /* of an elementwise op */
+#define CRADLE_MAX_SCALAR_WORDS 8 /* with the expressions of them that its kernel takes */
+#define CRADLE_MAX_BUFFERS      32
+#define CRADLE_MAX_SEMAPHORES   16
+#define CRADLE_MAX_ARGS         256 /* words for each core */
+#define CRADLE_MAX_RANK         32
+#define CRADLE_MAX_VALUES       (INT64_C(1) << 31) /* in one tensor, padding included */
+#define CRADLE_MAX_ELF_SIZE     (INT64_C(1) << 26) /* bytes, debugging information included */
+#define CRADLE_MAX_WINDOW       (1 << 24)          /* pixels from first tap to last */
 
 /* ---- Errors */
 
@@ -134,7 +136,8 @@ typedef enum {
     CRADLE_HOST_UINT8,
     CRADLE_HOST_UINT16,
     CRADLE_HOST_UINT32,
-    CRADLE_HOST_UINT64
+    CRADLE_HOST_UINT64,
+    CRADLE_HOST_BOOL /* a byte each */
 } cradle_host_type;
 
 typedef struct {
@@ -159,7 +162,7 @@ typedef struct {
     cradle_memory memory;   /* default: DRAM */
     int cores;              /* default: the library picks */
     cradle_dtype out_dtype; /* default: the input's */
-    double scalar;          /* the op's run-time argument, such as round's decimals */
+    double scalar;          /* the op's first scalar, such as round's decimals */
     bool scalar_given;      /* a scalar of 0 means 0, and not the op's default */
 } cradle_config;
 
@@ -167,7 +170,8 @@ typedef struct {
 cradle_status cradle_config_set(cradle_config *config, const char *field, const char *value);
 const char *cradle_dtype_name(cradle_dtype dtype);
 
-/* The narrowest that loses nothing of any of the arrays' types: fp32 for float64 and integers. */
+/* The narrowest that loses nothing of any of the arrays' types: fp32 for float64 and integers, and
+ * for booleans with nothing beside them. */
 cradle_dtype cradle_default_dtype(const cradle_array *arrays, int count);
 
 /* Refuses a shape past the limits. With a `config`, its layout's padding counts too. */
@@ -299,7 +303,7 @@ typedef struct {
     const char *name;
     const char *summary;
     int inputs;
-    const char *scalar; /* the name of an elementwise op's parameter, or NULL */
+    const char *scalar; /* the name of an elementwise op's first scalar, or NULL */
     bool elementwise;
     const char *input_names[CRADLE_MAX_INPUTS]; /* in torch's order */
     int results; /* the first is always made, and the others if a call asks for them */
@@ -311,6 +315,9 @@ typedef struct {
     const char *backward; /* the op that turns a gradient and the input into the input's, or NULL */
     const char *package;  /* the directory of its ELFs; a built-in op's for the default chip */
     const void *entry;    /* the library's own */
+    int optional_inputs;  /* so many of the last may be absent */
+    bool results_together; /* they are equals, like a sine and a cosine, and are usually all wanted
+                            */
 } cradle_op_info;
 
 /* The built-in ops, by name. The list lasts as long as the process. */
@@ -322,6 +329,14 @@ cradle_status cradle_op_open(const char *name, const cradle_op_info **op);
 /* Takes NULL. */
 void cradle_op_close(const cradle_op_info *op);
 
+typedef enum { CRADLE_GIVEN, CRADLE_ABSENT, CRADLE_NUMBER } cradle_operand_kind;
+
+/* What stands for one input. Unless it is given, its place in the list of inputs is not read. */
+typedef struct {
+    cradle_operand_kind kind;
+    double number; /* for an elementwise op; it does not widen the result's format */
+} cradle_operand;
+
 /* A call of any op. Its inputs and results are lists of op->inputs and of `results`. */
 typedef struct {
     const cradle_op_info *op;
@@ -329,6 +344,7 @@ typedef struct {
     const cradle_argument *arguments;
     int results; /* default: 1 */
     cradle_config config;
+    cradle_operand operands[CRADLE_MAX_INPUTS];
 } cradle_call;
 
 typedef struct {
@@ -339,6 +355,24 @@ typedef struct {
 /* Checks a call on arrays and describes its results. It needs no device and reads no data. */
 cradle_status cradle_call_check(const cradle_call *call, const cradle_array *inputs,
                                 cradle_result_info *results);
+
+/* The format in which the call's arrays are uploaded. */
+cradle_dtype cradle_call_dtype(const cradle_call *call, const cradle_array *inputs);
+
+/* What the arguments of an elementwise op's call come to. */
+typedef struct {
+    const cradle_op_info *op; /* the call's, or the one that its choice picks; it lasts as long */
+    int count;
+    const char *names[CRADLE_MAX_SCALARS];
+    double values[CRADLE_MAX_SCALARS]; /* rounded as the kernel gets them */
+    bool usual_code;                   /* every integer has its default */
+    int word_count;
+    uint32_t words[CRADLE_MAX_SCALAR_WORDS]; /* that NAME_tile takes */
+} cradle_scalars;
+
+/* For the op's kernel in `dtype`. */
+cradle_status cradle_call_scalars(const cradle_call *call, cradle_dtype dtype,
+                                  cradle_scalars *scalars);
 
 /* Uploads, runs and downloads. Each result gives its `type`, and `data` with room for its shape. */
 cradle_status cradle_call_arrays(cradle_device *device, const cradle_call *call,
@@ -353,12 +387,12 @@ cradle_status cradle_call_tensors(cradle_device *device, const cradle_call *call
 
 /*
  * Runs an elementwise op into a new tensor. `op` is a built-in name, or the path (with a slash) of
- * a directory that cradle-build made. Inputs come in torch's order and agree in shape and place.
+ * a directory that cradle-build made. Inputs come in torch's order, and broadcast as there.
  */
 cradle_status cradle_run(cradle_device *device, const char *op, const cradle_tensor *const *inputs,
                          int count, const cradle_config *config, cradle_tensor **output);
 
-/* Upload, run and download in one call. `output` has room for the shape, and may be an input. */
+/* Upload, run and download in one call. `output` has room for the result, and may be an input. */
 cradle_status cradle_apply(cradle_device *device, const char *op, const cradle_array *inputs,
                            int count, const cradle_config *config, cradle_host_type type,
                            void *output);

@@ -89,7 +89,8 @@ cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
     cradle_tensor *widened[CRADLE_MAX_INPUTS] = {0};
     cradle_status status = CRADLE_OK;
     for (int i = 0; i < count && status == CRADLE_OK; i++) {
-        if (operands[i] && cradle_tensor_dtype(operands[i]) != dtype && !entry_of(call)->mixes_formats)
+        if (operands[i] && cradle_tensor_dtype(operands[i]) != dtype &&
+            !entry_of(call)->mixes_formats)
             status = widen(device, operands[i], dtype, &widened[i]);
         operands[i] = widened[i] ? widened[i] : operands[i];
     }
@@ -163,7 +164,8 @@ static cradle_status upload(cradle_device *device, const struct op_call *call,
             continue;
         if (!call->config.dtype)
             TRY(host_type_check_integers(&inputs[i], CRADLE_FP32));
-        TRY(cradle_upload(device, &(cradle_array){inputs[i].data, inputs[i].type, uploads.shapes[i]},
+        TRY(cradle_upload(device,
+                          &(cradle_array){inputs[i].data, inputs[i].type, uploads.shapes[i]},
                           &uploads.config, &tensors[i]));
     }
     return CRADLE_OK;

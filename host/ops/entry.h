@@ -36,8 +36,8 @@ struct op_entry {
 
     /*
      * Makes the results as described, and fills them. The inputs are on `device`, and have one
-     * dtype, which is not int32; one that is a number or absent is NULL. The stats are clear, so every launch adds to them. If this fails,
-     * its caller frees the results.
+     * dtype, which is not int32; one that is a number or absent is NULL. The stats are clear, so
+     * every launch adds to them. If this fails, its caller frees the results.
      */
     cradle_status (*launch)(cradle_device *device, const struct op_call *call,
                             const cradle_tensor *const *inputs, const cradle_result_info *described,

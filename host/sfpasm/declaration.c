@@ -53,8 +53,9 @@ static int value_count(const struct sfpu_scalar *scalar)
 /* The last scalar changes fastest. */
 static int cases_from(const struct sfpu_op *op, int scalar)
 {
-    return scalar < scalar_count(op) ? value_count(&op->scalars[scalar]) * cases_from(op, scalar + 1)
-                                     : 1;
+    return scalar < scalar_count(op)
+               ? value_count(&op->scalars[scalar]) * cases_from(op, scalar + 1)
+               : 1;
 }
 
 int case_count(const struct sfpu_op *op)

@@ -4,7 +4,11 @@
 
 #include <stddef.h>
 
+#include "host/base/error.h"
 #include "host/sfpasm/record.h"
+
+/* The library's returns a status. The assembler has its own, below. */
+#undef fail
 
 /* Later errors end by saying that they arose in this kernel. */
 void fail_within(const struct sfpu_op *op, cradle_dtype dtype);

@@ -58,14 +58,15 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
     bool usual = routine == &kernel->variants[0];
     /* A half of Dst has two 32-bit tiles, and any further operands lie in its scratch. */
     int taken = kernel->dtype == SFPU_FP32 && kernel->op->arity > 2 ? kernel->op->arity - 2 : 0;
-    struct encoding encoding = {
-        .program = program,
-        .schedule = schedule_once(program, guard_limit > 0, usual, kernel->drop_in ? 0 : SCRATCH_TILES - taken),
-        .first_scratch = taken,
-        .modes = kernel->modes,
-        .usual = usual && !kernel->drop_in,
-        .drop_in = kernel->drop_in,
-        .guard_limit = guard_limit};
+    struct encoding encoding = {.program = program,
+                                .schedule =
+                                    schedule_once(program, guard_limit > 0, usual,
+                                                  kernel->drop_in ? 0 : SCRATCH_TILES - taken),
+                                .first_scratch = taken,
+                                .modes = kernel->modes,
+                                .usual = usual && !kernel->drop_in,
+                                .drop_in = kernel->drop_in,
+                                .guard_limit = guard_limit};
     if (encoding.schedule->count)
         encode_routine(routine, &assembly->setup, &encoding);
     else
@@ -101,7 +102,7 @@ static void add_case(struct assembly *assembly, int index)
     kernel->hash = hash_mix(kernel->hash, graph_hash(&trace->graph));
     for (int column = 0; column < MAX_COLUMNS; column++)
         if (column < trace->column_count || trace->words << FIRST_WORD >> column & 1)
-        kernel->hash = hash_mix(kernel->hash, trace->columns[column]);
+            kernel->hash = hash_mix(kernel->hash, trace->columns[column]);
 }
 
 static void add_slow_path(struct assembly *assembly)

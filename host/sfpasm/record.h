@@ -79,8 +79,8 @@ struct sfpu_op {
     const char *domain;        /* an expression that is not 0 where the op keeps its promises */
     const char *absolute;      /* one that is added to the bound; it may use `ulp` */
     bool exact;                /* the bound is 0 ULP in every format */
-    bool monotonic;        /* in bf16 and fp16, its results keep the order of the true values */
-    bool keeps_subnormals; /* it never takes a subnormal operand for zero; implied by `exact` */
+    bool monotonic;            /* in bf16 and fp16, its results keep the order of the true values */
+    bool keeps_subnormals;     /* it never takes a subnormal operand for zero; implied by `exact` */
     union {
         struct sfpu_scalar scalars[SFPU_LIST_ROOM];
         struct sfpu_scalar scalar; /* the first */

@@ -96,7 +96,7 @@ vec v_varying(float value);
 #define v_mantissa(x)               V_OP1(MANTISSA, V_FLOAT(x))    /* 23 bits */
 #define v_significand(x)            V_OP1(SIGNIFICAND, V_FLOAT(x)) /* the same, and bit 23 set */
 /* `e` is biased: 8 bits. */
-#define v_set_exponent(x, e /* ! */) V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e))
+#define v_set_exponent(x, e /* ! */)     V_OP2(SET_EXPONENT, V_FLOAT(x), V_BITS(e))
 #define v_copy_exponent(x, from /* ! */) V_OP2(COPY_EXPONENT, V_FLOAT(x), V_FLOAT(from))
 #define v_set_mantissa(x, m /* ! */)     V_OP2(SET_MANTISSA, V_FLOAT(x), V_BITS(m))
 /* Adds the C integer n to the exponent, modulo 256, unless x is infinite or NaN. */
@@ -104,12 +104,13 @@ vec v_varying(float value);
 
 /* ---- Conversions. Ties go away from zero, and these integers are sign and magnitude ---- */
 
-#define v_round_bf16(x) V_OP1(ROUND_BF16, V_FLOAT(x)) /* NaN becomes infinite; -0 and subnormals +0 */
-#define v_to_int8(x)    V_OP1(TO_INT8, V_FLOAT(x))    /* clamped to +-127, NaN too */
-#define v_to_int16(x)   V_OP1(TO_INT16, V_FLOAT(x))   /* to +-32767 */
-#define v_to_uint8(x)   V_OP1(TO_UINT8, V_FLOAT(x))   /* of |x|, to 255 */
-#define v_to_uint16(x)  V_OP1(TO_UINT16, V_FLOAT(x))  /* of |x|, to 65535 */
-#define v_from_int(i)   V_OP1(FROM_INT, V_BITS(i))   /* ties to even */
+#define v_round_bf16(x)                                                                            \
+    V_OP1(ROUND_BF16, V_FLOAT(x))                   /* NaN becomes infinite; -0 and subnormals +0 */
+#define v_to_int8(x)   V_OP1(TO_INT8, V_FLOAT(x))   /* clamped to +-127, NaN too */
+#define v_to_int16(x)  V_OP1(TO_INT16, V_FLOAT(x))  /* to +-32767 */
+#define v_to_uint8(x)  V_OP1(TO_UINT8, V_FLOAT(x))  /* of |x|, to 255 */
+#define v_to_uint16(x) V_OP1(TO_UINT16, V_FLOAT(x)) /* of |x|, to 65535 */
+#define v_from_int(i)  V_OP1(FROM_INT, V_BITS(i))   /* ties to even */
 
 /* ---- Bits and two's complement. Of two operands, either is overwritten ---- */
 
@@ -199,12 +200,11 @@ vcond v_unless(vcond condition);
 
 /* The same for a function of another name, where sfpu_op is a simpler one for others to call. */
 #define SFPU_OP_OF(op, of, ...)                                                                    \
-    const struct sfpu_op sfpu_op_##op = {                                                          \
-        .name = #op,                                                                               \
-        .site = {__FILE__, __LINE__},                                                              \
-        .function = (sfpasm_function)(of),                                                         \
-        .arity = V_ARITY(of, vec) + V_ARITY(of, vec_pair), \
-        .returns_pair = V_ARITY(of, vec_pair) != 0, \
-        __VA_ARGS__}
+    const struct sfpu_op sfpu_op_##op = {.name = #op,                                              \
+                                         .site = {__FILE__, __LINE__},                             \
+                                         .function = (sfpasm_function)(of),                        \
+                                         .arity = V_ARITY(of, vec) + V_ARITY(of, vec_pair),        \
+                                         .returns_pair = V_ARITY(of, vec_pair) != 0,               \
+                                         __VA_ARGS__}
 
 #endif

@@ -12,7 +12,8 @@ SFPU_FUNCTIONS := $(B)/gen/ckernels/sfpu/functions.h
 
 SFPASM_PROGRAMS := $(addprefix host/sfpasm/,main.c conversions.c functions.c)
 SFPASM_OBJECTS := $(call objects,$(filter-out $(SFPASM_PROGRAMS),$(call sources,host/sfpasm)) \
-    $(VECTOR_SOURCES))
+    $(VECTOR_SOURCES) $(call sources,host/base/expression) \
+    $(addprefix host/base/,config.c error.c format.c host_type.c scalars.c))
 $(call objects,host/sfpasm/graph/evaluate.c): FILE_FLAGS := -O3
 
 $(SFPASM_ARCHIVE): $(SFPASM_OBJECTS) $(call objects,host/sfpasm/main.c $(SFPU_SOURCES))

@@ -5,7 +5,8 @@
 #include "ckernels/eltwise/args.h"
 #include "firmware/dataflow.h"
 
-/* Puts at `to` the input's values for `count` of the result's pages, and waits until they are there.
+/* Puts at `to` the input's values for `count` of the result's pages, and waits until they are
+ * there.
  */
 void gather_pages(uint32_t input, uint32_t page, uint32_t count, uint32_t to);
 

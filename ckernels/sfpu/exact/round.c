@@ -76,6 +76,7 @@ static vec sfpu_round_op(vec x)
 }
 
 SFPU_OP_OF(round, sfpu_round_op, .summary = "round to the nearest integer or decimal, ties to even",
-           .reference = "round_decimals(x, n)", .exact = true, .absolute = "abs(decimals) > 10 ? ulp : 0",
+           .reference = "round_decimals(x, n)", .exact = true,
+           .absolute = "abs(decimals) > 10 ? ulp : 0",
            .scalar = {"decimals", SFPU_INT, -FLT_MAX_10_EXP - 1, FLT_MAX_10_EXP + 1,
                       .saturates = true});

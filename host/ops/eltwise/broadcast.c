@@ -143,15 +143,17 @@ uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result,
         .read_bytes = format_page_bytes(own->format)};
     find_axes(input, result, plan);
     if (own->pages == 1 && own->layout == LAYOUT_ROW_MAJOR && own->format != CRADLE_BFP8_B &&
- plan->row_groups * FACE_SIDE == own->columns)
-        plan->read_bytes = plan->read_bytes / PAGE_VALUES * own->columns * (value_count(input) / columns);
+        plan->row_groups * FACE_SIDE == own->columns)
+        plan->read_bytes =
+            plan->read_bytes / PAGE_VALUES * own->columns * (value_count(input) / columns);
 
     /* An odd number of slots keeps apart the rows of tiles of most inputs. */
     uint32_t slots = smaller(own->pages, smaller(block - 1, ELTWISE_MAX_CACHE_PAGES));
     uint64_t row_pages = divide_up(columns, own->layout == LAYOUT_TILED ? TILE_SIDE : PAGE_VALUES);
     uint64_t block_pages = divide_up((uint64_t)own->pages * block, stored(result)->pages);
-    plan->read_ahead = goes_round(input, result) ? slots
-                       : smaller(slots, row_pages > block_pages ? row_pages : block_pages);
+    plan->read_ahead = goes_round(input, result)
+                           ? slots
+                           : smaller(slots, row_pages > block_pages ? row_pages : block_pages);
     return slots;
 }
 

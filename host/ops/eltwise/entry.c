@@ -162,7 +162,8 @@ static cradle_status open_call(const char *name, int count, const cradle_config 
     if (!op->elementwise)
         return fail(CRADLE_ERROR_ARGUMENT, "%s is not an elementwise op", op->name);
     if (op->results > 1)
-        return fail(CRADLE_ERROR_ARGUMENT, "%s has two results, so it needs a cradle_call", op->name);
+        return fail(CRADLE_ERROR_ARGUMENT, "%s has two results, so it needs a cradle_call",
+                    op->name);
     if (count != op->inputs)
         return fail(CRADLE_ERROR_ARGUMENT, "%s takes %d input%s, not %d", op->name, op->inputs,
                     op->inputs == 1 ? "" : "s", count);

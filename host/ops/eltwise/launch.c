@@ -3,8 +3,10 @@
 
 #include "host/ops/eltwise/eltwise.h"
 
-_Static_assert(ELTWISE_MAX_INPUTS == CRADLE_MAX_INPUTS && ELTWISE_MAX_RESULTS == CRADLE_MAX_RESULTS &&
-                   ELTWISE_MAX_WORDS == CRADLE_MAX_SCALAR_WORDS && ELTWISE_MAX_AXES > CRADLE_MAX_RANK,
+_Static_assert(ELTWISE_MAX_INPUTS == CRADLE_MAX_INPUTS &&
+                   ELTWISE_MAX_RESULTS == CRADLE_MAX_RESULTS &&
+                   ELTWISE_MAX_WORDS == CRADLE_MAX_SCALAR_WORDS &&
+                   ELTWISE_MAX_AXES > CRADLE_MAX_RANK,
                "cradle.h and ckernels/eltwise/args.h differ");
 
 /*
@@ -66,9 +68,9 @@ static cradle_status launch_blocks(cradle_program *program, const cradle_tensor 
                                  : (cradle_buffer){dtype, .pages = BUFFER_BLOCKS * common.block};
         if (!(common.gathered >> cb & 1))
             continue;
-        launch.buffers[ELTWISE_CACHE + cb] = (cradle_buffer){
-            dtype,
-            .pages = broadcast_plan(operands[cb], operands[ELTWISE_OUT], common.block, &plans[cb])};
+        launch.buffers[ELTWISE_CACHE + cb] =
+            (cradle_buffer){dtype, .pages = broadcast_plan(operands[cb], operands[ELTWISE_OUT],
+                                                           common.block, &plans[cb])};
         launch.common_arg_count = (int)((cb + 1) * sizeof *plans / sizeof(uint32_t));
     }
     for (uint32_t core = 0; core < split->cores; core++) {

@@ -42,8 +42,9 @@ void write_case_index(FILE *file, const struct sfpu_op *op)
     for (int i = 0; i < scalar_count(op); i++) {
         const int min = op->scalars[i].min, max = op->scalars[i].max;
         if (word_is_integer(op, i))
-            fprintf(file,
-                    "    index = index * %d + (word%d < %d ? 0 : word%d > %d ? %d : word%d - (%d));\n",
-                    max - min + 1, i, min, i, max, max - min, i, min);
+            fprintf(
+                file,
+                "    index = index * %d + (word%d < %d ? 0 : word%d > %d ? %d : word%d - (%d));\n",
+                max - min + 1, i, min, i, max, max - min, i, min);
     }
 }

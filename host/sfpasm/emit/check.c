@@ -85,7 +85,8 @@ static void evaluate_tile(const struct checker *checker, const struct graph *gra
         for (int operand = 0; operand < MAX_ARITY; operand++)
             for (int i = 0; i < EVALUATED_LANES; i++)
                 inputs.operands[operand][i] = checker->operands[operand][first + i] << shift;
-        memcpy(results + first, graph_evaluate(graph, &inputs, result), EVALUATED_LANES * sizeof *results);
+        memcpy(results + first, graph_evaluate(graph, &inputs, result),
+               EVALUATED_LANES * sizeof *results);
     }
 }
 
@@ -107,12 +108,12 @@ static int check_results(struct checker *checker, const struct routine *routine,
     int slots = run(checker, routine, columns);
 
     for (int result = 0; graph->count && result < graph_result_count(graph); result++) {
-    evaluate_tile(checker, graph, columns, result, expected);
-    runner_read_tile(checker->runner, result, layout_of(mode), found);
-    for (int i = 0; i < RUNNER_TILE_VALUES; i++)
-        if (found[i] != as_stored(expected[i], mode))
-            fail(op_site(), "internal error: for 0x%x the words give 0x%x, but the graph 0x%x",
-                 checker->operands[0][i], found[i], as_stored(expected[i], mode));
+        evaluate_tile(checker, graph, columns, result, expected);
+        runner_read_tile(checker->runner, result, layout_of(mode), found);
+        for (int i = 0; i < RUNNER_TILE_VALUES; i++)
+            if (found[i] != as_stored(expected[i], mode))
+                fail(op_site(), "internal error: for 0x%x the words give 0x%x, but the graph 0x%x",
+                     checker->operands[0][i], found[i], as_stored(expected[i], mode));
     }
     return slots;
 }

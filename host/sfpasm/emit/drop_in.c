@@ -69,15 +69,14 @@ static void write_api(FILE *file, struct kernel *const *kernels)
         "inline void %s_tile_init()\n{\n#ifdef TRISC_MATH\n    %s_math::setup();\n#endif\n}\n\n",
         name, name);
     write_call_comment(file, op);
-    fprintf(
-        file,
-        "template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>\n"
-        "__attribute__((always_inline)) inline void %s_tile([[maybe_unused]] uint32_t idst%s)\n"
-        "{\n#ifdef TRISC_MATH\n"
-        "    %s_math::tensix_push(0x%08x + ckernel::get_dest_buffer_base() + %d * idst);\n"
-        "    if constexpr (is_fp32_dest_acc_en)\n",
-        name, word_parameters(op, false).text, name,
-        ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET)), TILE_ADDRESSES);
+    fprintf(file,
+            "template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>\n"
+            "__attribute__((always_inline)) inline void %s_tile([[maybe_unused]] uint32_t idst%s)\n"
+            "{\n#ifdef TRISC_MATH\n"
+            "    %s_math::tensix_push(0x%08x + ckernel::get_dest_buffer_base() + %d * idst);\n"
+            "    if constexpr (is_fp32_dest_acc_en)\n",
+            name, word_parameters(op, false).text, name,
+            ISA(SETC16, .cfg_index = CFG_WORD(THREAD_DEST_OFFSET)), TILE_ADDRESSES);
     write_call(file, kernels[1]);
     fputs("    else\n", file);
     write_call(file, kernels[0]);

@@ -67,7 +67,8 @@ static int strip_address(const struct encoder *encoder, int strip, int row)
 
 static int scratch_address(const struct encoder *encoder, int value, int row)
 {
-    return SCRATCH_ADDRESS + encoder->in->first_scratch * TILE_ADDRESSES + strip_address(encoder, encoder->in->schedule->scratch[value], row);
+    return SCRATCH_ADDRESS + encoder->in->first_scratch * TILE_ADDRESSES +
+           strip_address(encoder, encoder->in->schedule->scratch[value], row);
 }
 
 static uint32_t load_word(const struct encoder *encoder, int reg, int value, int row)
@@ -130,7 +131,8 @@ static uint32_t step_word(const struct encoder *encoder, const struct step *step
     if (insn->kind == INSN_STORE)
         return ISA(SFPSTORE, .vd = reg[insn->use[USE_C] == NONE ? USE_D : USE_C],
                    .mod0 = encoder->in->modes.store,
-                   .imm10 = insn->tile * TILE_ADDRESSES + strip_address(encoder, encoder->strip, step->row));
+                   .imm10 = insn->tile * TILE_ADDRESSES +
+                            strip_address(encoder, encoder->strip, step->row));
     if (ISA_IS(SFPLOADI, step->word))
         return step->word | ISA(SFPLOADI, .vd = reg[USE_D]);
     if (ISA_IS(SFPLUT, step->word))

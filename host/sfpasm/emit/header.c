@@ -163,7 +163,8 @@ static void write_guarded_body(FILE *file, const struct kernel *kernel, bool mov
     fprintf(file,
             "    if (UNLIKELY(!guard_sums_have_exponent(%u))) {\n"
             "        %s_slow_%s(%s);\n        return;\n    }\n",
-            kernel->guard_exponent, kernel->op->name, dtype_name(kernel->dtype), word_arguments(kernel->op, true).text);
+            kernel->guard_exponent, kernel->op->name, dtype_name(kernel->dtype),
+            word_arguments(kernel->op, true).text);
     write_lines(file, fast, early, fast->count, moved);
     fputs("}\n\n", file);
 }
@@ -183,7 +184,8 @@ static void write_variant(FILE *file, const struct kernel *kernel, int variant, 
 static bool same_table(const struct kernel *a, const struct kernel *b)
 {
     for (int index = 0; index < a->case_count; index++)
-        if (memcmp(a->cases[index].columns, b->cases[index].columns, a->column_count * sizeof *a->cases->columns) != 0)
+        if (memcmp(a->cases[index].columns, b->cases[index].columns,
+                   a->column_count * sizeof *a->cases->columns) != 0)
             return false;
     return a->column_count == b->column_count;
 }
@@ -262,7 +264,8 @@ static void write_kernel(FILE *file, struct kernel *const *kernels, const struct
     const char *name = op->name, *format = dtype_name(kernel->dtype), *table = NULL;
 
     if (kernel->guard.count) {
-        fprintf(file, "SFPU_TEXT static void %s_slow_%s(%s)", name, format, word_parameters(op, true).text);
+        fprintf(file, "SFPU_TEXT static void %s_slow_%s(%s)", name, format,
+                word_parameters(op, true).text);
         write_body(file, &kernel->slow, true);
     }
     for (int variant = 0; variant < kernel->variant_count; variant++) {
@@ -301,6 +304,8 @@ static void write_run(FILE *file, const struct sfpu_op *op)
                 word_parameters(op, true).text, word_arguments(op, true).text);
     else
         fprintf(file, "sfpu_call(idst, %s));\n", word_count(op) ? "word0" : "0");
+    if (op->arity > 2)
+        fputs("    sfpu_end_extension();\n", file);
     if (op->returns_pair)
         fputs("    sfpu_account_for_second_result(idst + 1);\n", file);
 }

@@ -101,7 +101,8 @@ static struct sfpu_figures figures_of(const struct sfpu_op *op, cradle_dtype dty
                                                        : op->bf16;
 
     if (dtype == SFPU_BFP8_B)
-        figures = (struct sfpu_figures){.max_ulp = figures.max_ulp, .slots = figures.slots, .absolute = figures.absolute};
+        figures = (struct sfpu_figures){
+            .max_ulp = figures.max_ulp, .slots = figures.slots, .absolute = figures.absolute};
     if (dtype == SFPU_BF16 || dtype == SFPU_FP32)
         add_vendor_figures(&figures, op->name, dtype == SFPU_FP32);
     if (op->exact)

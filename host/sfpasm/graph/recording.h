@@ -19,7 +19,7 @@ struct recording {
     int column_count; /* of v_varying */
     uint32_t columns[MAX_COLUMNS];
     unsigned words; /* a bit for each that is used; its column has its initial value */
-    int guarded; /* the operand of sfpu_tile_is_small, or NONE */
+    int guarded;    /* the operand of sfpu_tile_is_small, or NONE */
     float limit;
 };
 

@@ -211,7 +211,7 @@ void trace_op(struct trace *trace, struct request request)
     fail_within(request.op, request.dtype);
     record(trace, request, ALL_SAFE);
     if (request.dtype == SFPU_FP32 || request.op->arity > 1 || request.op->returns_pair ||
- trace->column_count || trace->words || !trace->graph.count)
+        trace->column_count || trace->words || !trace->graph.count)
         return;
 
     struct expectation *expected = allocate(sizeof *expected);
