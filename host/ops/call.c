@@ -40,9 +40,8 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     return status;
 }
 
-/* On the device, and exactly. */
-static cradle_status widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
-                           cradle_tensor **wide)
+cradle_status op_widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
+                       cradle_tensor **wide)
 {
     struct op_call copy = {.results = 1};
     TRY(cradle_op_open("identity", &copy.op));
@@ -91,7 +90,7 @@ cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
     for (int i = 0; i < count && status == CRADLE_OK; i++) {
         if (operands[i] && cradle_tensor_dtype(operands[i]) != dtype &&
             !entry_of(call)->mixes_formats)
-            status = widen(device, operands[i], dtype, &widened[i]);
+            status = op_widen(device, operands[i], dtype, &widened[i]);
         operands[i] = widened[i] ? widened[i] : operands[i];
     }
     if (status == CRADLE_OK)

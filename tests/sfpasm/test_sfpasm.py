@@ -73,7 +73,7 @@ MISTAKES = {
         op("vcond a = v_is_zero(x), either = v_either(a, v_less(x, 2));\n"
            "return v_select(v_both(a, either), x, 1); // HERE"), "nest two v_selects"),
     "a scalar that is not declared": (
-        op("return v_mul(x, v_scalar());", fields="/* HERE */"), "declare a scalar"),
+        op("return v_mul(x, v_scalar()); // HERE"), "declare a scalar"),
 }
 
 
