@@ -45,5 +45,5 @@ vec sfpu_gelu(vec x)
 }
 
 SFPU_OP(gelu, .summary = "x times the normal distribution function (the erf form)",
-        .reference = "x * erfc(-x / sqrt(2)) / 2", .keeps_subnormals = true, .bf16 = {.max_ulp = 1},
-        .fp32 = {.max_ulp = 2});
+        .choice = {"approximate", {"none", "tanh"}}, .reference = "x * erfc(-x / sqrt(2)) / 2",
+        .keeps_subnormals = true, .bf16 = {.max_ulp = 1}, .fp32 = {.max_ulp = 2});

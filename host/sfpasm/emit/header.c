@@ -300,8 +300,8 @@ static void write_run(FILE *file, const struct sfpu_op *op)
 {
     fprintf(file, "    SFPU_RUN(%s_setup, idst, %s_ARITY, ", op->name, op->name);
     if (word_count(op) > 1)
-        fprintf(file, "((void (*)(%s))sfpu_chosen_rows(idst))(%s));\n",
-                word_parameters(op, true).text, word_arguments(op, true).text);
+        fprintf(file, "((__typeof__(%s_rows_fp32) *)sfpu_chosen_rows(idst))(%s));\n", op->name,
+                word_arguments(op, true).text);
     else
         fprintf(file, "sfpu_call(idst, %s));\n", word_count(op) ? "word0" : "0");
     if (op->arity > 2)
