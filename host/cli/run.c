@@ -267,8 +267,8 @@ static int cli_run(int argc, char **argv)
     cli_check(cradle_call_arrays(device, call, inputs, results));
 
     output_json(stats, describe(call, inputs, infos[0].dtype, device));
-    if (request.value_count)
-        values_print(device, call, inputs, results[0].data, infos[0].dtype);
+    for (int i = 0; i < call->results && request.value_count; i++)
+        values_print(device, call, inputs, i, &results[i], infos[i].dtype);
     for (int i = 0; i < call->results; i++)
         write_array(outputs[i], &results[i]);
     for (int i = reused; i < call->op->inputs; i++)

@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include "host/cli/cli.h"
+#include "host/cli/op_options.h"
 #include "host/cli/output.h"
 #include "host/eval/grid.h"
 #include "host/eval/summary.h"
 
 CLI_COMMAND(ulp, "measure an op's error on every input");
 
-enum { DTYPE = CLI_FIRST_KEY, JSON, NO_DEVICE, SAMPLE, RANGE, SHARD, SCALAR, ERRORS };
+enum { DTYPE = CLI_FIRST_KEY, JSON, NO_DEVICE, SAMPLE, RANGE, SHARD, ERRORS };
 enum { DEVICE_SAMPLE = 64 * GRID_ROUND, LOGGED_PROGRESS_SECONDS = 15 };
 
 static const struct argp_option options[] = {
@@ -23,8 +24,6 @@ static const struct argp_option options[] = {
     {"sample", SAMPLE, "N", 0, "stop at N inputs, spread over the format by --seed", 0},
     {"range", RANGE, "LO,HI", 0, "sweep only these magnitudes of x, in fp32", 0},
     {"shard", SHARD, "I/N", 0, "take part I of N, counted from 1", 0},
-    {"decimals", SCALAR, "N", 0, "the op's run-time argument; needs a device", 0},
-    {"scalar", 0, NULL, OPTION_ALIAS, NULL, 0},
     {"errors", ERRORS, "FILE", 0, "write x and the error of each result, as float32 pairs", 0},
     {0},
 };
@@ -32,6 +31,7 @@ static const struct argp_option options[] = {
 struct request {
     cradle_options options;
     cradle_device *device; /* once a sweep has needed it */
+    struct op_options op_options;
     struct sweep sweep;
     char **ops;
     int op_count;
@@ -58,6 +58,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->options;
+        state->child_inputs[1] = &request->op_options;
         return 0;
     case DTYPE:
         request->all_dtypes = strcmp(text, "all") == 0;
@@ -83,10 +84,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case SHARD:
         sweep->shards = cli_integer("--shard", split("--shard", text, '/'), 1, GRID_ROUND);
         sweep->shard = cli_integer("--shard", text, 1, sweep->shards) - 1;
-        return 0;
-    case SCALAR:
-        sweep->config.scalar = cli_number("--decimals", text);
-        sweep->config.scalar_given = true;
         return 0;
     case ERRORS:
         request->errors = text;
@@ -119,7 +116,7 @@ static void show_progress(const struct sweep *sweep, double share)
 
 /*
  * fp32 has too many inputs for a device, unless the user names one. What op.json has no words for,
- * a scalar or a whole program, needs a device all the same, and gets a sample there.
+ * an integer scalar or a whole program, needs a device all the same, and gets a sample there.
  */
 static bool uses_device(const struct request *request, const struct sweep *sweep)
 {
@@ -180,8 +177,6 @@ static void check_options(const struct request *request)
 {
     const struct sweep *sweep = &request->sweep;
 
-    if (request->no_device && sweep->config.scalar_given)
-        cli_fail(EXIT_USAGE, "--decimals needs a device, so it cannot go with --no-device (--rig)");
     if (sweep->ranged && sweep->sample)
         cli_fail(EXIT_USAGE, "--range takes every float of its magnitudes, so it cannot go with "
                              "--sample");
@@ -197,10 +192,10 @@ static void check_sweep(const struct request *request, const struct sweep *sweep
     const char *unused = option_for_a_device(&request->options);
     struct contract contract;
 
-    cli_check(
-        package_contract(sweep->package, sweep->config.dtype, sweep->result, NULL, &contract));
-    if (sweep->config.scalar_given && !op->scalar)
-        cli_fail(EXIT_USAGE, "%s takes no decimals or other scalar", op->name);
+    cli_check(package_contract(sweep->package, sweep->config.dtype, sweep->result, &contract));
+    if (request->no_device && !sweep->package->scalars[sweep->config.dtype].usual_code)
+        cli_fail(EXIT_USAGE,
+                 "an integer scalar needs a device, so it cannot go with --no-device (--rig)");
     if (unused && request->no_device)
         cli_fail(EXIT_USAGE, "%s cannot go with --no-device (--rig)", unused);
     if (unused && !request->all_dtypes && !uses_device(request, sweep))
@@ -221,7 +216,8 @@ static void check_sweep(const struct request *request, const struct sweep *sweep
 
 static void open_package(const struct request *request, const char *name, struct package *package)
 {
-    cli_check(package_open(package, cli_op(name)));
+    cli_check(package_open(package, &(cradle_call){cli_op(name), request->op_options.argument_count,
+                                                   request->op_options.arguments, .results = 1}));
     for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++) {
         for (int result = 0; result < package->op->results && is_wanted(request, dtype); result++) {
             const struct sweep sweep = sweep_of(request, package, dtype, result);
@@ -243,6 +239,7 @@ static bool measure_and_close(struct request *request, struct package *package)
 
 static int cli_ulp(int argc, char **argv)
 {
+    struct argp_child children[3] = {{&cli_device_argp, 0, "The device:", 0}};
     const struct argp argp = {
         options, parse, "OP...",
         .doc = "Checks an op on every input of a 16-bit format through the device, and on every "
@@ -250,11 +247,13 @@ static int cli_ulp(int argc, char **argv)
                "operands "
                "get a grid, and a search for their largest error. The exit status is 1 if any "
                "result breaks the op's contract.",
-        .children = (const struct argp_child[]){{&cli_device_argp, 0, "The device:", 0}, {0}}};
-    struct request request = {.sweep = {.config.dtype = CRADLE_BF16, .shards = 1}};
+        .children = children};
+    static struct request request = {.sweep = {.config.dtype = CRADLE_BF16, .shards = 1}};
     struct sweep *sweep = &request.sweep;
     bool passed = true;
 
+    op_options_init(&request.op_options, op_named_first(argc, argv), false, &argp);
+    children[1].argp = &request.op_options.argp;
     argp_parse(&argp, argc, argv, 0, NULL, &request);
     sweep->seed = request.options.seed;
     check_options(&request);

@@ -20,39 +20,38 @@ cradle_array values_parse(char *text)
     return (cradle_array){values, CRADLE_HOST_FLOAT64, {1, {count}}};
 }
 
-/* With the last value repeated to the end of its bfp8_b group, as on the device. */
-static float *padded_copy(const float *values, size_t count)
+/* `count` values and a group more, with the last one repeated: as in a broadcast, and in padding.
+ */
+static float *padded_copy(const float *values, size_t given, size_t count)
 {
     float *copy = cli_allocate(count + BFP_GROUP, sizeof *copy);
     for (size_t i = 0; i < count + BFP_GROUP; i++)
-        copy[i] = values[i < count ? i : count - 1];
+        copy[i] = values[i < given ? i : given - 1];
     return copy;
 }
 
 static float *as_on_device(cradle_device *device, const cradle_config *config,
-                           const cradle_array *input)
+                           const cradle_array *input, size_t count)
 {
     cradle_tensor *tensor;
-    size_t count = input->shape.size[0];
-    float *values = cli_allocate(count, sizeof *values);
+    float *values = cli_allocate(input->shape.size[0], sizeof *values);
     cli_check(cradle_upload(device, input, config, &tensor));
     cli_check(cradle_download(tensor, CRADLE_HOST_FLOAT32, values));
     cradle_tensor_free(tensor);
-    float *padded = padded_copy(values, count);
+    float *padded = padded_copy(values, input->shape.size[0], count);
     free(values);
     return padded;
 }
 
 /* False if the op declares no reference. */
-static bool find_contract(const cradle_call *call, cradle_dtype dtype, struct contract *contract)
+static bool find_contract(const cradle_call *call, cradle_dtype dtype, int result,
+                          struct contract *contract)
 {
-    double scalar = call->argument_count ? strtod(call->arguments[0].value, NULL) : 0;
     struct package package;
-    cli_check(package_open(&package, call->op));
-    bool has_reference = package_reference(&package, 0);
+    cli_check(package_open(&package, call));
+    bool has_reference = package_reference(&package, result);
     if (has_reference)
-        cli_check(
-            package_contract(&package, dtype, 0, call->argument_count ? &scalar : NULL, contract));
+        cli_check(package_contract(&package, dtype, result, contract));
     package_close(&package);
     return has_reference;
 }
@@ -65,20 +64,23 @@ static void print_verdict(const struct verdict *verdict)
 }
 
 void values_print(cradle_device *device, const cradle_call *call, const cradle_array *inputs,
-                  const float *results, cradle_dtype out_dtype)
+                  int result, const cradle_array *values, cradle_dtype out_dtype)
 {
     struct contract contract;
     struct verdict verdicts[BFP_GROUP];
     int arity = call->op->inputs;
     assert(arity > 0);
-    size_t count = inputs[0].shape.size[0];
-    bool has_reference = find_contract(call, out_dtype, &contract);
-    float *operands[CRADLE_MAX_INPUTS] = {0}, *padded = padded_copy(results, count);
+    const float *results = values->data;
+    size_t count = values->shape.size[0];
+    bool has_reference = find_contract(call, out_dtype, result, &contract);
+    float *operands[CRADLE_MAX_INPUTS] = {0}, *padded = padded_copy(results, count, count);
     for (int input = 0; input < arity; input++) {
-        operands[input] = as_on_device(device, &call->config, &inputs[input]);
+        operands[input] = as_on_device(device, &call->config, &inputs[input], count);
         printf("%*s", COLUMN, call->op->input_names[input]);
     }
-    printf("%*s%*s%10s\n", COLUMN, "result", COLUMN + 2, "reference", "ulp");
+    printf("%*s%*s%10s\n", COLUMN,
+           call->op->results > 1 ? call->op->result_names[result] : "result", COLUMN + 2,
+           "reference", "ulp");
 
     for (size_t i = 0; i < count; i++) {
         for (int input = 0; input < arity; input++)

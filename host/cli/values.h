@@ -7,8 +7,8 @@
 /* Numbers with commas between them. The data is from malloc. */
 cradle_array values_parse(char *text);
 
-/* A line for each result, with its operands as the device holds them. */
+/* A line for each value of one result, with its operands as the device holds them. */
 void values_print(cradle_device *device, const cradle_call *call, const cradle_array *inputs,
-                  const float *results, cradle_dtype out_dtype);
+                  int result, const cradle_array *values, cradle_dtype out_dtype);
 
 #endif

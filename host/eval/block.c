@@ -105,7 +105,7 @@ LANEWISE void evaluate(const struct contract *contract, const struct expression 
     contract_variables(contract, contract_operands(contract, 0), variables);
     for (uint32_t i = 0; i < count; i++)
         values[i] = float_from_bits(start + i);
-    columns[contract->arity - 1] = values;
+    columns[contract->x] = values;
     expression_values(expression, variables, columns, values, count);
 }
 

@@ -53,7 +53,7 @@ LANEWISE bool interpolate(const struct contract *contract, double x0, double spa
     contract_variables(contract, contract_operands(contract, 0), variables);
     for (int i = 0; i < PROBES; i++) {
         t[i] = PLACES[i] - middle;
-        variables[contract->arity - 1] = x0 + PLACES[i] * spacing;
+        variables[contract->x] = x0 + PLACES[i] * spacing;
         probes[i] = expression_value_and_piece(&contract->reference, variables, &pieces[i]);
         if (pieces[i] != pieces[0])
             return false;
@@ -107,8 +107,7 @@ VECTORIZED void block_references(const struct contract *contract, uint32_t start
     const struct expression *reference = &contract->reference;
     const double x0 = float_from_bits(start), spacing = float_from_bits(start + 1) - x0;
     const enum step_kind last = reference->steps[reference->count - 1].kind;
-    const bool is_periodic = reference->count == 2 &&
-                             reference->uses_variable[contract->arity - 1] &&
+    const bool is_periodic = reference->count == 2 && reference->uses_variable[contract->x] &&
                              (last == STEP_sin || last == STEP_cos || last == STEP_tan);
 
     if (isfinite(x0) && contract->bound && interpolate(contract, x0, spacing, values))

@@ -54,8 +54,10 @@ cradle_status contract_init(struct contract *contract, const struct declaration 
     contract->least_normal = format == CRADLE_FP16 ? 0x1p-14 : FLT_MIN;
     contract->largest = (2 - contract->epsilon) * 2 / contract->least_normal;
     TRY(parse(&contract->reference, "reference", declaration->reference, names, VARIABLE_ULP));
-    contract->backward = contract->arity == 2 && strcmp(names[0], "g") == 0 &&
-                         expression_is_multiple_of(&contract->reference, 0);
+    const int gradient = contract->arity == 2 && strcmp(names[1], "g") == 0;
+    contract->backward = contract->arity == 2 && strcmp(names[gradient], "g") == 0 &&
+                         expression_is_multiple_of(&contract->reference, gradient);
+    contract->x = contract->backward ? !gradient : contract->arity - 1;
     TRY(parse(&contract->domain, "domain", declaration->domain, names, VARIABLE_ULP));
     return parse(&contract->absolute, "absolute term", declaration->absolute, names, VARIABLES);
 }
@@ -65,7 +67,7 @@ struct operands contract_operands(const struct contract *contract, float x)
     struct operands at = {0};
 
     for (int i = 0; i < contract->arity; i++)
-        at.of[i] = i < contract->arity - 1 ? 1 : x;
+        at.of[i] = i == contract->x ? x : 1;
     return at;
 }
 
@@ -143,7 +145,7 @@ static double function_of_x(const struct contract *contract, double x)
     double variables[VARIABLES];
 
     contract_variables(contract, contract_operands(contract, 0), variables);
-    variables[contract->arity - 1] = x;
+    variables[contract->x] = x;
     return expression_value(&contract->reference, variables);
 }
 
@@ -173,7 +175,7 @@ static void apply_gradient(const struct contract *contract, float gradient, floa
 static struct truth find_truth(const struct contract *contract, struct operands at)
 {
     const bool of_x_alone = contract->arity == 1 || contract->backward;
-    const float x = at.of[contract->arity - 1];
+    const float x = at.of[contract->x];
     struct truth truth = {.value = of_x_alone ? function_of_x(contract, x)
                                               : value_at(contract, &contract->reference, at, 0)};
 
@@ -187,7 +189,7 @@ static struct truth find_truth(const struct contract *contract, struct operands 
     }
     truth.scale = truth.value;
     if (contract->backward)
-        apply_gradient(contract, at.of[0], x, &truth);
+        apply_gradient(contract, at.of[!contract->x], x, &truth);
     truth.unit = contract_ulp(contract, truth.scale);
     if (contract->bound)
         truth.unit += absolute_term(contract, at, truth.unit) / contract->bound;
@@ -308,7 +310,8 @@ bool contract_derivative(const struct contract *contract, float x, struct deriva
 static bool derivative_excuses(const struct contract *contract, struct operands at,
                                struct truth truth, float result)
 {
-    double derivative = saturated(contract, truth.derivative), product = at.of[0] * derivative;
+    double derivative = saturated(contract, truth.derivative),
+           product = at.of[!contract->x] * derivative;
 
     return contract->backward && derivative != truth.derivative &&
            (product == result || same(product, result));

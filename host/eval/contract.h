@@ -11,18 +11,17 @@
 
 /* The variables of an op's expressions. The operands come first. */
 enum {
-    MAX_SCALARS = 4,
     VARIABLE_SCALARS = CRADLE_MAX_INPUTS,
-    VARIABLE_N = VARIABLE_SCALARS + MAX_SCALARS, /* the first scalar again */
-    VARIABLE_ULP,                                /* of the true value, in the absolute term */
+    VARIABLE_N = VARIABLE_SCALARS + CRADLE_MAX_SCALARS, /* the first scalar again */
+    VARIABLE_ULP, /* of the true value, in the absolute term */
     VARIABLES
 };
 
 /* What an op declares of one result. */
 struct declaration {
     int arity;
-    const char *operand_names[CRADLE_MAX_INPUTS], *scalar_names[MAX_SCALARS];
-    double scalars[MAX_SCALARS];
+    const char *operand_names[CRADLE_MAX_INPUTS], *scalar_names[CRADLE_MAX_SCALARS];
+    double scalars[CRADLE_MAX_SCALARS];
     const char *reference, *domain, *absolute; /* the last two may be NULL */
 };
 
@@ -38,7 +37,8 @@ struct contract {
     struct expression reference, domain, absolute;
     double variables[VARIABLES]; /* the scalars' values */
     int arity;
-    bool backward;         /* the reference is a multiple of the first operand, the gradient g */
+    int x;         /* the operand that a full sweep runs through: the last, but never a gradient */
+    bool backward; /* the reference is a multiple of the other of two operands, the gradient g */
     cradle_dtype format;   /* bfp8_b's kernels are held to bf16's precision */
     double bound;          /* in ULP; 0 for an exact op */
     bool monotonic;        /* the op promises to be, in the 16-bit formats */
@@ -73,7 +73,7 @@ struct verdict {
 cradle_status contract_init(struct contract *contract, const struct declaration *declaration,
                             cradle_dtype format, double bound);
 
-/* The input whose last operand is x, and whose others are 1. */
+/* The input with this x, whose other operands are 1. */
 struct operands contract_operands(const struct contract *contract, float x);
 
 void contract_variables(const struct contract *contract, struct operands at,

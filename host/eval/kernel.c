@@ -17,14 +17,31 @@ static const struct {
 
 _Static_assert(BLOCK_VALUES == SFPU_MAX_UNITS * RUNNER_TILE_VALUES, "a tile for each unit");
 
+/* op.json has the words for the scalars' defaults, and says which halves of them other values fill.
+ */
+static uint32_t patched(const struct kernel *kernel, const json_t *patches, size_t index,
+                        uint32_t word)
+{
+    for (size_t i = 0; i < json_array_size(patches); i++) {
+        int at, which, shift;
+        if (json_unpack(json_array_get(patches, i), "[iii]", &at, &which, &shift) == 0 &&
+            (size_t)at == index)
+            word = (word & ~UINT16_MAX) |
+                   (uint16_t)(kernel->scalars->words[(unsigned)which % CRADLE_MAX_SCALAR_WORDS] >>
+                              (shift & 16));
+    }
+    return word;
+}
+
 static cradle_status record(struct kernel *kernel, const json_t *json, const char *part,
                             struct runner_trace *trace)
 {
     const json_t *words = json_object_get(json, part);
+    const json_t *patches = json_object_get(json_object_get(json, "patches"), part);
 
     kernel->runner->trace = trace;
     for (size_t i = 0; i < json_array_size(words); i++) {
-        uint32_t word = json_integer_value(json_array_get(words, i));
+        uint32_t word = patched(kernel, patches, i, json_integer_value(json_array_get(words, i)));
         const char *problem = runner_push(kernel->runner, &word, 1);
         if (problem)
             return fail(CRADLE_ERROR_DEVICE, "word %zu of the kernel's \"%s\": %s", i, part,
@@ -107,7 +124,8 @@ cradle_status kernel_open(struct kernel *kernel, const struct package *package, 
     const json_t *json = package_kernel(package, dtype);
     const cradle_op_info *op = package->op;
 
-    *kernel = (struct kernel){NULL, dtype, op->inputs, result, .small_limit = -1};
+    *kernel = (struct kernel){
+        NULL, dtype, op->inputs, result, &package->scalars[dtype], .small_limit = -1};
     if (!package_chip(package))
         return fail(CRADLE_ERROR_ARGUMENT, "%s is for a chip that is not known", op->name);
     kernel->runner = runner_create(package_chip(package), SFPU_MAX_UNITS);

@@ -13,6 +13,7 @@ struct kernel {
     struct runner *runner;
     cradle_dtype format;
     int arity, result; /* operand i is tile i, and so is result i */
+    const cradle_scalars *scalars;
     struct runner_trace guard, paths[KERNEL_PATHS];
     float small_limit; /* the largest magnitude that can take PATH_SMALL; negative without one */
 };

@@ -5,10 +5,13 @@
 #include "host/base/json.h"
 #include "host/base/paths.h"
 
-cradle_status package_open(struct package *package, const cradle_op_info *op)
+cradle_status package_open(struct package *package, const cradle_call *call)
 {
-    *package = (struct package){.op = op};
-    return json_file_read(path_join(op->package, "op.json").text, &package->json);
+    *package = (struct package){.call = *call};
+    for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++)
+        TRY(cradle_call_scalars(call, dtype, &package->scalars[dtype]));
+    package->op = package->scalars[CRADLE_FP32].op;
+    return json_file_read(path_join(package->op->package, "op.json").text, &package->json);
 }
 
 void package_close(struct package *package)
@@ -36,25 +39,18 @@ json_t *package_kernel(const struct package *package, cradle_dtype dtype)
     return json_object_get(json_object_get(package->json, "formats"), cradle_dtype_name(dtype));
 }
 
-static double default_scalar(const struct package *package)
-{
-    return json_number_value(json_object_get(json_object_get(package->json, "scalar"), "default"));
-}
-
 static const char *text_of(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
 
 cradle_status package_contract(const struct package *package, cradle_dtype dtype, int result,
-                               const double *scalar, struct contract *contract)
+                               struct contract *contract)
 {
     const cradle_op_info *op = package->op;
     json_t *kernel = package_kernel(package, dtype);
     json_t *terms = kernel ? kernel : package->json; /* a whole program's are for every format */
     struct declaration declaration = {.arity = op->inputs,
-                                      .scalar_names = {op->scalar},
-                                      .scalars = {scalar ? *scalar : default_scalar(package)},
                                       .reference = package_reference(package, result),
                                       .domain = text_of(package->json, "domain"),
                                       .absolute = text_of(terms, "absolute")};
@@ -67,6 +63,9 @@ cradle_status package_contract(const struct package *package, cradle_dtype dtype
     for (int i = 0; i < op->inputs; i++)
         declaration.operand_names[i] =
             strcmp(op->input_names[i], "grad") ? op->input_names[i] : "g";
+    memcpy(declaration.scalar_names, package->scalars[dtype].names,
+           sizeof declaration.scalar_names);
+    memcpy(declaration.scalars, package->scalars[dtype].values, sizeof declaration.scalars);
     TRY(contract_init(contract, &declaration, dtype, bound));
     contract->monotonic = json_is_true(json_object_get(kernel, "monotonic"));
     contract->keeps_subnormals = json_is_true(json_object_get(kernel, "keeps_subnormals"));

@@ -8,11 +8,14 @@
 #include "host/model/sfpu/chip.h"
 
 struct package {
-    const cradle_op_info *op;
+    const cradle_op_info *op; /* the one that the call's choice picks */
+    cradle_call call;
+    cradle_scalars scalars[CRADLE_BFP8_B + 1]; /* by dtype */
     json_t *json;
 };
 
-cradle_status package_open(struct package *package, const cradle_op_info *op);
+/* For a call's op and arguments, which must last as long. */
+cradle_status package_open(struct package *package, const cradle_call *call);
 void package_close(struct package *package);
 
 /* The vector unit that its words are for. NULL for a chip that is not known. */
@@ -24,8 +27,8 @@ const char *package_reference(const struct package *package, int result);
 /* What sfpasm wrote about the kernel of one format. NULL for a whole program. */
 json_t *package_kernel(const struct package *package, cradle_dtype dtype);
 
-/* What the op promises for one result in `dtype`. A NULL `scalar` stands for the op's default. */
+/* What the op promises for one result in `dtype`. */
 cradle_status package_contract(const struct package *package, cradle_dtype dtype, int result,
-                               const double *scalar, struct contract *contract);
+                               struct contract *contract);
 
 #endif

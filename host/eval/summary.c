@@ -63,6 +63,12 @@ void summary_print_json(FILE *file, const struct sweep *sweep, const struct swee
     if (sweep->package->op->results > 1)
         json_object_set_new(json, "result",
                             json_string(sweep->package->op->result_names[sweep->result]));
+    const cradle_scalars *scalars = &sweep->package->scalars[sweep->config.dtype];
+    json_t *values = json_object();
+    for (int i = 0; i < scalars->count; i++)
+        json_object_set_new(values, scalars->names[i], number(scalars->values[i]));
+    json_object_set(json, "scalars", scalars->count ? values : NULL);
+    json_decref(values);
     if (result->searched)
         json_object_set_new(json, "searched", json_integer((json_int_t)result->searched));
     if (result->derived_ulp)

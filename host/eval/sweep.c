@@ -25,8 +25,8 @@ static void count_verdict(const struct stage *stage, struct worker *worker,
     if (stage->contract->arity > 1)
         peaks_add(&worker->found.peaks, (struct peak){fabs(verdict->error), verdict->at});
     if (errors && finding_is_measured(verdict->finding))
-        fwrite((float[]){verdict->at.of[stage->contract->arity - 1], verdict->error},
-               2 * sizeof(float), 1, errors);
+        fwrite((float[]){verdict->at.of[stage->contract->x], verdict->error}, 2 * sizeof(float), 1,
+               errors);
 }
 
 static void check_each(const struct stage *stage, struct worker *worker, uint64_t start,
@@ -53,10 +53,11 @@ static cradle_status compute_on_device(const struct stage *stage, struct worker 
 {
     const struct sweep *sweep = stage->sweep;
     const cradle_shape shape = {2, {GRID_ROUND / TILE_SIDE, TILE_SIDE}};
-    const cradle_call call = {
-        .op = sweep->package->op, .results = sweep->result + 1, .config = sweep->config};
+    cradle_call call = sweep->package->call;
     cradle_array inputs[CRADLE_MAX_INPUTS], results[CRADLE_MAX_RESULTS];
 
+    call.results = sweep->result + 1;
+    call.config = sweep->config;
     for (int i = 0; i < call.op->inputs; i++)
         inputs[i] = (cradle_array){worker->operands[i], CRADLE_HOST_FLOAT32, shape};
     for (int i = 0; i < call.results; i++) /* the wanted one comes last, and stays */
@@ -145,8 +146,7 @@ cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result)
     struct findings found = {0};
 
     *result = (struct sweep_result){0};
-    TRY(package_contract(sweep->package, config->dtype, sweep->result,
-                         config->scalar_given ? &config->scalar : NULL, &result->contract));
+    TRY(package_contract(sweep->package, config->dtype, sweep->result, &result->contract));
     if (!(arity > 1 && sweep->ranged)) {
         struct inputs *inputs = malloc(sizeof *inputs);
         if (!inputs)

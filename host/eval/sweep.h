@@ -33,10 +33,12 @@ struct sweep_result {
     bool has_digest;    /* a sweep of all fp32 on the vector unit has no time for one */
 };
 
-/* Whether op.json holds the very words that run: it has them for the scalar's default only. */
+/* Whether op.json holds the very words that run: it has them for an integer scalar's default only.
+ */
 static inline bool sweep_has_words(const struct sweep *sweep)
 {
-    return package_kernel(sweep->package, sweep->config.dtype) && !sweep->config.scalar_given;
+    return package_kernel(sweep->package, sweep->config.dtype) &&
+           sweep->package->scalars[sweep->config.dtype].usual_code;
 }
 
 cradle_status sweep_run(const struct sweep *sweep, struct sweep_result *result);

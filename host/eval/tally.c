@@ -71,7 +71,7 @@ cradle_status tally_refine(struct tally *tally, const struct contract *contract)
             return fail(CRADLE_ERROR_ARGUMENT,
                         "at %.9g the reference differs between double and Arb: write it so "
                         "that nothing cancels or overflows",
-                        worst.verdicts[i].at.of[contract->arity - 1]);
+                        worst.verdicts[i].at.of[contract->x]);
     tally->worst.count = 0;
     keep_all(&tally->worst, &worst);
     return CRADLE_OK;

@@ -28,8 +28,10 @@ static void work(const struct stage *stage, struct findings *found, struct outco
     struct worker *worker = calloc(1, sizeof *worker);
     cradle_status status = worker ? CRADLE_OK : fail_out_of_memory();
 
-    for (int i = 0; worker && i < stage->contract->arity; i++)
-        worker->x = worker->operands[i] = worker->values[i];
+    for (int i = 0; worker && i < stage->contract->arity; i++) {
+        worker->operands[i] = worker->values[i];
+        worker->x = worker->values[stage->contract->x];
+    }
     if (worker && (!stage->on_device || sweep_has_words(sweep)))
         status = kernel_open(&worker->kernel, sweep->package, sweep->config.dtype, sweep->result);
 #pragma omp for schedule(dynamic)
@@ -95,7 +97,7 @@ static void compare_paths(struct worker *worker, const struct contract *contract
     }
     if (!small)
         return;
-    operands[contract->arity - 1] = x;
+    operands[contract->x] = x;
     if (small < BLOCK_VALUES) {
         kernel_run(&worker->kernel, PATH_GENERAL, operands, again);
         general = again;
@@ -104,7 +106,7 @@ static void compare_paths(struct worker *worker, const struct contract *contract
     for (size_t i = 0; i < BLOCK_VALUES; i++)
         if (float_to_bits(fast[i]) != float_to_bits(general[i])) {
             struct operands at = worker_input(worker, start + i);
-            at.of[contract->arity - 1] = x[i];
+            at.of[contract->x] = x[i];
             count_difference(&worker->found.tally, contract, at, fast[i], general[i]);
         }
 }
@@ -129,9 +131,10 @@ VECTORIZED bool worker_fill_floats(struct worker *worker, const struct sweep *sw
     if (sweep->ranged &&
         (least > float_to_bits(sweep->to) || least + count - 1 < float_to_bits(fabsf(sweep->from))))
         return false;
-    for (float *const *other = worker->operands; *other != worker->x; other++)
-        FOR_LANES (i, count)
-            (*other)[i] = 1;
+    for (int k = 0; k < CRADLE_MAX_INPUTS && worker->operands[k]; k++)
+        if (worker->operands[k] != worker->x)
+            FOR_LANES (i, count)
+                worker->operands[k][i] = 1;
     FOR_LANES (i, count)
         worker->x[i] = float_from_bits(start + i);
     return true;

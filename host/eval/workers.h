@@ -18,7 +18,7 @@ struct findings {
 struct worker {
     struct kernel kernel;
     struct findings found;
-    float *operands[CRADLE_MAX_INPUTS], *x; /* rows of `values`; x is the op's last */
+    float *operands[CRADLE_MAX_INPUTS], *x; /* rows of `values`; x is the contract's */
     float values[CRADLE_MAX_INPUTS][GRID_ROUND], results[GRID_ROUND];
 };
 

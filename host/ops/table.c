@@ -74,14 +74,14 @@ static void destroy(struct open_op *op)
 cradle_status cradle_op_open(const char *name, const cradle_op_info **info)
 {
     bool built_in = !strchr(name, '/');
+    struct path path = built_in_package(name, "");
     for (const struct open_op *op = built_ins; op && built_in; op = op->next)
-        if (strcmp(op->entry.info.name, name) == 0) {
+        if (strcmp(op->package, path.text) == 0) {
             *info = &op->entry.info;
             return CRADLE_OK;
         }
 
     *info = NULL;
-    struct path path = built_in_package(name, "");
     const char *package = built_in ? path.text : name;
     struct open_op *op = calloc(1, sizeof *op + strlen(package) + 1);
     if (!op)

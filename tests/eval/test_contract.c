@@ -141,6 +141,19 @@ static void single_results(void **state)
     }
 }
 
+static void the_gradient_may_come_last(void **state)
+{
+    const struct declaration gated = {2, {"x", "g"}, .reference = "exp(x) * g"};
+    struct contract contract;
+
+    (void)state;
+    assert_int_equal(contract_init(&contract, &gated, CRADLE_FP32, 3), CRADLE_OK);
+    assert_int_equal(contract_check(&contract, (struct operands){{0, 5}}, 5).finding,
+                     FINDING_WITHIN_BOUND);
+    assert_int_equal(contract_check(&contract, (struct operands){{-100, 1e30f}}, 0).finding,
+                     FINDING_EXCUSED);
+}
+
 static void an_op_that_keeps_subnormals_may_not_flush_them(void **state)
 {
     struct contract contract = made("log(x)", CRADLE_FP32, 1, 0);
@@ -259,6 +272,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_results),
+        cmocka_unit_test(the_gradient_may_come_last),
         cmocka_unit_test(an_op_that_keeps_subnormals_may_not_flush_them),
         cmocka_unit_test(groups_of_bfp8),
         cmocka_unit_test(values_lost_beside_an_infinity_must_be_nan),

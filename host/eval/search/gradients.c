@@ -52,7 +52,7 @@ static void add_gradients(struct batch *batch, float x, uint32_t largest, unsign
 {
     for (unsigned i = 0; i < count; i++, batch->count++) {
         uint32_t sign = grid_hash(batch->count) & FLOAT_SIGN;
-        batch->worker->operands[0][batch->count] =
+        batch->worker->operands[!batch->contract->x][batch->count] =
             float_from_bits((largest - i * stride(batch->contract)) | sign);
         batch->worker->x[batch->count] = x;
     }
@@ -89,7 +89,7 @@ static void check_batch(const struct batch *batch)
     for (size_t group = 0, i = 0; group < batch->groups; group++) {
         const struct derivative derivative = batch->group[group].derivative;
         for (; i < batch->group[group].end; i++) {
-            const double gradient = worker->operands[0][i];
+            const double gradient = worker->operands[!contract->x][i];
             double error = fabs(worker->results[i] - gradient * derivative.value) /
                            contract_ulp(contract, gradient * derivative.scale);
             if (error < fmin(tally_threshold(tally), contract->bound) ||
@@ -125,7 +125,7 @@ static cradle_status try_peak(const struct stage *stage, struct worker *worker, 
     const struct peaks *peaks = stage->context;
     struct batch batch = {.worker = worker, .contract = stage->contract};
 
-    add_input(&batch, peaks->list[task].at.of[1], MANY_FP32_GRADIENTS);
+    add_input(&batch, peaks->list[task].at.of[stage->contract->x], MANY_FP32_GRADIENTS);
     check_batch(&batch);
     return CRADLE_OK;
 }
@@ -172,7 +172,8 @@ VECTORIZED static void find_peaks(struct worker *worker, const struct contract *
             if (is_off_by(references[i], factor, share) &&
                 largest_error(contract, truth, factor) > peaks_threshold(peaks) - CONTRACT_MARGIN &&
                 contract_derivative(contract, x, &truth))
-                peaks_add(peaks, (struct peak){largest_error(contract, truth, factor), {{1, x}}});
+                peaks_add(peaks, (struct peak){largest_error(contract, truth, factor),
+                                               contract_operands(contract, x)});
         }
     }
 }
