@@ -28,7 +28,8 @@ include mk/setup.mk
 ifeq ($(filter setup,$(MAKECMDGOALS)),)
 include mk/host.mk
 # A fragment adds what it builds to `all`, and what only the tests need to `test-programs`.
-include $(filter-out mk/% $(B)/% examples/%,$(wildcard */*.mk */*/*.mk host/*/*/*.mk))
+include $(filter-out mk/% $(B)/% examples/%,$(wildcard */*.mk host/*/*.mk host/*/*/*.mk))
+include $(wildcard ckernels/*/*.mk tests/*/*.mk tools/*/*.mk)
 include $(filter-out mk/setup.mk mk/host.mk,$(wildcard mk/*.mk))
 -include $(shell find $(B) -path $(B)/vendor -prune -o -name '*.d' -print 2>/dev/null)
 

@@ -24,13 +24,15 @@ LAYERS = {
     "linker": r"firmware/.*",
     "llk": r"(firmware|llk)/.*",
     "ckernels/sfpu": r"ckernels/sfpu/.*|host/sfpasm/sfpasm\.h",
-    "ckernels": r"llk/.*|ckernels/OWN/.*|firmware/(?!hw/|tensix\.h).*",
+    "ckernels": r"llk/.*|ckernels/OWN/.*|firmware/(?!hw/|tensix\.h).*"
+                r"|host/sfpasm/sfpasm\.h|(\w+)/\1\.h",
     "host/base": PUBLIC,
     "host/model": MODEL,
     "host/sim": rf"{MODEL}|host/sim/.*|host/device/ttsim/libttsim\.h",
     "host/device": DEVICE,
     "host/lib": rf"{DEVICE}|host/lib/.*|stamp\.h|cradle/firmware/dtype\.h",
-    "host/ops": rf"{PUBLIC}|host/ops/(\w+\.\w+|OWN/.*|eltwise/eltwise\.h)|ckernels/OWN/args\.h",
+    "host/ops": rf"{PUBLIC}|host/ops/(\w+\.\w+|OWN/.*|eltwise/eltwise\.h|pool/windows\.h)"
+                r"|ckernels/OWN/args\.h",
     "host/sfpasm": rf"{HARDWARE}|host/(sfpasm|model/sfpu)/.*"
                    r"|host/model/tensix/(disasm|expander)\.h",
     "host/eval": rf"{HARDWARE}|{PUBLIC}|host/(eval|model/sfpu)/.*",
