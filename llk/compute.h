@@ -12,6 +12,7 @@
 #include "llk/matrix/transpose.h"
 #include "llk/pack/pack.h"
 #include "llk/sfpu.h"
+#include "llk/statistics.h"
 #include "llk/tilize.h"
 #include "llk/unpack/tiles.h"
 
@@ -39,6 +40,8 @@ INLINE void llk_start(cradle_dtype format)
 INLINE void dst_change_tiles(bool four)
 {
     dst_record_tiles(four);
+    if (COMPILE_FOR_MATH)
+        math_use_scratch();
     if (COMPILE_FOR_UNPACK && four && dst.direct)
         unpack_await_math();
     if (COMPILE_FOR_MATH && four && dst.direct)

@@ -1,0 +1,160 @@
+/* Where a band's tiles lie in a tensor. The reader and the writer each say what a transfer is. */
+#ifndef CRADLE_REDUCE_WALK_H
+#define CRADLE_REDUCE_WALK_H
+
+#include "ckernels/reduce/args.h"
+#include "firmware/dataflow.h"
+
+static void transfer(uint64_t remote, uint32_t local, uint32_t bytes, bool in_dram);
+static void transfer_pages(const struct tensor *tensor, uint32_t page, uint32_t count,
+                           uint32_t local);
+
+#define ARGS ((const struct reduce_args *)get_args())
+
+/* bfp8_b moves only as whole pages. */
+INLINE uint32_t face_row_size(const struct view *view)
+{
+    return format_page_bytes(view->tensor.format) / PAGE_FACE_ROWS;
+}
+
+/* A division would take 33 cycles. */
+INLINE uint32_t times_inverse(uint32_t value, uint32_t inverse)
+{
+    return (uint64_t)(2 * value) * inverse >> 32;
+}
+
+/* Face rows that lie end to end at both ends. They count through the tensor's pages. */
+static void move_run(const struct view *view, uint32_t first, uint32_t count, uint32_t local)
+{
+    const struct tensor *tensor = &view->tensor;
+    uint32_t size = face_row_size(view), chunk_rows = tensor->chunk_pages * PAGE_FACE_ROWS;
+    while (count) {
+        uint32_t chunk = times_inverse(first / PAGE_FACE_ROWS, view->over_chunk_pages);
+        uint32_t round = times_inverse(chunk, view->over_banks),
+                 within = first - chunk * chunk_rows;
+        struct tensor_place place = {chunk - round * tensor->banks,
+                                     tensor->address + (round * chunk_rows + within) * size,
+                                     min_u32(count, chunk_rows - within)};
+        transfer(tensor_noc_addr(tensor, place), local, place.run * size,
+                 tensor->memory == MEMORY_DRAM);
+        first += place.run;
+        count -= place.run;
+        local += place.run * size;
+    }
+}
+
+/* The face row that has a tensor row's columns from 16 * `group` on. */
+static uint32_t face_row_of(const struct view *view, uint32_t row, uint32_t group)
+{
+    uint32_t groups = view->tensor.columns / FACE_SIDE;
+    if (view->tensor.layout == LAYOUT_ROW_MAJOR)
+        return row * groups + group;
+    if (view->is_wrapped) {
+        row = group / 2;
+        group %= 2;
+    }
+    uint32_t face =
+        row / TILE_SIDE * 2 * groups + group / 2 * TILE_FACES + row / FACE_SIDE % 2 * 2 + group % 2;
+    return face * FACE_SIDE + row % FACE_SIDE;
+}
+
+/* Up to 16 lines, as the first rows of a face. */
+static void move_lines(const struct view *view, uint32_t line, uint32_t group, uint32_t count,
+                       uint32_t local)
+{
+    if (view->tensor.layout == LAYOUT_ROW_MAJOR) {
+        move_run(view, line, count, local);
+        return;
+    }
+    uint32_t upper = min_u32(count, FACE_SIDE - line % FACE_SIDE);
+    move_run(view, face_row_of(view, line, group), upper, local);
+    if (upper < count)
+        move_run(view, face_row_of(view, line + upper, group), count - upper,
+                 local + upper * face_row_size(view));
+}
+
+/* A tile of a tiled tensor, from any row on. */
+static void move_tile(const struct view *view, uint32_t row, uint32_t rows, uint32_t tile_column,
+                      uint32_t local)
+{
+    for (uint32_t face = 0; face < TILE_FACES && face / 2 * FACE_SIDE < rows; face++) {
+        uint32_t above = face / 2 * FACE_SIDE;
+        move_lines(view, row + above, 2 * tile_column + face % 2, min_u32(rows - above, FACE_SIDE),
+                   local + face * FACE_SIDE * face_row_size(view));
+    }
+}
+
+/* Row-major, a block's 32 rows lie end to end, as tilize_block has them. */
+static void walk_rows(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
+                      uint32_t local)
+{
+    uint32_t groups = view->tensor.columns / FACE_SIDE, size = face_row_size(view);
+    if (view->whole_tiles) {
+        transfer_pages(&view->tensor, band * (groups / 2) + tile, count, local);
+    } else if (view->is_wrapped) {
+        for (; count; count--, tile++, local += PAGE_FACE_ROWS * size)
+            move_tile(view, 0, 1, tile, local);
+    } else {
+        uint32_t first = band * TILE_SIDE * groups + 2 * tile, pitch = 2 * ARGS->block;
+        uint32_t rows = min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE);
+        uint32_t width = min_u32(2 * count, groups - 2 * tile);
+        if (width == pitch && width == groups) {
+            width *= rows;
+            rows = 1;
+        }
+        for (; rows; rows--, first += groups, local += pitch * size)
+            move_run(view, first, width, local);
+    }
+}
+
+static void walk_columns(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
+                         uint32_t local)
+{
+    uint32_t across = (ARGS->columns + TILE_SIDE - 1) / TILE_SIDE, length = view->length;
+    uint32_t matrix = band / across, column = band - matrix * across;
+    for (; count; count--, tile++, local += format_page_bytes(view->tensor.format)) {
+        uint32_t row = matrix * length + tile * TILE_SIDE;
+        if (view->whole_tiles)
+            transfer_pages(&view->tensor, row / TILE_SIDE * across + column, 1, local);
+        else
+            move_tile(view, row, length - tile * TILE_SIDE, column, local);
+    }
+}
+
+static void walk_faces(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
+                       uint32_t local)
+{
+    bool tiled = view->tensor.layout == LAYOUT_TILED;
+    uint32_t lines = ARGS->lines, length = view->length;
+    uint32_t groups = tiled ? (ARGS->columns + FACE_SIDE - 1) / FACE_SIDE : 1;
+    uint32_t down = (lines + FACE_SIDE - 1) / FACE_SIDE;
+    uint32_t strip = band / groups, outer = strip / down,
+             first = (strip - outer * down) * FACE_SIDE;
+    uint32_t end = min_u32((tile + count) * TILE_FACES, length);
+    for (uint32_t place = tile * TILE_FACES; place < end; place++) {
+        move_lines(view, (outer * length + place) * lines + first, band - strip * groups,
+                   min_u32(lines - first, FACE_SIDE), local);
+        local += FACE_SIDE * face_row_size(view);
+    }
+}
+
+/* Moves `count` of a band's tiles, from `tile` on. */
+static void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
+                 uint32_t local)
+{
+    uint32_t how = ARGS->walk, lines = ARGS->lines, first = tile * PAGE_FACE_ROWS;
+    if (!count)
+        return;
+    if (how == WALK_ROWS)
+        walk_rows(view, band, tile, count, local);
+    else if (how == WALK_COLUMNS)
+        walk_columns(view, band, tile, count, local);
+    else if (how == WALK_FACES)
+        walk_faces(view, band, tile, count, local);
+    else if (view->whole_tiles)
+        transfer_pages(&view->tensor, tile, count, local);
+    else
+        move_run(view, band * lines + first, min_u32(count * PAGE_FACE_ROWS, lines - first), local);
+}
+
+#endif

@@ -1,0 +1,298 @@
+/*
+ * TRISC1: how the SFPU goes through a tile, and what it keeps between tiles.
+ *
+ * A tile is 32 vectors. They fall into eight sets of four, such that in each lane a set's values
+ * all go into the same result. So a reduction keeps one vector for each set, and works lane by
+ * lane until its end. Then a fold leaves each result in one lane, and a spread takes it back to all
+ * the lanes that it came from.
+ *
+ * The multiply-add takes two cycles, so a routine works on two members of a set at once: a pair.
+ * It lies in the replay buffer for as long as math.setup is the function that put it there.
+ */
+#ifndef CRADLE_LLK_STATISTICS_SETS_H
+#define CRADLE_LLK_STATISTICS_SETS_H
+
+#include "firmware/hw/sfpu.h"
+#include "llk/statistics/state.h"
+
+enum { SETS = 8, VECTOR_ROWS = SFPU_LANES / SFPU_LANE_COLUMNS };
+
+/* What is kept: a face of vectors each, in one tile of each half's scratch, from math.kept_row. */
+enum kept {
+    KEPT_FIRST = 0,
+    KEPT_SECOND = FACE_SIDE,
+    KEPT_ERROR = 2 * FACE_SIDE,    /* what those two, if they are sums, have lost to rounding */
+    KEPT_CENTRE = DST_SECOND_HALF, /* negated */
+    KEPT_SCALE = KEPT_CENTRE + FACE_SIDE,
+    KEPT_OFFSET = KEPT_SCALE + FACE_SIDE,
+    KEPT_RESULTS = KEPT_OFFSET + FACE_SIDE, /* folded: statistics.results vectors */
+};
+
+/* What the calls so far have made ready. */
+enum stage {
+    STAGE_STARTED = 1,
+    STAGE_ADDING = 2,
+    STAGE_ENDED = 4,
+    STAGE_LOCATED = 8,
+    STAGE_CENTRED = 16,
+    STAGE_SOFTMAX = 32,
+    STAGE_NORMALIZE = 64,
+};
+
+extern struct statistics {
+    unsigned dim, op, stages;
+    unsigned set_rows[SETS]; /* from a tile's first Dst row to each set's first member ... */
+    unsigned near, far;      /* ... from there to the other of its pair, and to the second pair */
+    unsigned results;        /* vectors after the fold */
+    unsigned plain_calls;    /* how many more may add to the sums without compensation */
+    unsigned compensated;
+} statistics;
+
+/* `call` is the API's name for what is running, and `needs` for what has to come before it. */
+#define REQUIRE(call, condition, needs)                                                            \
+    do {                                                                                           \
+        if (UNLIKELY(!math.kept_row || dst.format != FORMAT_FP32))                                 \
+            kernel_fail(call " needs fp32 in Dst and an sfpu_reduce_init, and no other use of "    \
+                             "Dst's scratch since that");                                          \
+        if (UNLIKELY(!(condition)))                                                                \
+            kernel_fail(call " needs " needs);                                                     \
+    } while (0)
+
+/* ---- Words */
+
+enum { ZERO = SFPU_REG_ZERO, ONE = SFPU_REG_ONE, MINUS_ONE = SFPU_REG_PROGRAMMABLE };
+
+/* An address counts from the Dst offset. One that is known only at run time is added, not masked.
+ */
+INLINE void load(uint32_t reg, uint32_t address)
+{
+    tensix_push(ISA(SFPLOAD, .vd = reg, .mod0 = SFPU_FORMAT_INT32) + address);
+}
+
+INLINE void store(uint32_t reg, uint32_t address)
+{
+    tensix_push(ISA(SFPSTORE, .vd = reg, .mod0 = SFPU_FORMAT_INT32) + address);
+}
+
+INLINE void set_bits(uint32_t reg, uint32_t bits)
+{
+    tensix_push(ISA(SFPLOADI, .vd = reg, .mod0 = SFPLOADI_BF16) + (bits >> 16));
+    if (!__builtin_constant_p(bits) || (uint16_t)bits)
+        tensix_push(ISA(SFPLOADI, .vd = reg, .mod0 = SFPLOADI_LOWER) + (uint16_t)bits);
+}
+
+INLINE uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+INLINE void set_float(uint32_t reg, float value)
+{
+    set_bits(reg, bits_of(value));
+}
+
+/* A programmable register, by way of register 0. */
+INLINE void set_constant(uint32_t reg, uint32_t bits)
+{
+    set_bits(0, bits);
+    TENSIX(SFPCONFIG, .vd = reg);
+}
+
+INLINE void copy(uint32_t to, uint32_t from)
+{
+    TENSIX(SFPMOV, .vc = from, .vd = to);
+}
+
+INLINE void negate(uint32_t to, uint32_t from)
+{
+    TENSIX(SFPMOV, .vc = from, .vd = to, .mod1 = SFPMOV_NEGATE);
+}
+
+/* The next word must not read `to`. */
+INLINE void mad(uint32_t to, uint32_t a, uint32_t b, uint32_t c)
+{
+    TENSIX(SFPMAD, .va = a, .vb = b, .vc = c, .vd = to);
+}
+
+INLINE void add(uint32_t to, uint32_t a, uint32_t b)
+{
+    mad(to, a, ONE, b);
+}
+
+INLINE void multiply(uint32_t to, uint32_t a, uint32_t b)
+{
+    mad(to, a, b, ZERO);
+}
+
+INLINE void pause(void)
+{
+    TENSIX(SFPNOP, );
+}
+
+INLINE void mad_and_wait(uint32_t to, uint32_t a, uint32_t b, uint32_t c)
+{
+    mad(to, a, b, c);
+    pause();
+}
+
+/* By sign and magnitude. `lesser` may be a constant, which is then not written. */
+INLINE void order(uint32_t greater, uint32_t lesser)
+{
+    TENSIX(SFPSWAP, .vc = lesser, .vd = greater, .mod1 = SFPSWAP_MAX);
+}
+
+INLINE void add_integer(uint32_t to, uint32_t from)
+{
+    TENSIX(SFPIADD, .vc = from, .vd = to, .mod1 = SFPIADD_KEEP_FLAGS);
+}
+
+INLINE void shift(uint32_t reg, int32_t left)
+{
+    TENSIX(SFPSHFT, .imm12 = left, .vd = reg, .mod1 = SFPU_FROM_IMMEDIATE);
+}
+
+/* Each `where` narrows the lanes that later words reach, until `everywhere`. */
+INLINE void where(uint32_t reg, enum sfpsetcc_mode is)
+{
+    TENSIX(SFPSETCC, .vc = reg, .mod1 = is);
+}
+
+INLINE void where_finite(uint32_t reg, bool finite, uint32_t spare)
+{
+    TENSIX(SFPEXEXP, .vc = reg, .vd = spare, .mod1 = SFPEXEXP_BIASED);
+    TENSIX(SFPIADD, .imm12 = -UINT8_MAX, .vc = spare, .vd = spare,
+           .mod1 =
+               SFPIADD_IMMEDIATE | (finite ? SFPIADD_FLAG_NEGATIVE : SFPIADD_FLAG_NOT_NEGATIVE));
+}
+
+INLINE void everywhere(void)
+{
+    TENSIX(SFPENCC, );
+}
+
+/* ---- Sets */
+
+/* Addresses are then those of enum kept. */
+INLINE void seek_kept(uint32_t set)
+{
+    math_set_offset(math.kept_row + SFPU_ADDRESS_STEP * set);
+}
+
+/* Runs the routine in the replay buffer on each pair of a set, in one tile or two. */
+INLINE void replay_pairs(uint32_t tile, uint32_t count, uint32_t set, uint32_t replay)
+{
+    uint32_t row = tile + statistics.set_rows[set], far = statistics.far;
+    math_set_offset(row);
+    tensix_push(replay);
+    math_set_offset(row + far);
+    tensix_push(replay);
+    if (count > 1) {
+        math_set_offset(row + DST_TILE_ROWS);
+        tensix_push(replay);
+        math_set_offset(row + DST_TILE_ROWS + far);
+        tensix_push(replay);
+    }
+}
+
+/* Registers 0 and 1. */
+INLINE void load_pair(void)
+{
+    load(0, 0);
+    load(1, statistics.near);
+}
+
+/* ---- A pair's results, from registers 0 and 1. They are bf16 if that is the results' format. */
+
+enum { STORE_WORDS = 2, ROUND_WORDS = 6 };
+
+/* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other.
+ */
+#define NAN_RESTORER 0x1p-64f
+
+/* A NaN may have only low bits, so this is added before those are cut off. */
+#define NAN_WIDENER 0xFFFF
+
+INLINE uint32_t store_pair_words(void)
+{
+    return STORE_WORDS + (statistics_format == FORMAT_BF16 ? ROUND_WORDS : 0);
+}
+
+/* The first two are the registers that hold those constants. */
+INLINE void store_pair(uint32_t restorer, uint32_t widener, uint32_t spare)
+{
+    if (statistics_format != FORMAT_BF16) {
+        store(0, 0);
+        store(1, statistics.near);
+        return;
+    }
+#pragma GCC unroll 2
+    for (uint32_t reg = 0; reg < 2; reg++) {
+        TENSIX(SFPSTOCHRND, .vc = reg, .vd = spare, .mod1 = SFPSTOCHRND_TO_BF16);
+        mad(reg, reg, restorer, spare);
+    }
+    add_integer(0, widener);
+    add_integer(1, widener);
+    uint32_t rounded = dst_narrowed_tile(0, FORMAT_BF16) * DST_TILE_ROWS;
+    TENSIX(SFPSTORE, .vd = 0, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = rounded);
+    tensix_push(ISA(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_HI16_ONLY) + rounded + statistics.near);
+}
+
+/* ---- Shared by the files of this folder */
+
+/* Adds `reg` to the kept sum at `sum`. It needs MINUS_ONE, and registers 0 to 2 are spare. */
+INLINE void add_to_kept(uint32_t sum, uint32_t reg, bool compensated)
+{
+    enum { OLD, NEW, LOST };
+    load(OLD, sum);
+    if (!compensated) {
+        mad_and_wait(NEW, OLD, ONE, reg);
+        store(NEW, sum);
+        return;
+    }
+    /* Kahan's way; but an infinite sum must not become NaN through its error. */
+    load(LOST, sum + KEPT_ERROR);
+    mad_and_wait(reg, LOST, ONE, reg);
+    mad_and_wait(NEW, OLD, ONE, reg);
+    mad(OLD, OLD, MINUS_ONE, NEW);
+    store(NEW, sum);
+    mad(LOST, OLD, MINUS_ONE, reg);
+    where_finite(NEW, true, NEW);
+    store(LOST, sum + KEPT_ERROR);
+    everywhere();
+}
+
+/* Once for each call that adds to the sums. */
+INLINE bool must_compensate(void)
+{
+    if (statistics.plain_calls)
+        statistics.plain_calls--;
+    else
+        statistics.compensated = true;
+    return statistics.compensated;
+}
+
+/* Adds tiles to the first kept sum. */
+void statistics_sum(uint32_t tile, uint32_t count);
+void statistics_sum_exponentials(uint32_t tile, uint32_t count);
+
+/* Whether exp need only serve for bf16. */
+INLINE bool exp_is_short(void)
+{
+    return statistics_format == FORMAT_BF16 || statistics_format == FORMAT_BFP8_B;
+}
+
+/* Gives every set's vector at `kept` the value of register 0. */
+void statistics_fill(enum kept kept);
+
+/* Folds the vectors at `kept` into the results, from `result` on. */
+void statistics_fold(enum kept kept, uint32_t result, bool maximum);
+
+/* From register 0, which holds folded results, to `kept`; after seek_kept of their vector. */
+void statistics_spread(enum kept kept);
+
+/* Register 1 gets 1 over register 0. It uses registers 2 and 3, and leaves -register 0 in 2. */
+void statistics_reciprocal(void);
+
+#endif
