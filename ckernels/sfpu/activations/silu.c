@@ -37,6 +37,10 @@ static vec silu_32(vec a, vec ramp)
 
 vec sfpu_silu(vec x)
 {
+    /* fp16 has no result so small that sigmoid would underflow. The floor is for -infinity. */
+    if (sfpu_precision() == SFPU_FP16 && sfpu_is_whole_op(sfpu_silu)) {
+        return v_copysign(v_mul(v_max(x, -32), sfpu_sigmoid(x)), x);
+    }
     /* A negative NaN comes through a, and a positive one through the ramp. */
     vec a = v_min(v_abs_or_nan(x), DECAY_LIMIT);
     vec ramp = v_ramp(x);

@@ -1,4 +1,4 @@
-/* tanh(x) is m / (m + 2) with m = expm1(2|x|), or in bf16 a polynomial in |x|. */
+/* tanh(x) is m / (m + 2) with m = expm1(2|x|), or in 16 bits a polynomial in |x|. */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/polynomial.h"
 #include "ckernels/sfpu/quotient.h"
@@ -10,9 +10,16 @@ static const float LIMIT_TRUNCATED = 0x1.ap1f;
 static const float P_TRUNCATED[] = {0x1.417c9p7f,  0x1.6f5392p2f,  -0x1.412f16p6f,
                                     0x1.75200cp5f, -0x1.653c96p3f, 0x1.98p-8f};
 static const float LIMIT_BF16 = 0x1.ep1f;
-static const float P_BF16[] = {-0x1.605afap11f, -0x1.9bae14p5f, 0x1.3a4e46p10f, -0x1.32fbbp9f,
-                               0x1.8d538ap5f,   0x1.419148p5f,  -0x1.7ce3b8p3f, -0x1.74p-12f};
+static const float P_BF16[] = {-0x1.605afep11f, -0x1.9bae02p5f, 0x1.3a4e4cp10f, -0x1.32fbb8p9f,
+                               0x1.8d53bp5f,    0x1.41914p5f,   -0x1.7ce3b6p3f, -0x1.74p-12f};
 static const float LIMIT = 9.125f;
+
+/* The fp16 op is a + a^2 P(a - CENTRE). About 0, roundings would undo its order where it levels. */
+static const float CENTRE_FP16 = 0x1.8p1f;
+static const float LIMIT_FP16 = 0x1.0cp2f;
+static const float P_FP16[] = {-0x1.c8437cp-3f, 0x1.3b59ccp-5f,   -0x1.de9d72p-10f,
+                               -0x1.342e9ap-9f, 0x1.017ddp-10f,   -0x1.52a0c4p-12f,
+                               0x1.adc606p-12f, -0x1.92d33cp-14f, -0x1.dc8304p-15f};
 
 /* The large n that need a longer ln(2) hardly matter. expm1(2r) / 2 = r + r^2 * Q(r). */
 static const float TO_N = 0x1.714p1f;
@@ -38,6 +45,10 @@ vec sfpu_tanh(vec x)
     }
     if (sfpu_precision() == SFPU_BF16) {
         return v_copysign(v_monic(v_clamped_abs(x, LIMIT_BF16), P_BF16), x);
+    }
+    if (sfpu_precision() == SFPU_FP16 && sfpu_is_whole_op(sfpu_tanh)) {
+        vec a = v_clamped_abs(x, LIMIT_FP16);
+        return v_copysign(v_mul(a, v_mad(a, v_poly(v_sub(a, CENTRE_FP16), P_FP16), 1)), x);
     }
     return v_copysign(minus_tanh(v_clamped_abs(x, LIMIT)), x);
 }

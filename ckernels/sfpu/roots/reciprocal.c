@@ -9,8 +9,8 @@
 #include "ckernels/sfpu/subnormal.h"
 
 /* 16 bits: 1 / t = PARABOLA_FACTOR * parabola(t) / 4 for t = x * seed, from 2 to 2.25. */
-static const float PARABOLA[] = {-0x1.98adc4p1f, 0x1.b14016p1f};
-static const float PARABOLA_FACTOR = 0x1.aap-2f;
+static const float PARABOLA[] = {-0x1.9a0c24p1f, 0x1.b3ce16p1f};
+static const float PARABOLA_FACTOR = 0x1.a6p-2f;
 
 /* fp32: a closer seed of -1 / m for the mantissa m, and 1 / w = parabola(-w) near w = 1. */
 static const uint32_t SEED_FP32 = 0xfef4000b;
@@ -65,4 +65,4 @@ vec sfpu_reciprocal(vec x)
 }
 
 SFPU_OP(reciprocal, .summary = "1 / x", .reference = "1 / x", .keeps_subnormals = true,
-        .monotonic = true, .bf16 = {.max_ulp = 0.512}, .fp32 = {.max_ulp = 0.89});
+        .monotonic = true, .bf16 = {.max_ulp = 0.5}, .fp32 = {.max_ulp = 0.89});

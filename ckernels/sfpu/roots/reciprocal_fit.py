@@ -16,7 +16,7 @@ def constants() -> Constants:
     x, inputs = np.linspace(1, 2, 500), BF16.values(1, 2)
     # The reciprocal of 2^126 would be flushed if it were any too small.
     not_under_one = Intervals(np.array([1 + 1e-6]), np.array([1 + 2**-13]))
-    wanted = (Intervals.rounding(1 / inputs, BF16, 0.512) + Intervals.around(1 / x, 2**-13 / x)
+    wanted = (Intervals.rounding(1 / inputs, BF16, 0.5) + Intervals.around(1 / x, 2**-13 / x)
               + not_under_one)
     points = np.concatenate([inputs, x, [1]])
     factor, *c = fit_model(lambda c: to_14_bits(points, c), [0.42, -3.18, 3.38], wanted, [BF16])

@@ -97,6 +97,17 @@ static bool is_constant(vec x)
     return recorded(x)->op == V_CONSTANT;
 }
 
+enum part { MAGNITUDE, SIGN };
+
+/* An fp16 operand is put together from its magnitude and its sign, and many uses need only one. */
+static int part_of(int value, enum part part)
+{
+    const struct node *node = recorded((vec){value});
+    bool joined = node->op == V_COPYSIGN && recorded((vec){node->in[SIGN]})->op == V_INPUT_SIGN;
+
+    return joined ? node->in[part] : value;
+}
+
 /* Each form gives the same bits as the operation that it stands for. */
 vec sfpasm_operation(struct sfpasm_site site, enum vop op, const vec *operands)
 {
@@ -117,6 +128,12 @@ vec sfpasm_operation(struct sfpasm_site site, enum vop op, const vec *operands)
         return sfpasm_operation(site, V_MAD, (vec[]){b, v_float(-1), a});
     if (op == V_ISUB && is_constant(b))
         return sfpasm_operation(site, V_IADD, (vec[]){a, v_bits(-recorded(b)->value)});
+    if (op == V_MAD && a.node == b.node)
+        node.in[0] = node.in[1] = part_of(a.node, MAGNITUDE);
+    if (op == V_ABS || op == V_NEG_ABS || op == V_BIASED_EXPONENT)
+        node.in[0] = part_of(a.node, MAGNITUDE);
+    if (op == V_COPYSIGN)
+        node.in[1] = part_of(b.node, SIGN);
     if (op == V_COPYSIGN && is_rounding_mark(recorded(operands[0])->op))
         return sfpasm_operation(site, recorded(operands[0])->op, (vec[]){add(node)});
     return add(node);
