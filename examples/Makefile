@@ -12,10 +12,10 @@ RUN_PYTHON = PYTHONPATH="$(call variable,pythondir)" $(PYTHON)
 PROGRAMS := $(patsubst %,build/%/op.json,root_floor masked_gelu multicast)
 
 .PHONY: all check clean
-all: build/mish/op.json $(PROGRAMS) build/host build/masked_gelu/host
+all: build/softcap/op.json $(PROGRAMS) build/host build/masked_gelu/host
 
-build/mish/op.json: mish.c
-	$(CRADLE_BUILD) mish.c -o $(@D)
+build/softcap/op.json: softcap.c
+	$(CRADLE_BUILD) softcap.c -o $(@D)
 
 .SECONDEXPANSION:
 $(PROGRAMS): build/%/op.json: $$(wildcard $$*/*)
@@ -26,8 +26,8 @@ build/host build/masked_gelu/host: build/%: %.c
 	$(CC) -Wall -o $@ $< $(shell pkg-config --cflags --libs cradle) -lm
 
 check: all
-	$(CRADLE) ulp build/mish
-	$(CRADLE) bench build/mish
+	$(CRADLE) ulp build/softcap
+	$(CRADLE) bench build/softcap
 	$(CRADLE) run build/root_floor --values 2.5,16.9,-0.5
 	$(CRADLE) ulp build/root_floor --dtype all --sample 100000
 	build/host

@@ -55,5 +55,5 @@ deb: all
 	$(Q)package/deb.sh $(B)/deb $(VERSION) $(B)/cradle_$(VERSION)_$$(dpkg --print-architecture).deb
 
 tidy/examples/host.c: TIDY_FLAGS += -Ihost/lib
-tidy/examples/mish.c: | $(B)/gen/ckernels/sfpu/functions.h
+tidy/examples/softcap.c: | $(B)/gen/ckernels/sfpu/functions.h
 tidy/examples/root_floor/compute.c: | ops

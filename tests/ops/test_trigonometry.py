@@ -1,19 +1,19 @@
-"""What a bound in ULP leaves unsaid about sin and cos, and the hardest inputs of atan2."""
+"""What a bound in ULP leaves unsaid about sin, cos and tan, and the hardest inputs of atan2."""
 
 import json
 
 import numpy as np
 import pytest
 
-SMALL = 100
-WAVES = [(name, dtype) for name in ("sin", "cos") for dtype in ("bf16", "fp32")]
+SMALL = {"sin": 100, "cos": 100, "tan": 80}
+WAVES = [(name, dtype) for name in ("sin", "cos", "tan") for dtype in ("bf16", "fp32")]
 
 
 def ulp_errors(results, exact):
     return np.abs(results - exact) / np.exp2(np.floor(np.log2(np.abs(exact))) - 23)
 
 
-@pytest.mark.parametrize("name", ["sin", "cos"])
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
 def test_the_floats_nearest_to_multiples_of_a_right_angle(name, qemu):
     """No float is nearer to one than the first, and none under 600 than the third."""
     hardest = [16367173 * 2.0**72, 10741887 * 2.0**11, 16573937 * 2.0**-16, 9882596 * 2.0**-21]
@@ -23,10 +23,15 @@ def test_the_floats_nearest_to_multiples_of_a_right_angle(name, qemu):
     assert ulp_errors(qemu.run(name, x, dtype="fp32"), exact).max() < 2
 
 
+def test_tan_beside_a_pole_and_far_out(qemu):
+    np.testing.assert_allclose(qemu.run("tan", np.float32([1.5707963, 1.5707964, 4e9])),
+                               [13245401.6, -22877332.4, -1.0978579], rtol=2**-22)
+
+
 @pytest.mark.parametrize("name, dtype", WAVES)
 def test_a_result_does_not_depend_on_its_tile(name, dtype, qemu):
     random = np.random.default_rng(5)
-    x = np.float32(random.uniform(-SMALL, SMALL, (8, 1024)) * random.random((8, 1024))**8)
+    x = np.float32(SMALL[name] * random.uniform(-1, 1, (8, 1024)) * random.random((8, 1024))**8)
     x[:, 1:5] = 0.0, -0.0, 1e-38, -1e-40
     alone = qemu.run(name, x.ravel(), dtype=dtype).reshape(x.shape)
     x[:, 0] = 1e30
@@ -49,7 +54,7 @@ def test_large_angles_take_at_most_ten_times_the_slots(name, dtype, cli, tmp_pat
             "--cores", "1", "--stats", tmp_path / "stats.json")
         return json.loads((tmp_path / "stats.json").read_text())["slots_per_row"]
 
-    assert slots(0) == slots(SMALL) < slots(1e30) <= 10 * slots(SMALL)
+    assert slots(0) == slots(SMALL[name]) < slots(1e30) <= 10 * slots(0)
 
 
 def test_atan2_where_the_error_of_its_ratio_counts_double(qemu):
