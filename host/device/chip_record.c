@@ -48,6 +48,7 @@ const struct chip_record RECORD(CRADLE_CHIP) = {
                 .packers = PACKER_COUNT,
                 .unpack_run_rows = UNPACK_RUN_ROWS,
                 .dram_read_alignment = NOC_DRAM_READ_ALIGNMENT,
+                .sums_need_offsets = FPU_MISNORMALIZES,
                 .l1_bytes = L1_SIZE - L1_FREE_BASE,
                 .noc_packet_bytes = NOC_MAX_PACKET_SIZE,
                 .bytes_a_cycle = {.noc_link = NOC_FLIT_SIZE,

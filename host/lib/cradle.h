@@ -104,6 +104,7 @@ typedef struct {
     int dram_banks, l1_banks, packers;
     int unpack_run_rows;          /* rows of 16 values in each run of a strided unpack */
     uint32_t dram_read_alignment; /* such a read's two addresses must be equal modulo this */
+    bool sums_need_offsets;       /* the matrix unit has the erratum that docs/llk.md describes */
     uint32_t l1_bytes;            /* that a core has for tensors and buffers */
     uint32_t noc_packet_bytes;
     struct {
