@@ -6,7 +6,7 @@ import pytest
 from conftest import cradle
 from sfpu_words import (LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_to_back, constant,
                         load, run_words, setting, store, word)
-from tensix_script import INSTRUCTIONS, install
+from tensix_script import FIELDS, INSTRUCTIONS, install
 
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 1 << 32, (32, 32), np.uint32)
@@ -199,3 +199,26 @@ def test_what_shares_a_cycle_sees_the_old_registers_and_flags(run):
              *setting(OPTIONS, 0x010), *constant(0, 1),
              *back_to_back(macro(0, 0, 8), macro(1, 0, 9), load(0, 10), NOP)]
     assert np.array_equal(run(words, vectors)[8], np.where(vectors[8], BITS[9], BITS[10]))
+
+
+def next_random(state):
+    taps = np.array([bin(int(lane) & 0x80200003).count("1") for lane in state], np.uint32)
+    return ~taps << 31 | state >> 1
+
+
+def test_the_lanes_draw_random_numbers_to_round_with(run):
+    values = floats(RANDOM.standard_normal((8, 32)))
+    seed = [word("SETDMAREG", new_value=1234), word("WRCFG", cfg_index=FIELDS["CFG_PRNG_SEED"][0])]
+    got = run([*seed, NOP, word("SFPMOV", vc=9, vd=0, mod1=8),
+               word("SFPSTOCHRND", vc=1, vd=1, mod1=1), word("SFPSTOCHRND", rounding=1, vc=2, vd=2, mod1=1),
+               word("SFPCAST", vc=3, vd=3, mod1=1), word("SFPMOV", vc=9, vd=4, mod1=8)], values)
+    states = [got[0]]
+    for _ in range(4):
+        states.append(next_random(states[-1]))
+    assert len(set(got[0])) == 32 and np.array_equal(got[4], states[4])
+    up = values[2] & 0xffff >= (states[2] & 0x7fffff) >> 7
+    assert np.array_equal(got[2], (values[2] >> 16) + up << 16)
+    size = values[3] & ~SIGN
+    normal = size << np.uint32(32 - np.frexp(size)[1])
+    below = floats(np.ldexp(normal >> 8, np.frexp(size)[1] - 24))
+    assert np.array_equal(got[3], values[3] & SIGN | below + (normal & 0xfe > states[3] >> 9 & 0xfe))

@@ -334,14 +334,8 @@ static const char *why_undefined(const struct sfpu_chip *chip, const struct sfpu
     return NULL;
 }
 
-/* The specification does not say how the lanes' random numbers are seeded. */
 static const char *why_not_modelled(const struct sfpu_insn *insn)
 {
-    if (insn->rounding == SFPU_ROUND_STOCHASTIC ||
-        (insn->opcode == OP_SFPCAST && insn->mode == SFPCAST_STOCHASTIC))
-        return "rounds stochastically, which is not modelled";
-    if (insn->opcode == OP_SFPMOV && insn->mode & SFPMOV_SETTING && insn->c == SFPMOV_RANDOM)
-        return "asks for random numbers, which are not modelled";
     if (insn->opcode == OP_SFPMUL24 && insn->c != SFPU_REG_ZERO)
         return "has another VC than the constant 0, which the specification does not guarantee";
     if (insn->opcode == OP_SFPCONFIG && insn->mode & SFPCONFIG_SOME_COLUMNS)

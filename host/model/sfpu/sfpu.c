@@ -26,6 +26,30 @@ void sfpu_reset(struct sfpu *sfpu, const struct sfpu_chip *chip)
     sfpu_forget(sfpu);
 }
 
+LANEWISE uint32_t next_random(uint32_t state)
+{
+    return ~(state << 31 ^ state << 30 ^ state << 10 ^ state) >> 31 << 31 | state >> 1;
+}
+
+/* The specification does not say what a seed does. On ttsim the lanes lie two steps apart. */
+void sfpu_seed(struct sfpu *sfpu, uint32_t seed)
+{
+    enum { STEPS_SKIPPED = 32 };
+
+    for (unsigned step = 0; step < STEPS_SKIPPED; step++)
+        seed = next_random(seed);
+    for (unsigned lane = SFPU_LANES; lane--;)
+        sfpu->random[lane] = seed = next_random(next_random(seed));
+}
+
+/* SFPSTOCHRND draws a number even to round to nearest. */
+static bool draws_random(const struct sfpu_insn *insn)
+{
+    return insn->opcode == OP_SFPSTOCHRND ||
+           (insn->opcode == OP_SFPCAST && insn->mode == SFPCAST_STOCHASTIC) ||
+           (insn->opcode == OP_SFPMOV && insn->mode & SFPMOV_SETTING && insn->c == SFPMOV_RANDOM);
+}
+
 void sfpu_resolve_indirect(const struct sfpu *sfpu, struct sfpu_insn *insn)
 {
     uint32_t named = 0;
@@ -142,5 +166,9 @@ VECTORIZED const char *sfpu_execute(struct sfpu *sfpu, struct dst *dst,
         compute(sfpu, dst, insn);
     else
         discard(sfpu, insn);
+    if (sfpu->units == 1 && draws_random(insn))
+        FOR_LANES (i, SFPU_LANES)
+            sfpu->random[i] =
+                lane_select(sfpu_enabled(sfpu, i), next_random(sfpu->random[i]), sfpu->random[i]);
     return NULL;
 }

@@ -26,11 +26,14 @@ struct sfpu {
     uint32_t settings[SFPU_REGISTERS]; /* by enum sfpconfig_target; the same in all lanes */
     /* The last column of the latest rotation's operand, which a shift of the lanes brings in. */
     uint32_t rotated_out[MAD_COHERENT_LANES / SFPU_LANE_COLUMNS];
+    uint32_t random[SFPU_LANES]; /* each lane's generator; units in lockstep have none */
     uint32_t defined; /* a bit for each register that is constant or has been written ... */
     uint32_t settings_defined; /* ... and for each setting */
 };
 
 void sfpu_reset(struct sfpu *sfpu, const struct sfpu_chip *chip);
+
+void sfpu_seed(struct sfpu *sfpu, uint32_t seed);
 
 /* No register or setting counts as written any more, though each keeps its value. */
 void sfpu_forget(struct sfpu *sfpu);

@@ -224,9 +224,13 @@ LANEWISE uint32_t leading_zeros(uint32_t value)
  * The roundings go away from zero if the 23 bits of fraction reach `threshold`. So ties do, and
  * rounding to zero is wrong where the fraction is all ones.
  */
-static uint32_t rounding_threshold(const struct sfpu_insn *insn)
+LANEWISE void find_thresholds(uint32_t *thresholds, const struct sfpu *sfpu,
+                              const struct sfpu_insn *insn)
 {
-    return insn->rounding == SFPU_ROUND_TO_ZERO ? FLOAT_MANTISSA : FLOAT_HIDDEN_BIT / 2;
+    fill_lanes(thresholds, sfpu_lanes(sfpu),
+               insn->rounding == SFPU_ROUND_TO_ZERO ? FLOAT_MANTISSA : FLOAT_HIDDEN_BIT / 2);
+    for (size_t i = 0; insn->rounding == SFPU_ROUND_STOCHASTIC && i < SFPU_LANES; i++)
+        thresholds[i] = sfpu->random[i] & FLOAT_MANTISSA;
 }
 
 /* To `kept` bits of mantissa. */
@@ -261,6 +265,17 @@ LANEWISE uint32_t narrow_integer(uint32_t value, uint32_t distance, uint32_t thr
     return (size >> places) + (fraction >= threshold);
 }
 
+/* From sign and magnitude. Seven of the bits that do not fit are compared with seven random ones.
+ */
+LANEWISE uint32_t cast_at_random(uint32_t value, uint32_t random)
+{
+    enum { DROPPED_BITS = 8, COMPARED = 0xfe, RANDOM_SHIFT = 9 };
+    uint32_t size = value & ~FLOAT_SIGN, zeros = leading_zeros(size) & SHIFT_MASK;
+    uint32_t normal = size << zeros, kept = normal >> DROPPED_BITS << DROPPED_BITS >> zeros;
+    return (value & FLOAT_SIGN) | (float_to_bits((float)(int32_t)kept) +
+                                   ((normal & COMPARED) > (random >> RANDOM_SHIFT & COMPARED)));
+}
+
 /* `b` and `c` are the lane's VB and VC. Most instructions have their VD as VB. */
 #define EACH(expression)                                                                           \
     FOR_LANES (i, count) {                                                                         \
@@ -285,6 +300,9 @@ VECTORIZED void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *i
         EACH(lane_select(mask, value, old[i]));
     }
     case OP_SFPMOV:
+        if (mode & SFPMOV_SETTING && insn->c == SFPMOV_RANDOM) {
+            EACH(sfpu->random[i % SFPU_LANES]);
+        }
         if (mode & SFPMOV_SETTING) {
             EACH(sfpu->settings[insn->c]);
         }
@@ -344,24 +362,29 @@ VECTORIZED void sfpu_lanewise(const struct sfpu *sfpu, const struct sfpu_insn *i
         if (mode >= SFPCAST_ABS) {
             EACH(negate_if_signed(c, c) | (mode == SFPCAST_ABS ? 0 : c & FLOAT_SIGN));
         }
+        if (mode == SFPCAST_STOCHASTIC) {
+            EACH(cast_at_random(c, sfpu->random[i % SFPU_LANES]));
+        }
         EACH((c & FLOAT_SIGN) | float_to_bits((float)(int32_t)(c & ~FLOAT_SIGN)));
     default: { /* SFPSTOCHRND */
         static const int32_t largest[] = {
             [SFPSTOCHRND_TO_UINT8] = UINT8_MAX,         [SFPSTOCHRND_TO_INT8] = INT8_MAX,
             [SFPSTOCHRND_INTEGER_TO_UINT8] = UINT8_MAX, [SFPSTOCHRND_INTEGER_TO_INT8] = INT8_MAX,
             [SFPSTOCHRND_TO_UINT16] = UINT16_MAX,       [SFPSTOCHRND_TO_INT16] = INT16_MAX};
-        const uint32_t sign = mode % 2 ? FLOAT_SIGN : 0, threshold = rounding_threshold(insn);
+        const uint32_t sign = mode % 2 ? FLOAT_SIGN : 0;
+        uint32_t thresholds[MAD_COHERENT_LANES];
+        find_thresholds(thresholds, sfpu, insn);
         if (mode <= SFPSTOCHRND_TO_BF16) {
             const unsigned kept =
                 mode == SFPSTOCHRND_TO_BF16 ? BF16_MANTISSA_BITS : FP16_MANTISSA_BITS;
-            EACH(round_mantissa(c, kept, threshold));
+            EACH(round_mantissa(c, kept, thresholds[i]));
         }
         if (sfpu_narrows_integer(insn)) {
-            EACH(clamped(
-                narrow_integer(c, insn->imm == SFPSTOCHRND_SHIFT_BY_REGISTER ? b : imm, threshold),
-                largest[mode], c & sign));
+            EACH(clamped(narrow_integer(c, insn->imm == SFPSTOCHRND_SHIFT_BY_REGISTER ? b : imm,
+                                        thresholds[i]),
+                         largest[mode], c & sign));
         }
-        EACH(clamped(round_to_integer(c, threshold), largest[mode], c & sign));
+        EACH(clamped(round_to_integer(c, thresholds[i]), largest[mode], c & sign));
     }
     }
 }

@@ -140,6 +140,8 @@ const char *config_write(struct tensix *tensix, unsigned bank, unsigned index,
 
     if (index == CFG_WORD(CFG_IC_INVALIDATE) && tensix->core.invalidate)
         tensix->core.invalidate(tensix->core.context, CFG_VALUE(write.value, CFG_IC_INVALIDATE));
+    if (index == CFG_WORD(CFG_PRNG_SEED))
+        sfpu_seed(&tensix->vector.sfpu, write.value);
     if (index == CFG_WORD(CFG_STATE_RESET)) {
         write.value = 0;
         for (unsigned i = 0; i < CFG_GLOBAL_FIRST_WORD; i++)
