@@ -21,7 +21,7 @@ static const float PI_FACTORS[] = {0x1.34p0f, 0x1.4e3b9ap1f};
 static const uint32_t INVERSE_PI[] = {0xa2,       0xf9836e4e, 0x441529fc, 0x2757d1f5,
                                       0x34ddc0db, 0x6295993c, 0x439041fe};
 
-enum { WORD_BITS = 32, DIGIT_BITS = 12, BF16_DIGIT_BITS = 16 };
+enum { WORD_BITS = 32, DIGIT_BITS = 12, LAST_DIGIT = 5, BF16_DIGIT_BITS = 16 };
 
 static struct half_turns by_parts(vec x, float phase, int scale, const float *pi, int parts)
 {
@@ -55,7 +55,12 @@ static vec window_word(vec x, int i)
     return v_or(v_shift(table_word(x, i), left), v_shift(v_shift(table_word(x, i + 1), -1), right));
 }
 
-/* What `count` bits of the window are worth, from bit `first` on. */
+/* What the top `count` of `bits` are worth, if they are the window's from bit `first` on. */
+static vec worth(vec bits, int first, int count)
+{
+    return v_mul(v_from_int(v_shift(bits, count - WORD_BITS)), ldexpf(1, 1 - first - count));
+}
+
 static vec digit(vec x, int first, int count)
 {
     int word = first / WORD_BITS, skipped = first % WORD_BITS;
@@ -64,7 +69,49 @@ static vec digit(vec x, int first, int count)
     if (skipped + count > WORD_BITS) {
         bits = v_or(bits, v_shift(window_word(x, word + 1), skipped - WORD_BITS));
     }
-    return v_mul(v_from_int(v_shift(bits, count - WORD_BITS)), ldexpf(1, 1 - first - count));
+    return worth(bits, first, count);
+}
+
+/* x again. With no scratch, what is made of it is made anew, and not before `y` is there. */
+static vec after(vec x, vec y)
+{
+    return sfpu_has(SFPU_SCRATCH) ? x : v_or(v_and(y, 0), x);
+}
+
+static vec table_bits(int first)
+{
+    int word = first / WORD_BITS, skipped = first % WORD_BITS;
+    uint64_t next = skipped ? INVERSE_PI[word + 1] : 0;
+
+    return v_bits(INVERSE_PI[word] << skipped | next >> (WORD_BITS - skipped));
+}
+
+/* A word of the window from any bit on, in four registers: a pair slides along the table. */
+static vec slid_word(vec x, int first)
+{
+    enum { STEPS = 3 };
+    vec e = v_biased_exponent(x), high = table_bits(first), low = table_bits(first + WORD_BITS);
+
+    for (int step = 1; step <= STEPS; step++) {
+        e = v_iadd(e, step == 1 ? -(FLOAT_BIAS + 1 + WORD_BITS) : -WORD_BITS);
+        high = v_select(v_is_negative(e), high, low);
+        low = v_select(v_is_negative(e), low, table_bits(first + (step + 1) * WORD_BITS));
+    }
+    vec left = v_iadd(e, STEPS * WORD_BITS), right = v_iadd(left, 1 - (STEPS + 1) * WORD_BITS);
+    return v_or(v_shift(high, left), v_shift(v_shift(low, -1), right));
+}
+
+/* Digit i of six, of which the last is twice as long. With no scratch, it is taken from the word
+ * that digit `start` begins. */
+static vec large_digit(vec x, int i, int start)
+{
+    int first = i * DIGIT_BITS, count = i < LAST_DIGIT ? DIGIT_BITS : 2 * DIGIT_BITS;
+
+    if (sfpu_has(SFPU_SCRATCH)) {
+        return digit(x, first, count);
+    }
+    vec bits = slid_word(x, start * DIGIT_BITS);
+    return worth(i == start ? bits : v_shift(bits, DIGIT_BITS), first, count);
 }
 
 static vec in_last_places(vec x)
@@ -98,21 +145,40 @@ struct fraction {
     vec count;
 };
 
+struct significand {
+    vec whole, high, low;
+};
+
+/* With no scratch, no register holds a mask, and `high` takes over that of `whole`. */
+static struct significand split(vec x)
+{
+    vec m = in_last_places(x), raised = v_iadd(m, 1 << (DIGIT_BITS - 1));
+    vec high = sfpu_has(SFPU_SCRATCH) ? v_and(raised, -(1 << DIGIT_BITS))
+                                      : v_shift(v_shift(raised, -DIGIT_BITS), DIGIT_BITS);
+    vec low = v_sub(m, high);
+
+    return (struct significand){m, sfpu_has(SFPU_SCRATCH) ? high : v_sub(m, low), low};
+}
+
 static struct fraction fraction_of_large(vec x, float phase, float steps)
 {
-    vec m = in_last_places(x), d[6];
-    vec high = v_and(v_iadd(m, 1 << (DIGIT_BITS - 1)), -(1 << DIGIT_BITS)), low = v_sub(m, high);
-
-    for (int i = 0; i < V_COUNT(d); i++) {
-        d[i] = digit(x, i * DIGIT_BITS, i + 1 < V_COUNT(d) ? DIGIT_BITS : 2 * DIGIT_BITS);
-    }
-    vec estimate = estimate_columns(m, low, d);
+    vec d[LAST_DIGIT + 1] = {large_digit(x, 0, 0), large_digit(x, 1, 0)};
+    d[2] = large_digit(after(x, d[1]), 2, 2);
+    struct significand m = split(after(x, d[2]));
+    vec estimate = estimate_columns(m.whole, m.low, d);
     struct nearest n = v_nearest(phase ? v_add(estimate, phase) : estimate, steps);
-    vec carry = v_nearest_multiple(estimate_columns(m, low, d + 2), 0x1p-23f);
-    vec head = v_add(add_columns(v_mad(n.value, -1 / steps, phase), high, low, d), carry);
-    vec tail = v_add(add_columns(v_neg(carry), high, low, d + 2), v_mad(low, d[4], v_mul(m, d[5])));
+    vec head = add_columns(v_mad(n.value, -1 / steps, phase), m.high, m.low, d);
 
-    return (struct fraction){head, tail, n.bits};
+    d[3] = large_digit(after(x, head), 3, 3);
+    d[4] = large_digit(after(x, head), 4, 3);
+    m = split(after(x, d[4]));
+    vec carry = v_nearest_multiple(estimate_columns(m.whole, m.low, d + 2), 0x1p-23f);
+    vec tail = add_columns(v_neg(carry), m.high, m.low, d + 2);
+
+    vec last = large_digit(after(x, tail), LAST_DIGIT, LAST_DIGIT);
+    m = split(after(x, last));
+    tail = v_add(tail, v_mad(m.low, d[4], v_mul(m.whole, last)));
+    return (struct fraction){v_add(head, carry), tail, n.bits};
 }
 
 /* (head + tail) * pi * 2^scale, and what its rounding lost. */
@@ -129,12 +195,13 @@ static struct quarter_turns in_radians(vec x, struct fraction f, int scale)
 struct half_turns v_half_turns(vec x, float phase, int scale)
 {
     const float *pi = phase ? PI_FOR_SMALL_WITH_PHASE : PI_FOR_SMALL;
-    struct half_turns small = by_parts(x, phase, scale, pi, V_COUNT(PI_FOR_SMALL));
 
     if (sfpu_tile_is_small(x, SMALL_ANGLE)) {
-        return small;
+        return by_parts(x, phase, scale, pi, V_COUNT(PI_FOR_SMALL));
     }
     struct quarter_turns large = in_radians(x, fraction_of_large(x, phase, 1), scale);
+    x = after(x, large.rest);
+    struct half_turns small = by_parts(x, phase, scale, pi, V_COUNT(PI_FOR_SMALL));
     vcond is_small = v_is_small_angle(x);
     return (struct half_turns){v_select(is_small, small.rest, large.rest),
                                v_select(is_small, small.count, large.count)};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/sfpasm/graph/recording.h"
 #include "host/sfpasm/sfpasm.h"
 
 static const struct sfpu_chip *chosen;
@@ -35,6 +36,8 @@ int sfpasm_take_chip(int argc, char **argv)
 
 bool sfpu_has(enum sfpu_property property)
 {
+    if (property == SFPU_SCRATCH)
+        return !recording.request.lacks_scratch;
     return property == SFPU_IEEE_SPECIALS ? sfpasm_chip()->mad == MAD_IEEE_SPECIALS
                                           : sfpasm_chip()->has_extensions;
 }

@@ -35,9 +35,11 @@ enum sfpu_property {
     SFPU_IEEE_SPECIALS,
     /* The operations under "Extensions" exist. */
     SFPU_EXTENSIONS,
+    /* Values can wait in Dst. Under tt-metal they cannot, and must all fit the registers. */
+    SFPU_SCRATCH,
 };
 
-/* Whether the chip has it. Most kernels need not ask. */
+/* Whether the chip, or the stack that runs the kernel, has it. Most kernels need not ask. */
 bool sfpu_has(enum sfpu_property property);
 
 /* ---- Constants and run-time scalars ---- */

@@ -11,6 +11,7 @@ struct request {
     cradle_dtype dtype;
     int index; /* of the case */
     bool slow; /* sfpu_tile_is_small says no */
+    bool lacks_scratch;
 };
 
 struct recording {
