@@ -236,9 +236,11 @@ static struct verdict check_exact(const struct contract *contract, struct operan
 /*
  * With one operand, a kernel can know the last input that does not overflow. With several, or with
  * a scalar, true values lie as close to the threshold as they like. Then a backward op, and in fp32
- * one whose bound is above 1 ULP, may fall on either side of it by as much as that bound.
+ * one whose bound is above 1 ULP, may fall on either side of it by as much as that bound. Any op
+ * may be on the wrong side of it by its absolute term.
  */
-static enum finding check_overflow(const struct contract *contract, double value, float result)
+static enum finding check_overflow(const struct contract *contract, struct operands at,
+                                   double value, float result)
 {
     double ulp = contract_ulp(contract, contract->largest), top = contract->largest + ulp;
     double distance = fmin(fabs(value), 2 * top) - fmin(fabsf(result), top);
@@ -249,6 +251,10 @@ static enum finding check_overflow(const struct contract *contract, double value
         several |= contract->reference.uses_variable[i];
     bool may_miss =
         contract->backward || (several && contract->format == CRADLE_FP32 && contract->bound > 1);
+    double past = isinf(result) ? top - ulp / 2 - copysign(1, result) * value
+                                : fabs(value - result) - ulp / 2;
+    if (past < absolute_term(contract, at, ulp))
+        return FINDING_EXCUSED;
     return may_miss && close ? FINDING_EXCUSED : FINDING_WRONG_OVERFLOW;
 }
 
@@ -277,7 +283,7 @@ static struct verdict check_against(const struct contract *contract, struct oper
     verdict.correctly_rounded = rounded == result;
     if (isinf(rounded) || isinf(result)) {
         verdict.finding =
-            rounded == result ? FINDING_SPECIAL : check_overflow(contract, truth.value, result);
+            rounded == result ? FINDING_SPECIAL : check_overflow(contract, at, truth.value, result);
         return verdict;
     }
     verdict.error = (result - truth.value) / truth.unit;

@@ -1,5 +1,6 @@
 #include "host/eval/kernel.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,9 @@ static const struct {
     [CRADLE_FP16] = {RUNNER_RAW16, RUNNER_RAW16},
     [CRADLE_BFP8_B] = {RUNNER_BF16, RUNNER_BF16},
 };
+
+/* A guard lets nothing pass above 0.975 of its limit, and a 16-bit Dst cuts 2^-7 off a measure. */
+#define SURELY_WITHIN 0.99
 
 _Static_assert(BLOCK_VALUES == SFPU_MAX_UNITS * RUNNER_TILE_VALUES, "a tile for each unit");
 
@@ -103,19 +107,17 @@ static void start_tile(struct kernel *kernel, const float *const *operands)
     runner_replay(kernel->runner, &kernel->guard);
 }
 
-/* A value reaches the small path most easily among zeros. */
-static float find_small_limit(struct kernel *kernel, unsigned small_exponent)
+void kernel_find_small(struct kernel *kernel, const float *const *operands, bool *small)
 {
-    float values[BLOCK_VALUES] = {0};
-    uint32_t small = 0, large = FLOAT_INFINITY;
+    uint32_t words[BLOCK_VALUES];
+    const int shift = kernel->format == CRADLE_FP32 ? 0 : 16;
 
-    while (large - small > 1) {
-        uint32_t middle = small + (large - small) / 2;
-        values[0] = float_from_bits(middle);
-        start_tile(kernel, (const float *[CRADLE_MAX_INPUTS]){values, values, values, values});
-        *(runner_guard_exponent(kernel->runner) == small_exponent ? &small : &large) = middle;
-    }
-    return float_from_bits(small);
+    for (int i = 0; i < kernel->arity; i++)
+        write_operand(kernel, i, operands[i]);
+    runner_replay(kernel->runner, &kernel->measure);
+    runner_read_tile(kernel->runner, 0, LAYOUTS[kernel->format].result, words);
+    for (size_t i = 0; i < BLOCK_VALUES; i++)
+        small[i] = fabsf(float_from_bits(words[i] << shift)) <= kernel->small_limit;
 }
 
 cradle_status kernel_open(struct kernel *kernel, const struct package *package, cradle_dtype dtype,
@@ -138,15 +140,16 @@ cradle_status kernel_open(struct kernel *kernel, const struct package *package, 
         return record_path(kernel, json, "tile", PATH_GENERAL);
     TRY(record_path(kernel, json, "tile", PATH_SMALL));
     TRY(record_path(kernel, json, "slow", PATH_GENERAL));
-    kernel->small_limit =
-        find_small_limit(kernel, json_integer_value(json_object_get(json, "guard_exponent")));
-    return CRADLE_OK;
+    kernel->small_limit = SURELY_WITHIN * json_number_value(json_object_get(json, "guard_limit"));
+    kernel->runner->rwc = (struct rwc){0};
+    return record(kernel, json, "measure", &kernel->measure);
 }
 
 void kernel_close(struct kernel *kernel)
 {
     free(kernel->runner);
     free(kernel->guard.insns);
+    free(kernel->measure.insns);
     for (int path = 0; path < KERNEL_PATHS; path++)
         free(kernel->paths[path].insns);
 }

@@ -14,8 +14,8 @@ struct kernel {
     cradle_dtype format;
     int arity, result; /* operand i is tile i, and so is result i */
     const cradle_scalars *scalars;
-    struct runner_trace guard, paths[KERNEL_PATHS];
-    float small_limit; /* the largest magnitude that can take PATH_SMALL; negative without one */
+    struct runner_trace guard, measure, paths[KERNEL_PATHS];
+    float small_limit; /* no value that measures more can take PATH_SMALL; negative without one */
 };
 
 /* Runs the words once with every check. Call kernel_close whether or not this fails. */
@@ -26,5 +26,8 @@ void kernel_close(struct kernel *kernel);
 /* BLOCK_VALUES values of the format; bfp8_b results are rounded as the packer would. */
 void kernel_run(struct kernel *kernel, enum kernel_path path, const float *const *operands,
                 float *results);
+
+/* Which of BLOCK_VALUES inputs could take PATH_SMALL, given small enough neighbours. */
+void kernel_find_small(struct kernel *kernel, const float *const *operands, bool *small);
 
 #endif

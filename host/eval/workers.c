@@ -3,6 +3,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/vectorize.h"
 
@@ -82,33 +83,33 @@ static void count_difference(struct tally *tally, const struct contract *contrac
     tally_add(tally, &verdict);
 }
 
-/* On a device, a value's neighbours choose its path. Here, zeros replace those that are large. */
+/* On a device, a value's neighbours choose its path. Here, a small input replaces each large one.
+ */
 static void compare_paths(struct worker *worker, const struct contract *contract,
                           const float **operands, size_t start)
 {
     const float *general = worker->results + start;
-    float x[BLOCK_VALUES], fast[BLOCK_VALUES], again[BLOCK_VALUES];
-    size_t small = 0;
+    float replaced[CRADLE_MAX_INPUTS][BLOCK_VALUES], fast[BLOCK_VALUES], again[BLOCK_VALUES];
+    bool small[BLOCK_VALUES];
 
-    for (size_t i = 0; i < BLOCK_VALUES; i++) {
-        bool fits = fabsf(worker->x[start + i]) <= worker->kernel.small_limit;
-        small += fits;
-        x[i] = fits ? worker->x[start + i] : 0;
-    }
-    if (!small)
+    kernel_find_small(&worker->kernel, operands, small);
+    const bool *first = memchr(small, true, sizeof small);
+    if (!first)
         return;
-    operands[contract->x] = x;
-    if (small < BLOCK_VALUES) {
+    if (memchr(small, false, sizeof small)) {
+        for (int k = 0; k < contract->arity; k++) {
+            for (size_t i = 0; i < BLOCK_VALUES; i++)
+                replaced[k][i] = operands[k][small[i] ? i : (size_t)(first - small)];
+            operands[k] = replaced[k];
+        }
         kernel_run(&worker->kernel, PATH_GENERAL, operands, again);
         general = again;
     }
     kernel_run(&worker->kernel, PATH_SMALL, operands, fast);
     for (size_t i = 0; i < BLOCK_VALUES; i++)
-        if (float_to_bits(fast[i]) != float_to_bits(general[i])) {
-            struct operands at = worker_input(worker, start + i);
-            at.of[contract->x] = x[i];
-            count_difference(&worker->found.tally, contract, at, fast[i], general[i]);
-        }
+        if (small[i] && float_to_bits(fast[i]) != float_to_bits(general[i]))
+            count_difference(&worker->found.tally, contract, worker_input(worker, start + i),
+                             fast[i], general[i]);
 }
 
 void worker_compute(struct worker *worker, const struct contract *contract, size_t count)

@@ -115,6 +115,8 @@ static void add_slow_path(struct assembly *assembly)
     for (int column = FIRST_WORD; column < MAX_COLUMNS; column++)
         kernel->cases->columns[column] |= assembly->slow.columns[column];
     build(assembly, &kernel->guard, &fast->guard, fast->limit);
+    build(assembly, &kernel->measure, &fast->guard, 0);
+    kernel->guard_limit = fast->limit;
     kernel->guard_exponent = guard_exponent(fast->limit);
     build(assembly, &kernel->slow, &assembly->slow.graph, 0);
     kernel->hash = hash_mix(kernel->hash, graph_hash(&assembly->slow.graph));
@@ -194,6 +196,7 @@ void kernel_free(struct kernel *kernel)
     routine_clear(&kernel->init);
     routine_clear(&kernel->guard);
     routine_clear(&kernel->slow);
+    routine_clear(&kernel->measure);
     for (int variant = 0; variant < kernel->variant_count; variant++)
         routine_clear(&kernel->variants[variant]);
     free(kernel);

@@ -30,6 +30,8 @@ struct kernel {
 
     struct routine init;
     struct routine guard, slow; /* empty without sfpu_tile_is_small */
+    struct routine measure; /* for the checker: stores what the guard sums, in place of a result */
+    float guard_limit;
     unsigned guard_exponent;
     int variant_count; /* variant 0 serves the scalars' initial values */
     struct routine variants[MAX_VARIANTS];

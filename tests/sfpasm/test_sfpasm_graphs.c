@@ -79,6 +79,8 @@ static vec any_operation(vec x)
     static const float SLOPE[] = {1, 0.5f, 0, -0.25f, 0.125f, 1.5f};
     static const float OFFSET[] = {0, 0.75f, 1, 0.0625f, -1, 0.5f};
     enum vop op = V_MAD + draw(V_SUB - V_MAD + 1);
+    if (op >= V_RECIPROCAL_SEED && op <= V_IMUL_HIGH && !sfpu_has(SFPU_EXTENSIONS))
+        op = V_MAD;
     vec in[] = {x, any_constant(), any_constant()};
 
     in[1] = op == V_ADD_EXPONENT ? v_bits(draw(256)) : any_operand();

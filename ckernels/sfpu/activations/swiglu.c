@@ -1,4 +1,5 @@
-/* The last step is a product with g, as in a backward op, so the sweep of silu bounds every pair. */
+/* The last step is a product with g, as in a backward op, so the sweep of silu bounds every pair.
+ */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/special.h"
 

@@ -4,11 +4,7 @@
 
 vec sfpu_fmod(vec input, vec other)
 {
-    struct division division = v_long_division(input, other, operand_format(sfpu_fmod));
-    vec rest = v_copysign(v_in_divisor_binade(division, division.rest), input);
-    vec y = v_select(v_iless(v_abs(input), v_abs(other)), input, rest);
-
-    return v_exactly(sfpu_fmod, v_unless_undefined(input, other, y));
+    return v_exactly(sfpu_fmod, v_rest_of_division(input, other, operand_format(sfpu_fmod), false));
 }
 
 SFPU_OP(fmod, .summary = "the rest of input / other, with the sign of input",

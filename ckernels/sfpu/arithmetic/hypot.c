@@ -2,9 +2,9 @@
  * r = sqrt(h^2 + l^2) for the higher and the lower size, both scaled so that h lies in [2^-48, 4].
  *
  * A root of 14 bits is corrected by its residual (h - root) (h + root) + l^2, in which h - root is
- * exact. The sum, l^2 and the product are each off by at most 2^-24 l^2, and l^2 <= r^2 / 2. So they
- * move r by under 0.75 * 2^-24 of itself, and Newton's step leaves 0.1 more: for every pair, at most
- * 1.35 ULP of fp32 after rounding. Where l is 0, r is h exactly.
+ * exact. The sum, l^2 and the product are each off by at most 2^-24 l^2, and l^2 <= r^2 / 2. So
+ * they move r by under 0.75 * 2^-24 of itself, and Newton's step leaves 0.1 more: for every pair,
+ * at most 1.35 ULP of fp32 after rounding. Where l is 0, r is h exactly.
  */
 #include "ckernels/sfpu/exact.h"
 #include "ckernels/sfpu/newton.h"
@@ -21,7 +21,8 @@ static vec length(vec high, vec low)
     return v_mad(v_mul(residual, inverse), 0.5f, root);
 }
 
-/* size * scale. Read as an integer, a subnormal's bits give that, and those of any other no more. */
+/* size * scale. Read as an integer, a subnormal's bits give that, and those of any other no more.
+ */
 static vec scaled(vec size, vec scale)
 {
     enum { HALF = SUBNORMAL_BITS / 2 };
@@ -35,7 +36,8 @@ static vec length_of_any(vec high, vec low)
     vec unit = v_and(v_add(high, LEAST_UNIT), FLOAT_INFINITY);
     vec two_over_unit = v_isub(FLOAT_INFINITY, unit);
 
-    return v_mul(length(scaled(high, two_over_unit), scaled(low, two_over_unit)), v_mul(unit, 0.5f));
+    return v_mul(length(scaled(high, two_over_unit), scaled(low, two_over_unit)),
+                 v_mul(unit, 0.5f));
 }
 
 vec sfpu_hypot(vec input, vec other)

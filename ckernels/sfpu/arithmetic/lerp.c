@@ -2,9 +2,9 @@
  * a + w (b - a), or from w = 1/2 on b + (w - 1) (b - a), so that both ends are exact, as in torch.
  *
  * Before the last rounding, b - a and w - 1 are each off by 2^-24 of themselves and the product by
- * 2^-26, and |w - 1| <= w: under 2^-22 |w| |b - a| in all, for any operands. That needs each step to
- * stay in range, so the ends are scaled down beside a large a, and up where they and the product are
- * small. An end that scaling flushes is under 2^-180 of a.
+ * 2^-26, and |w - 1| <= w: under 2^-22 |w| |b - a| in all, for any operands. That needs each step
+ * to stay in range, so the ends are scaled down beside a large a, and up where they and the product
+ * are small. An end that scaling flushes is under 2^-180 of a.
  */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/special.h"
@@ -27,8 +27,9 @@ static vec interpolate(vec a, vec b, vec w)
 
     if (sfpu_has(SFPU_IEEE_SPECIALS))
         return y;
-    /* The sum is -0 if both terms are. */
-    return v_copysign(y, v_or(y, v_and(start, v_xor(part, difference))));
+    /* A sum is -0 if both its terms are. */
+    vec direction = v_or(difference, v_and(b, v_neg(a)));
+    return v_copysign(y, v_or(y, v_and(start, v_xor(part, direction))));
 }
 
 vec sfpu_lerp(vec input, vec end, vec weight)

@@ -1,7 +1,7 @@
 /*
- * What add and sub share. Where one factor is 1, the multiply-add keeps guard, round and sticky bits
- * and so gives IEEE's sum. Rounding that again to p bits changes nothing if 2p + 2 <= 24 (Figueroa),
- * which holds for bf16 and fp16: every format is correctly rounded, for every pair.
+ * What add and sub share. Where one factor is 1, the multiply-add keeps guard, round and sticky
+ * bits and so gives IEEE's sum. Rounding that again to p bits changes nothing if 2p + 2 <= 24
+ * (Figueroa), which holds for bf16 and fp16: every format is correctly rounded, for every pair.
  */
 #ifndef CRADLE_CKERNELS_SFPU_SUM_H
 #define CRADLE_CKERNELS_SFPU_SUM_H
@@ -22,7 +22,7 @@ static inline vec v_scaled_sum(vec a, vec factor, vec b)
 #define SUM_DECLARATION                                                                            \
     .operands = {"input", "other"}, .scalar = {"alpha", SFPU_FLOAT, .initial = 1},                 \
     .absolute = "abs(alpha) == 1 ? 0 : 0x1p-23 * abs(alpha * other) + 0x1p-125 + ulp / 2",         \
-    .domain = "abs(alpha) == 1 || abs(alpha * other) < 0x1p127 || abs(other) == inf", \
+    .domain = "abs(alpha) == 1 || abs(alpha * other) < 0x1p127 || abs(other) == inf",              \
     .bf16 = {.max_ulp = 0.5}, .fp16 = {.max_ulp = 0.5}, .fp32 = {.max_ulp = 0.5}
 
 #endif

@@ -8,6 +8,7 @@ vec sfpu_minimum(vec input, vec other)
     return v_exactly(sfpu_minimum, v_select(v_is_nan(high), high, v_min(input, other)));
 }
 
-SFPU_OP(minimum, .summary = "the lesser of two, or NaN if either is", .operands = {"input", "other"},
+SFPU_OP(minimum, .summary = "the lesser of two, or NaN if either is",
+        .operands = {"input", "other"},
         .reference = "input == 0 && other == 0 ? -(-input - other) : min(input, other)",
         .exact = true);

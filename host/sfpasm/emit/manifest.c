@@ -136,14 +136,16 @@ static void write_format(FILE *file, const struct kernel *kernel)
     write_words(file, "init", kernel, &kernel->init);
     write_words(file, "tile", kernel, &kernel->variants[0]);
     if (kernel->guard.count) {
-        fprintf(file, ",\n   \"slow_slots\": %g, \"guard_exponent\": %u", kernel->slow_slots,
-                kernel->guard_exponent);
+        fprintf(file, ",\n   \"slow_slots\": %g, \"guard_limit\": %.9g", kernel->slow_slots,
+                kernel->guard_limit);
+        write_words(file, "measure", kernel, &kernel->measure);
         write_words(file, "guard", kernel, &kernel->guard);
         write_words(file, "slow", kernel, &kernel->slow);
     }
     if (word_count(kernel->op)) {
         write_patches(file, ",\n   \"patches\": {\"tile\"", &kernel->variants[0]);
         write_patches(file, ", \"guard\"", &kernel->guard);
+        write_patches(file, ", \"measure\"", &kernel->measure);
         write_patches(file, ", \"slow\"", &kernel->slow);
         fputc('}', file);
     }
