@@ -39,6 +39,7 @@ struct eltwise_gather {
     uint32_t folded;     /* it is a tiled vector, whose one row lies as rows of 32 values */
     uint32_t read_ahead; /* pages that are read at once, if one is not in the cache */
     uint32_t read_bytes; /* of each page */
+    uint32_t period;     /* the result's pages that are so many apart get the same values */
     /* The axes that number the result's rows, fastest first. The input has the even ones, and is
      * repeated along the odd ones. The last is odd, and reaches past the result's padding. */
     uint32_t axes, sizes[ELTWISE_MAX_AXES + 1];

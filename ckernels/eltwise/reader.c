@@ -1,5 +1,5 @@
 /* Brings this core's pages of each input into its buffer. */
-#include "ckernels/eltwise/reader/gather.h"
+#include "ckernels/eltwise/gather.h"
 
 void kernel_main(void)
 {

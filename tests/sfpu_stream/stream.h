@@ -2,9 +2,10 @@
 #include "llk/sfpu.h"
 #include "tests/sfpu_stream/layout.h"
 
-#define stream_ARITY   1
-#define stream_SHAPE   1
-#define stream_SCALARS 1
+#define stream_ARITY             1
+#define stream_SHAPE             1
+#define stream_RESULTS           1
+#define stream_TILE(idst, words) stream_tile(idst, (words)[0])
 
 static void stream_setup(void)
 {

@@ -121,6 +121,21 @@ static void find_axes(const cradle_tensor *input, const cradle_tensor *result,
     add_axis(plan, divide_up(stored_rows(stored(result)), rows) + 1, true);
 }
 
+/* In pages. Beyond the last axis that the input has, the result's rows repeat. */
+static uint32_t find_period(const struct eltwise_gather *plan, const struct tensor *result)
+{
+    bool tiled = result->layout == LAYOUT_TILED;
+    uint64_t period = 1, width = result->columns / (tiled ? TILE_SIDE : FACE_SIDE);
+    for (uint32_t axis = 0; axis + 1 < plan->axes; axis++)
+        period *= plan->sizes[axis];
+    if (period == 1 && plan->one_column)
+        return 1;
+    period *= tiled ? 1 : width;
+    for (int unit = tiled ? TILE_SIDE : PAGE_GROUPS; unit > 1 && period % 2 == 0; unit /= 2)
+        period /= 2;
+    return tiled ? period * width : period;
+}
+
 /* Whether the result goes through all of the input more than once. */
 static bool goes_round(const cradle_tensor *input, const cradle_tensor *result)
 {
@@ -142,6 +157,7 @@ uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result,
         .folded = is_folded(input),
         .read_bytes = format_page_bytes(own->format)};
     find_axes(input, result, plan);
+    plan->period = find_period(plan, stored(result));
     if (own->pages == 1 && own->layout == LAYOUT_ROW_MAJOR && own->format != CRADLE_BFP8_B &&
         plan->row_groups * FACE_SIDE == own->columns)
         plan->read_bytes =

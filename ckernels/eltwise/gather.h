@@ -1,9 +1,15 @@
 /*
+ * Part of reader.c: the pages of an input that is broadcast, or has another layout than the result.
+ *
  * The input's own pages come into a cache in L1. A page like the result's is then put together from
  * pieces of those, by NoC writes from this core to itself. The RISC stores only the first group of
  * a value that is repeated along a row, and bfp8_b's exponents.
  */
-#include "ckernels/eltwise/reader/gather.h"
+#ifndef CRADLE_ELTWISE_GATHER_H
+#define CRADLE_ELTWISE_GATHER_H
+
+#include "ckernels/eltwise/args.h"
+#include "firmware/dataflow.h"
 
 enum { PAGE_GROUPS = PAGE_VALUES / FACE_SIDE, TILE_ROW_GROUPS = TILE_SIDE / FACE_SIDE };
 
@@ -85,15 +91,16 @@ static void copy(uint32_t from, uint32_t to, struct noc_runs runs)
     noc_async_write_runs(from, get_noc_addr(get_core_index(), to), &runs);
 }
 
-/* `rows` rows of `size` bytes each start with `done` bytes. Fills each with copies of those. */
-static void spread(uint32_t start, uint32_t done, uint32_t size, uint32_t rows)
+/* `rows` rows of `size` bytes, `pitch` apart, each start with `done` bytes. Fills each with copies
+ * of those. */
+static void spread(uint32_t start, uint32_t done, uint32_t size, uint32_t rows, uint32_t pitch)
 {
     while (done < size) {
         uint32_t bytes = min_u32(done, size - done), copies = 1;
         while (rows == 1 && copies < MOST_COPIES && done + (copies + 1) * bytes <= size)
             copies++;
         copy(start, start + done,
-             rows > 1 ? (struct noc_runs){bytes, rows, size, size}
+             rows > 1 ? (struct noc_runs){bytes, rows, pitch, pitch}
                       : (struct noc_runs){bytes, copies, bytes, 0});
         done += copies * bytes;
         if (done < size)
@@ -138,7 +145,7 @@ static void put_piece(struct source *source, struct piece piece, uint32_t page, 
     if (source->one_column) {
         for (uint32_t row = 0; row < piece.groups; row++)
             fill_group(from + row * bytes, to + row * piece.times * bytes, bytes);
-        spread(to, bytes, piece.times * bytes, piece.groups);
+        spread(to, bytes, piece.times * bytes, piece.groups, piece.times * bytes);
         return;
     }
     uint32_t times = min_u32(piece.times, MOST_COPIES + 1);
@@ -146,7 +153,7 @@ static void put_piece(struct source *source, struct piece piece, uint32_t page, 
     copy(from, to, (struct noc_runs){bytes, times, bytes, 0});
     if (times < piece.times) {
         noc_async_write_barrier();
-        spread(to, times * bytes, piece.times * bytes, 1);
+        spread(to, times * bytes, piece.times * bytes, 1, 0);
     }
 }
 
@@ -256,23 +263,70 @@ static uint32_t make_tile(struct source *source, uint32_t width, uint32_t page, 
     return source->one_column ? across - left : 1;
 }
 
-void gather_pages(uint32_t input, uint32_t page, uint32_t count, uint32_t to)
+/* Up to `most` tiles side by side, if all the rows of each are the same. Returns how many. */
+static uint32_t make_tiles_of_one_row(struct source *source, uint32_t width, uint32_t page,
+                                      uint32_t most, uint32_t to)
+{
+    uint32_t across = width / TILE_ROW_GROUPS, down = page / across, left = page - down * across;
+    uint32_t bytes = source->group_bytes, pitch = source->page_bytes, face = FACE_SIDE * bytes;
+    uint32_t count = min_u32(most, across - left);
+
+    if (locate(source, down * TILE_SIDE, 0).rows < TILE_SIDE || source->span.step ||
+        source->one_column || source->exponent_bytes)
+        return 0;
+    for (uint32_t i = 0; i < count * TILE_ROW_GROUPS; i++) {
+        uint32_t group = locate(source, down * TILE_SIDE, left * TILE_ROW_GROUPS + i).group;
+        noc_async_write(cached(source, group / PAGE_GROUPS) + group % PAGE_GROUPS * bytes,
+                        get_noc_addr(get_core_index(), to + i / 2 * pitch + i % 2 * face), bytes);
+    }
+    noc_async_write_barrier();
+    for (uint32_t i = 0; i < TILE_ROW_GROUPS; i++)
+        spread(to + i * face, bytes, face, count, pitch);
+    noc_async_write_barrier();
+    spread(to, pitch / 2, pitch, count, pitch);
+    return count;
+}
+
+/* Makes at least one page and at most `most`, and returns how many. */
+static uint32_t make_pages(struct source *source, uint32_t page, uint32_t most, uint32_t to)
 {
     const struct tensor *result = &((const struct eltwise_args *)get_args())->operands[ELTWISE_OUT];
-    uint32_t width = result->columns / FACE_SIDE;
+    uint32_t width = result->columns / FACE_SIDE, bytes = source->page_bytes;
     bool tiled = result->layout == LAYOUT_TILED;
+    uint32_t count = tiled ? make_tiles_of_one_row(source, width, page, most, to) : 0;
+
+    if (count)
+        return count;
+    count = min_u32((tiled ? make_tile : make_row_major_page)(source, width, page, to), most);
+    if (count > 1) {
+        noc_async_write_barrier();
+        copy(to, to + bytes, (struct noc_runs){bytes, count - 1, bytes, 0});
+    }
+    return count;
+}
+
+/* Puts at `to` the input's values for `count` of the result's pages, and waits for them. */
+__attribute__((noinline)) static void gather_pages(uint32_t input, uint32_t page, uint32_t count,
+                                                   uint32_t to)
+{
+    const struct eltwise_args *args = get_args();
     struct source *source = &sources[input];
 
     if (!source->plan)
         open_source(source, input);
-    for (uint32_t equal, bytes = source->page_bytes; count; count -= equal) {
-        equal = min_u32((tiled ? make_tile : make_row_major_page)(source, width, page, to), count);
-        if (equal > 1) {
-            noc_async_write_barrier();
-            copy(to, to + bytes, (struct noc_runs){bytes, equal - 1, bytes, 0});
-        }
-        page += equal;
-        to += equal * bytes;
-    }
+    uint32_t period = source->plan->period, ring = cb_config(input)->pages;
+    uint32_t bytes = source->page_bytes, distinct = min_u32(count, period);
+
+    /* The buffer has gone round, and still holds these very pages. */
+    if (page - args->first_page >= ring && ring % period == 0)
+        return;
+    for (uint32_t done = 0; done < distinct;)
+        done += make_pages(source, page + done, distinct - done, to + done * bytes);
+    noc_async_write_barrier();
+    for (uint32_t done = distinct; done < count; done += distinct)
+        copy(to, to + done * bytes,
+             (struct noc_runs){bytes, min_u32(distinct, count - done), bytes, bytes});
     noc_async_write_barrier();
 }
+
+#endif
