@@ -40,6 +40,16 @@ static vec logarithm_32(vec size, vec rate)
     return v_select(v_is_negative(v_exponent(a)), near, far);
 }
 
+/*
+ * Whether beta x > threshold, by the sign of an unrounded difference. Against a threshold of 0 the
+ * product could underflow, so there x's bits, as a number, are added to it.
+ */
+static vcond is_linear(vec x, vec minus_beta)
+{
+    vec enlarged = v_mad(v_from_int(x), v_scalar("threshold == 0"), x);
+    return v_is_negative(v_mad(enlarged, minus_beta, v_scalar("threshold == 0 ? 0 : threshold")));
+}
+
 vec sfpu_softplus(vec x)
 {
     vec minus_beta = v_scalar("-beta"), inverse = v_scalar("1 / beta"), rate = v_abs(minus_beta);
@@ -54,7 +64,7 @@ vec sfpu_softplus(vec x)
     }
     vec ramp = v_select(v_is_negative(v_mul(x, minus_beta)), x, 0);
     vec y = v_copysign(v_mad(quotient, UNSHIFT, ramp), inverse);
-    return v_select(v_is_negative(v_mad(x, minus_beta, v_scalar("threshold"))), x, y);
+    return v_select(is_linear(x, minus_beta), x, y);
 }
 
 SFPU_OP(softplus, .summary = "log(1 + exp(beta * x)) / beta, or x where beta * x > threshold",
