@@ -1,8 +1,8 @@
 /*
  * What the host tells one core of a max_pool2d; docs/pooling.md has the picture and the terms. The
  * RISCs are too slow to work out a block's geometry between blocks, so the host writes it out as a
- * script: the reader's moves, the compute kernel's commands and the writer's moves. A script
- * depends on shapes alone.
+ * script: the compute kernel's commands, and a list of moves for each of the two movers, NCRISC and
+ * BRISC. Both read and write, each on its own NoC. A script depends on shapes alone.
  *
  * Addresses and steps are in bytes. Rows and pitches count face rows. A face row is one group of 16
  * channels of one pixel: it fills a Src row or a Dst row, and in bfp8_b it shares an exponent.
@@ -16,19 +16,23 @@
 /* A core that starts with GMPOOL falls back to SFPSWAP if it may have met a NaN. */
 enum pool_path { PATH_GMPOOL, PATH_SFPSWAP, PATHS };
 
+/* The movers, by their NoC. */
+enum { MOVERS = 2 };
+
 /*
- * Only these buffers' counts of pages are used: the script has the addresses. Each path has an
- * input buffer of its own, with a page for each strip that the reader may be ahead.
+ * Only these buffers' counts of pages are used: the script has the addresses. A page of input is a
+ * strip, and one of output a block. Each mover counts in a buffer of its own, and the compute kernel
+ * in the first. The counts run on from one path into the next.
  */
-enum pool_cb { POOL_CB_IN, POOL_CB_OUT = POOL_CB_IN + PATHS, POOL_CBS };
+enum pool_cb { POOL_CB_IN, POOL_CB_OUT = POOL_CB_IN + MOVERS, POOL_CBS = POOL_CB_OUT + MOVERS };
 enum { POOL_OUT_PAGES = 2 };
 
 /* The one semaphore tells all five RISCs what came of the NaN check. */
 enum pool_outcome {
     OUTCOME_PENDING,
     OUTCOME_CLEAN,
-    OUTCOME_SUSPECT,  /* for the writer alone, whose pages the SFPSWAP path will reuse */
-    OUTCOME_FALL_BACK /* the writer has finished with them */
+    OUTCOME_SUSPECT, /* plus a mover, whose turn it is to finish its writes */
+    OUTCOME_FALL_BACK = OUTCOME_SUSPECT + MOVERS
 };
 
 enum {
@@ -41,16 +45,22 @@ enum {
 
 struct pool_args {
     struct pool_script {
-        uint32_t reads, commands, writes; /* the addresses of its three lists */
+        uint32_t commands, moves[MOVERS]; /* the addresses of its three lists */
     } scripts[PATHS];
     uint32_t first_path, checks_nans;
     uint32_t memory;             /* of the tensors */
     uint32_t nan_check, weights; /* the addresses of its totals, and of SrcB's constants */
 };
 
-/* ---- Moves. A list has for each page a count and that many moves, and ends with MOVES_END. */
+/* ---- Moves. A list has a header and some moves for each page in which its mover has a share. */
 
-#define MOVES_END UINT32_MAX
+enum pool_page_kind { PAGE_IN, PAGE_OUT, PAGE_END };
+
+struct pool_page {
+    uint16_t kind, moves;
+    uint16_t await; /* the compute kernel's count of such pages, from which the moves may start */
+    uint16_t show;  /* the mover's own count, once they are over */
+};
 
 struct pool_move {
     uint32_t bank, remote, local, bytes;
@@ -143,14 +153,13 @@ struct pool_slide {
     uint32_t check_period; /* the steps from one NaN check of the rings to the next, or 0 */
     uint32_t padded_slots; /* the first slots, which the math thread pads for the first step */
     uint32_t from, pair_pitch, bank_pitch;
-    uint32_t lines;          /* the loads that make up a tap, each of which takes a slot */
     uint32_t seeks;          /* enum pool_seeks */
     uint32_t first_run, run; /* the steps of a run: after the first window, and later */
     /* Each later step skips `skip_pitch`, and loads `fresh` taps in place of the oldest. */
     uint32_t fresh, tap_pitch, skip_pitch;
     uint32_t next_tap, last_tap; /* in face rows; the last tap is repeated past the edge */
     uint32_t next_slot, first_slot, end_slot; /* UNPACK_SEEK_OUTPUT words */
-    uint32_t length;                          /* the UNPACK_LENGTH word for one tap */
+    uint32_t length;                          /* a tap's UNPACK_LENGTH word, or with TAPS_GO_BY_LINES its lines */
     /* What fills the rings for the first step: two such words and a tap. They run to the command's
      * end. */
     struct pool_load {

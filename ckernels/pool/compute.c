@@ -10,13 +10,24 @@ bool checks_nans;
 /* From the latest set-up for a conversion. */
 static struct transfer conversion;
 
-/* Pages that the unpack thread has popped on this path, or the pack thread has pushed on both. */
+/* Pages that the unpack thread has popped, or the pack thread has pushed. */
 static uint32_t pages;
 
-INLINE void synchronise(enum pool_path path, uint32_t flags)
+/* No count wraps within a launch. */
+INLINE void await_movers(uint32_t cb, enum cb_role role, uint32_t count)
+{
+    uint32_t first, second;
+    do {
+        first = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb) : CB_PUSHED(cb));
+        second = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb + 1) : CB_PUSHED(cb + 1));
+    } while ((int32_t)((first - count) | (second - count)) < 0);
+    compiler_barrier();
+}
+
+INLINE void synchronise(uint32_t flags)
 {
     if (COMPILE_FOR_UNPACK && flags & SYNC_POP_INPUT)
-        unpack_show_popped(POOL_CB_IN + path, ++pages);
+        unpack_show_popped(POOL_CB_IN, ++pages);
     if (COMPILE_FOR_PACK && flags & SYNC_PUSH_OUTPUT)
         pack_show_pushed(POOL_CB_OUT, ++pages);
     if (COMPILE_FOR_PACK && flags & SYNC_PACKED)
@@ -24,9 +35,9 @@ INLINE void synchronise(enum pool_path path, uint32_t flags)
     if (COMPILE_FOR_UNPACK && flags & SYNC_UNPACK)
         unpack_await_packers();
     if (COMPILE_FOR_UNPACK && flags & SYNC_WAIT_INPUT)
-        cb_await(POOL_CB_IN + path, CB_CONSUMER, pages, 0, 1);
-    if (COMPILE_FOR_PACK && flags & SYNC_RESERVE_OUTPUT)
-        cb_await(POOL_CB_OUT, CB_PRODUCER, pages, POOL_OUT_PAGES, 1);
+        await_movers(POOL_CB_IN, CB_CONSUMER, pages + 1);
+    if (COMPILE_FOR_PACK && flags & SYNC_RESERVE_OUTPUT && pages >= POOL_OUT_PAGES)
+        await_movers(POOL_CB_OUT, CB_PRODUCER, pages + 1 - POOL_OUT_PAGES);
 }
 
 /* ---- Conversions */
@@ -57,6 +68,8 @@ INLINE void convert(const struct pool_convert *command)
 
 INLINE void slide_set_up(const struct pool_setup *setup, bool to_tiles)
 {
+    if (COMPILE_FOR_UNPACK && TAPS_GO_BY_LINES)
+        counted_rings = 0;
     if (COMPILE_FOR_UNPACK)
         unpack_rings_init(
             &(struct unpack_walk){.rows = setup->rows,
@@ -124,7 +137,7 @@ CODE_GROUP(script) static void run_script(enum pool_path path)
         struct pool_command head = *(const struct pool_command *)command;
         next += head.bytes;
         if (head.op == POOL_SYNC)
-            synchronise(path, ((const struct pool_sync *)command)->flags);
+            synchronise(((const struct pool_sync *)command)->flags);
         else if (head.op == POOL_SLIDE)
             slide(command, false);
         else if (head.op == POOL_SETUP)
@@ -158,10 +171,8 @@ INLINE void run_sfpswap_path(void)
 {
     llk_start(FORMAT_FP32);
     /* A vector may reach past a chunk's last row, to rows that GMPOOL has left undefined. */
-    if (COMPILE_FOR_UNPACK) {
+    if (COMPILE_FOR_UNPACK)
         unpack_fill_dst();
-        pages = 0;
-    }
     if (COMPILE_FOR_MATH)
         math_await_unpacked();
     run_script(PATH_SFPSWAP);
@@ -171,7 +182,7 @@ void kernel_main(void)
 {
     if (ARGS->first_path == PATH_GMPOOL) {
         run_gmpool_path();
-        if (!await_outcome())
+        if (!await_outcome(OUTCOME_FALL_BACK))
             return;
     }
     run_sfpswap_path();

@@ -12,11 +12,11 @@ INLINE void announce(enum pool_outcome outcome)
     mmio_write(NOC_SEMAPHORE(0), outcome);
 }
 
-/* Whether the SFPSWAP path is to follow the GMPOOL path. */
-INLINE bool await_outcome(void)
+/* Whether the SFPSWAP path is to follow the GMPOOL path. If so, this waits for `suspect`. */
+INLINE bool await_outcome(enum pool_outcome suspect)
 {
     uint32_t outcome = ARGS->checks_nans ? OUTCOME_PENDING : OUTCOME_CLEAN;
-    while (outcome == OUTCOME_PENDING || (outcome == OUTCOME_SUSPECT && RISC != RISC_BRISC)) {
+    while (outcome != OUTCOME_CLEAN && outcome != suspect) {
         invalidate_l1_cache();
         outcome = mmio_read(NOC_SEMAPHORE(0));
     }

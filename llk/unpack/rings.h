@@ -96,28 +96,38 @@ INLINE void unpack_rings_go_to(struct ring_origin origin)
 }
 
 /* Loads the tap that was sought last into the chosen slot. `how` is a sum of enum ring_load. */
-INLINE void unpack_rings_load_again(uint32_t rings, uint32_t lines, uint32_t how)
+INLINE void unpack_rings_load(uint32_t rings, uint32_t how)
 {
-    uint32_t next_line = REPLAY_TAIL((LOAD_ROUTINES + 1) * LOAD_WORDS, rings + 1);
-#pragma GCC unroll 2
-    for (; lines > 1; lines--)
-        tensix_push(next_line);
     tensix_push(REPLAY_TAIL((how + 1) * LOAD_WORDS, rings + 1));
 }
 
-/* The same for the tap `rows` on. */
-INLINE void unpack_rings_load(struct ring_origin origin, uint32_t rows, uint32_t rings,
-                              uint32_t lines, uint32_t how)
+/* Seeks the tap `rows` on. */
+INLINE void unpack_rings_seek(struct ring_origin origin, uint32_t rows)
 {
     tensix_push(origin.seek + rows);
-    unpack_rings_load_again(rings, lines, how);
 }
 
-/* Chooses the slot of the last load again. */
-INLINE void unpack_rings_same_slot(uint32_t lines)
+/* ---- With TAPS_GO_BY_LINES */
+
+/* The rings in each bank, for unpack_rings_load_lines. */
+INLINE void unpack_rings_count(uint32_t first, uint32_t second)
 {
-    if (lines > 1)
-        TENSIX(ADDRCRXY, .unpacker0 = 1, .y1 = 1);
+    mop_wait();
+    mop_write(MOP0_FLAGS, 0);
+    mop_write(MOP0_A0, REPLAY_TAIL((LOAD_ROUTINES + 1) * LOAD_WORDS, first + 1));
+    mop_write(MOP0_SKIP_A0, REPLAY_TAIL((LOAD_ROUTINES + 1) * LOAD_WORDS, second + 1));
+}
+
+/* Loads all but the last of a tap's lines, of which there are from 2 to 16. */
+INLINE void unpack_rings_load_lines(uint32_t bank, uint32_t lines)
+{
+    tensix_push(ISA(MOP, .mask_lo = bank ? UINT16_MAX : 0) + (lines - 2) * FIELD_UNIT(MOP, count1));
+}
+
+/* Chooses the slot of the last tap's first line again. */
+INLINE void unpack_rings_same_slot(void)
+{
+    TENSIX(ADDRCRXY, .unpacker0 = 1, .y1 = 1);
 }
 
 #endif

@@ -11,6 +11,9 @@
 /* Whether the first half of Dst holds the NaN check's totals. This is ARGS's, but quicker. */
 extern bool checks_nans;
 
+/* What the unpack thread last gave unpack_rings_count, as one number; 0 after a set-up. */
+extern uint32_t counted_rings;
+
 /* Slides, whose three threads have little in common. */
 void slide_unpack(const struct pool_slide *slide);
 void slide_math_checked(const struct pool_slide *slide);

@@ -5,9 +5,12 @@
 #include "ckernels/pool/compute/commands.h"
 #include "llk/unpack/rings.h"
 
+uint32_t counted_rings;
+
 /* Where these are constants, so are the words. */
 struct shape {
-    uint32_t rings[SRC_BANKS], fresh, lines;
+    uint32_t rings[SRC_BANKS], fresh;
+    uint32_t lines; /* of a later step's taps */
     enum pool_seeks seeks;
     bool adjacent; /* SEEKS_ADJACENT, which is otherwise SEEKS_BY_TAP with no bank pitch */
 };
@@ -49,8 +52,7 @@ INLINE void turn_to(struct shape shape, const struct pair *pair, uint32_t bank)
         unpack_rings_go_to(pair->origins[bank]);
 }
 
-INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uint32_t tap,
-                 bool last)
+INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uint32_t tap, uint32_t lines, bool last)
 {
     uint32_t goes_on = shape.adjacent && last == (bank == 0) ? LOAD_GOES_ON : 0;
     struct ring_origin origin = pair->origins[bank];
@@ -59,21 +61,33 @@ INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uin
         unpack_rings_go_to(origin);
         tap = 0;
     }
+    unpack_rings_seek(origin, tap);
+    if (lines > 1)
+        unpack_rings_load_lines(bank, lines);
     /* Two calls, so that each has a constant word. */
     if (last)
-        unpack_rings_load(origin, tap, shape.rings[bank], shape.lines, LOAD_ENDS_STEP | goes_on);
+        unpack_rings_load(shape.rings[bank], LOAD_ENDS_STEP | goes_on);
     else
-        unpack_rings_load(origin, tap, shape.rings[bank], shape.lines, goes_on);
+        unpack_rings_load(shape.rings[bank], goes_on);
 }
 
 /* The second bank takes the tap that the first has just loaded. */
-INLINE void load_same(struct shape shape, const struct pair *pair, uint32_t tap, bool last)
+INLINE void load_same(struct shape shape, const struct pair *pair, uint32_t tap, uint32_t lines, bool last)
 {
-    unpack_rings_same_slot(shape.lines);
-    if (shape.adjacent)
-        unpack_rings_load_again(BANK_RINGS, shape.lines, LOAD_ENDS_STEP);
-    else
-        load(shape, pair, 1, tap, last);
+    if (lines > 1)
+        unpack_rings_same_slot();
+    if (!shape.adjacent) {
+        load(shape, pair, 1, tap, lines, last);
+        return;
+    }
+    if (lines > 1)
+        unpack_rings_load_lines(1, lines);
+    unpack_rings_load(BANK_RINGS, LOAD_ENDS_STEP);
+}
+
+INLINE uint32_t lines_of(const struct pool_load *load)
+{
+    return TAPS_GO_BY_LINES ? load->length : 1;
 }
 
 INLINE void load_first_window(struct shape shape, const struct pair *pair, uint32_t bank,
@@ -82,9 +96,10 @@ INLINE void load_first_window(struct shape shape, const struct pair *pair, uint3
     turn_to(shape, pair, bank);
     for (const struct pool_load *next = first;; next++) {
         struct pool_load words = *next;
-        unpack_rings_set(words.length);
+        if (!TAPS_GO_BY_LINES)
+            unpack_rings_set(words.length);
         unpack_rings_set(words.slot);
-        load(shape, pair, bank, first_tap(shape, pair) + words.tap, next == last);
+        load(shape, pair, bank, first_tap(shape, pair) + words.tap, lines_of(&words), next == last);
         if (next == last)
             return;
     }
@@ -119,12 +134,12 @@ INLINE void load_step(struct shape shape, const struct pair *pair, struct ring *
     turn_to(shape, pair, 0);
     for (uint32_t left = shape.fresh; left; left--) {
         tap = take_tap(shape, ring);
-        load(shape, pair, 0, tap, left == 1);
+        load(shape, pair, 0, tap, shape.lines, left == 1);
     }
     turn_to(shape, pair, 1);
-    load_same(shape, pair, tap, shape.fresh == 1);
+    load_same(shape, pair, tap, shape.lines, shape.fresh == 1);
     for (uint32_t left = shape.fresh - 1; left; left--)
-        load(shape, pair, 1, take_tap(shape, &again), left == 1);
+        load(shape, pair, 1, take_tap(shape, &again), shape.lines, left == 1);
 }
 
 /* The fields are read where they are first needed: by then the unpacker has work. */
@@ -135,7 +150,8 @@ INLINE void load_later_steps(struct shape shape, struct pair *pair, const struct
                         tap + slide->last_tap, slide->first_slot, slide->end_slot};
     uint32_t left = slide->steps - 1, skip = slide->skip_pitch;
     uint32_t run = shape.seeks == SEEKS_BY_TAP ? left : slide->first_run;
-    unpack_rings_set(slide->length);
+    if (!TAPS_GO_BY_LINES)
+        unpack_rings_set(slide->length);
     for (;; run = slide->run) {
         run = min_u32(run, left);
         for (left -= run; run; run--, ring.tap += skip) {
@@ -162,7 +178,7 @@ INLINE void load_pairs(struct shape shape, const struct pool_slide *slide)
         start_run(shape, &pair, 0);
         load_first_window(shape, &pair, 0, slide->loads, end - 1);
         if (shape.adjacent && slide->loads == end - 1)
-            load_same(shape, &pair, 0, true);
+            load_same(shape, &pair, 0, lines_of(slide->loads), true);
         else
             load_first_window(shape, &pair, 1, slide->loads, end - 1);
         if (!__builtin_constant_p(shape.rings[0]))
@@ -174,17 +190,22 @@ INLINE void load_pairs(struct shape shape, const struct pool_slide *slide)
     } while (--pairs);
 }
 
-INLINE uint32_t lines_of(const struct pool_slide *slide)
+/* A branch on a tap's lines would take longer than its loads, so columns have loops of their own. */
+INLINE void load_with_lines(struct shape shape, const struct pool_slide *slide)
 {
-    return TAPS_GO_BY_LINES ? slide->lines : 1;
+    shape.lines = TAPS_GO_BY_LINES ? slide->length : 1;
+    if (shape.lines > 1) {
+        load_pairs(shape, slide);
+    } else {
+        shape.lines = 1;
+        load_pairs(shape, slide);
+    }
 }
 
-#define FULL_BANKS(group, name, fresh, seeks, adjacent)                                            \
-    CODE_GROUP(group) static void name(const struct pool_slide *slide)                             \
-    {                                                                                              \
-        load_pairs(                                                                                \
-            (struct shape){{BANK_RINGS, BANK_RINGS}, fresh, lines_of(slide), seeks, adjacent},     \
-            slide);                                                                                \
+#define FULL_BANKS(group, name, fresh, seeks, adjacent) \
+    CODE_GROUP(group) static void name(const struct pool_slide *slide) \
+    { \
+        load_with_lines((struct shape){{BANK_RINGS, BANK_RINGS}, fresh, 1, seeks, adjacent}, slide); \
     }
 
 /*
@@ -201,11 +222,11 @@ INLINE void load_with(enum pool_seeks seeks, const struct pool_slide *slide)
 {
     uint32_t first = slide->rings[0], second = slide->rings[1], fresh = slide->fresh;
     if (fresh == 2 && seeks != SEEKS_BY_TAP)
-        load_pairs((struct shape){{first, second}, 2, lines_of(slide), seeks, false}, slide);
+        load_with_lines((struct shape){{first, second}, 2, 1, seeks, false}, slide);
     else if (fresh == 1 && seeks != SEEKS_FAR)
-        load_pairs((struct shape){{first, second}, 1, lines_of(slide), seeks, false}, slide);
+        load_with_lines((struct shape){{first, second}, 1, 1, seeks, false}, slide);
     else
-        load_pairs((struct shape){{first, second}, fresh, lines_of(slide), seeks, false}, slide);
+        load_with_lines((struct shape){{first, second}, fresh, 1, seeks, false}, slide);
 }
 
 NOT_INLINED static void any_near(const struct pool_slide *slide)
@@ -227,6 +248,10 @@ CODE_GROUP(script) void slide_unpack(const struct pool_slide *slide)
 {
     uint32_t seeks = slide->seeks, fresh = slide->fresh;
     uint32_t usual_fresh = slide->rings[0] + slide->rings[1] == SRC_BANKS * BANK_RINGS ? fresh : 0;
+    if (TAPS_GO_BY_LINES && UNLIKELY(counted_rings != slide->rings[0] * RING_ROWS + slide->rings[1])) {
+        counted_rings = slide->rings[0] * RING_ROWS + slide->rings[1];
+        unpack_rings_count(slide->rings[0], slide->rings[1]);
+    }
     if (seeks == SEEKS_FAR)
         usual_fresh == 2 ? two_far(slide) : any_far(slide);
     else if (seeks == SEEKS_BY_TAP)

@@ -46,7 +46,7 @@ static double byte_cycles(const struct pool_plan *plan, const struct tensor *ten
     /* On a grid, routes grow as the root of the distance in shards, up to a full circle. */
     double remote = remoteness(plan, tensor, writing),
            route = smaller(smaller(remote, sqrt(remote)), 2);
-    return larger(1, route * smaller(plan->cores / 2.0, costs->link_sharers)) / costs->link_rate;
+    return larger(1, route * smaller(plan->cores / 2.0, costs->link_sharers) / 3) / costs->link_rate;
 }
 
 /* For the reader or the writer to ask for a box of `size` pixels. Follows moves.c. */
@@ -73,7 +73,8 @@ static double request_cycles(const struct pool_plan *plan, const struct tensor *
     if (writing && pool_moves_in_pages(tensor))
         moves +=
             runs * (tiled ? 2 * plan->groups : 1.5) * (tensor->format == FORMAT_BFP8_B ? 2 : 1);
-    return transfers * problem->costs.transfer + moves * problem->costs.move;
+    double movers = tensor->memory == MEMORY_L1 ? smaller(moves, MOVERS) : 1;
+    return (transfers * problem->costs.transfer + moves * problem->costs.move) / movers;
 }
 
 static double transfer_cycles(const struct pool_plan *plan, const struct tensor *tensor,
@@ -141,9 +142,8 @@ static void add_pairs(struct slide_time *time, const struct pool_problem *proble
                      ? 2.0 * (double)(3 + rings * (1 + pool_divide_up(tap_rows, 2)))
                      : 2.0 * (2 + tap_rows * (1 + 2 * rings));
     /* Taps of one face row fill the first window in runs, unless too few lie in the image. */
-    bool in_runs =
-        pool_loads_runs(problem) && tap_rows == 1 && !(steps == 1 && pool_overhangs(axis));
-    double first = costs->pair + tap * (in_runs ? 1 + axis->kernel / 4.0 : axis->kernel);
+    bool in_runs = tap_rows == 1 && !(steps == 1 && pool_overhangs(axis));
+    double first = costs->pair + tap * (in_runs ? 1 + axis->kernel * (pool_loads_runs(problem) ? 0.25 : 0.8) : axis->kernel);
     double new_taps = (double)pool_min(axis->stride, axis->kernel);
     double step = new_taps * larger(tap, rings < BANK_RINGS ? costs->partial_tap : 0);
     time->unpacker += count * (first + (steps - 1) * larger(step, costs->bank_trip));

@@ -10,7 +10,7 @@ enum { LEAST_SCRIPT_ROOM = 8 << 10, MOST_SCRIPT_ROOM = 256 << 10 };
 /* What goes to a core's L1, after its buffers. */
 struct table {
     uint16_t weights[WEIGHTS_ROW + 1][FACE_SIDE];
-    uint8_t lists[]; /* each is written in a room of its own, and then they are closed up */
+    uint8_t lists[]; /* and beyond the room for these, a room for each that is being written */
 };
 
 struct job {
@@ -25,11 +25,7 @@ struct job {
 
 static size_t size_of(const struct script *scripts)
 {
-    size_t size = 0;
-    for (int path = 0; path < PATHS; path++)
-        for (int part = 0; part < SCRIPT_PARTS; part++)
-            size += scripts[path].lists[part].size;
-    return size;
+    return script_size(&scripts[PATH_GMPOOL]) + script_size(&scripts[PATH_SFPSWAP]);
 }
 
 /* A block on the GMPOOL path needs its strips on the SFPSWAP path too, in case it falls back. */
@@ -49,7 +45,7 @@ static bool has_work(const struct job *job, const struct progress *progress)
 
 static void start_scripts(const struct job *job, uint32_t core, struct script *scripts)
 {
-    uint8_t *next = job->table->lists;
+    uint8_t *next = job->table->lists + job->script_room;
     for (int path = 0; path < PATHS; path++) {
         scripts[path] = (struct script){&job->plan, &job->plan.layouts[path], path, .core = core};
         for (int part = 0; part < SCRIPT_PARTS; part++, next += job->script_room)
@@ -60,7 +56,7 @@ static void start_scripts(const struct job *job, uint32_t core, struct script *s
 /* Writes as many of the core's strips as there is room for. False if not even one fits. */
 static bool write_scripts(struct job *job, uint32_t core, struct script *scripts)
 {
-    enum { END_BYTES = PATHS * (SCRIPT_PARTS * sizeof(uint32_t) + sizeof(struct pool_sync)) };
+    enum { END_BYTES = PATHS * (sizeof(struct pool_command) + sizeof(struct pool_sync)) };
     struct progress *progress = job->progress[core], start[PATHS];
     memcpy(start, progress, sizeof start);
     start_scripts(job, core, scripts);
@@ -85,17 +81,20 @@ static bool write_scripts(struct job *job, uint32_t core, struct script *scripts
 
 static cradle_status send_scripts(struct job *job, uint32_t core, const struct script *scripts)
 {
+    static const uint32_t none[PAGE_END];
     uint32_t size = sizeof *job->table;
+    uint8_t *table = (uint8_t *)job->table;
     for (int path = 0; path < PATHS; path++) {
-        uint32_t addresses[SCRIPT_PARTS];
-        for (int part = 0; part < SCRIPT_PARTS; part++) {
-            const struct list *list = &scripts[path].lists[part];
-            addresses[part] = job->table_address + size;
-            memmove((char *)job->table + size, list->bytes, list->size);
-            size += list->size;
+        struct pool_script *addresses = &job->args[core].scripts[path];
+        const struct list *commands = &scripts[path].lists[SCRIPT_COMMANDS];
+        addresses->commands = job->table_address + size;
+        memcpy(table + size, commands->bytes, commands->size);
+        size += commands->size;
+        for (int mover = 0; mover < MOVERS; mover++) {
+            addresses->moves[mover] = job->table_address + size;
+            size += script_deal(&scripts[path], mover, path ? scripts[path - 1].pages : none,
+                                table + size);
         }
-        job->args[core].scripts[path] = (struct pool_script){
-            addresses[SCRIPT_READS], addresses[SCRIPT_COMMANDS], addresses[SCRIPT_WRITES]};
     }
     return cradle_l1_write(job->device, (int)core, (cradle_range){job->table_address, size},
                            job->table);
@@ -131,7 +130,7 @@ static cradle_status launch_once(const struct job *job)
      * The buffers lie over the table, where no transfer starts. */
     for (int i = 0; i < POOL_CBS; i++)
         launch.buffers[i] = (cradle_buffer){.dtype = CRADLE_BF16,
-                                            .pages = i == POOL_CB_OUT ? POOL_OUT_PAGES : job->plan.layouts[i - POOL_CB_IN].in_pages.count ?: 1,
+                                            .pages = 1,
                                             .page_bytes = sizeof *job->table->weights,
                                             .address = job->table_address};
     return cradle_program_launch(job->program, &launch);
@@ -170,7 +169,7 @@ static cradle_status plan_and_launch(struct job *job, const struct pool_problem 
     job->table_address = pool_max(layouts[job->plan.first_path].end, layouts[PATH_SFPSWAP].end);
     job->script_room = pool_min(pool_l1_end(problem) - job->table_address - sizeof *job->table,
                                 pool_max(MOST_SCRIPT_ROOM, problem->script_room));
-    job->table = malloc(sizeof *job->table + (size_t)PATHS * SCRIPT_PARTS * job->script_room);
+    job->table = malloc(sizeof *job->table + (size_t)(1 + PATHS * SCRIPT_PARTS) * job->script_room);
     if (!job->table)
         return fail_out_of_memory();
     *job->table = (struct table){0};

@@ -140,7 +140,7 @@ static void prefer_planes(const struct placer *placer, struct pool_pitch *pitch)
     bool to_tiles = layout->one_slide && pool_packs_tiles(placer->problem, PATH_GMPOOL);
     struct pool_pitch planes = {1, line, pitch->joined, plane};
     if (plane * (to_tiles ? TILE_GROUPS : 1) <= SLIDE_MAX_PLANE && rows <= SLIDE_MAX_ROWS &&
-        (!layout->one_slide || pool_line_steps(placer->problem, planes)))
+        (!layout->one_slide || pool_loads_columns(placer->problem, planes)))
         *pitch = planes;
 }
 
@@ -222,7 +222,7 @@ static bool is_in_reach(const struct placer *placer, uint64_t partial_rows)
     uint64_t lines = layout->strip[AXIS_Y];
     if (placer->path == PATH_GMPOOL)
         return pool_slide_can_reach(lines, layout->in.line) &&
-               (!layout->one_slide || pool_line_steps(placer->problem, layout->in)) &&
+               (!layout->one_slide || pool_loads_columns(placer->problem, layout->in)) &&
                layout->partial_pitch.pixel <= SLIDE_MAX_PITCH && partial_rows <= SLIDE_MAX_ROWS;
     return (lines == 1 || layout->in.line <= FOLD_MAX_PITCH) &&
            (placer->plan->block[AXIS_X] == 1 || layout->partial_pitch.pixel <= FOLD_MAX_PITCH);

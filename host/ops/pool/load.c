@@ -44,7 +44,7 @@ static struct l1_box in_place(const struct script *script, const struct tensor_b
     bool inside =
         box->at[AXIS_Y] >= 0 && (int64_t)box->at[AXIS_Y] + box->size[AXIS_Y] <= in->height;
     bool in_reach = pool_slide_can_reach(box->size[AXIS_Y], local.pitch.line) &&
-                    (!script->layout->one_slide || pool_line_steps(in->problem, local.pitch));
+                    (!script->layout->one_slide || pool_loads_columns(in->problem, local.pitch));
     bool faster = !script->layout->one_slide || !pool_loads_runs(in->problem) || script->starting;
     local.address = inside && in_reach && faster ? local.address : 0;
     return local;
@@ -65,7 +65,7 @@ struct l1_box script_load(struct script *script, const struct box *strip, uint32
         page += first.first % 2 * pool_row_bytes(in.tensor->format);
     struct l1_box local = in_place(script, &in), copy = {page, layout->in};
     struct l1_box decoded = {layout->decoded, layout->in};
-    begin_page(in.moves);
+    begin_page(script, PAGE_IN);
     if (local.address)
         return local;
     if (!pool_moves_in_pages(in.tensor))

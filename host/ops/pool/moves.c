@@ -1,19 +1,23 @@
-/* The reader's and the writer's lists of moves between the tensors and L1. */
+/* The lists of reads and of writes between the tensors and L1. */
 #include "host/ops/pool/moves.h"
 
-void begin_page(struct list *moves)
+/* Until it is dealt, a header's `await` is the number of strips so far. */
+void begin_page(struct script *script, enum pool_page_kind kind)
 {
+    struct list *moves = &script->lists[kind == PAGE_IN ? SCRIPT_READS : SCRIPT_WRITES];
+    script->pages[kind]++;
     moves->latest = moves->size;
-    list_append(moves, &(uint32_t){0}, sizeof(uint32_t));
+    list_append(moves, &(struct pool_page){.kind = kind, .await = script->pages[PAGE_IN]},
+                sizeof(struct pool_page));
 }
 
 /* Lengthens the page's last move, or repeats it, if either will do. */
 static void add_move(const struct tensor_box *in, struct pool_move move)
 {
     struct list *moves = in->moves;
-    uint32_t *count = list_at(moves, moves->latest, sizeof *count);
+    struct pool_page *page = list_at(moves, moves->latest, sizeof *page);
     struct pool_move *last =
-        count && *count ? list_at(moves, moves->size - sizeof move, sizeof move) : NULL;
+        page && page->moves ? list_at(moves, moves->size - sizeof move, sizeof move) : NULL;
     if (last && last->bank == move.bank) {
         uint32_t remote = move.remote - last->remote, local = move.local - last->local;
         if (last->count == 1 && remote == last->bytes && local == last->bytes) {
@@ -24,8 +28,8 @@ static void add_move(const struct tensor_box *in, struct pool_move move)
             list_try_repeat(&last->count, &last->remote_step, &last->local_step, remote, local))
             return;
     }
-    if (count)
-        ++*count;
+    if (page)
+        page->moves++;
     list_append(moves, &move, sizeof move);
 }
 

@@ -11,7 +11,7 @@ struct tensor_box {
     const struct tensor *tensor;
     const struct box *box;
     uint32_t height, width; /* of the tensor's images */
-    struct list *moves;     /* the reader's or the writer's, or NULL where none are added */
+    struct list *moves;     /* the reads or the writes, or NULL where none are added */
 };
 
 /*
@@ -54,7 +54,7 @@ struct l1_box local_box(const struct script *script, const struct tensor_box *in
 
 /* ---- moves.c. Each adds to the page of in->moves that was begun last. */
 
-void begin_page(struct list *moves);
+void begin_page(struct script *script, enum pool_page_kind kind);
 
 /* Between `local` and `bytes` of the tensor that start `offset` into `page`, and may pass its end.
  */

@@ -178,19 +178,23 @@ static inline uint32_t pool_slot_rows(const struct pool_problem *problem, uint32
 }
 
 /*
- * Where a single slide loads a tap line by line, a counter goes from one to the next in a few equal
- * steps. This is how many, or 0 if none will do. In a slide to tiles, rings are a tile apart.
+ * Where the unpacker takes a load line by line, a counter goes from one to the next in a few equal
+ * steps, each a multiple of the rings' pitch. This is how many, or 0 if none will do.
  */
-static inline uint32_t pool_line_steps(const struct pool_problem *problem, struct pool_pitch pitch)
+static inline uint32_t pool_line_steps(const struct pool_problem *problem, uint32_t line, uint32_t ring)
 {
     enum { MOST_STEPS = 7, LONGEST_STEP = 255 };
-    if (pool_loads_runs(problem) || problem->axes[AXIS_Y].kernel == 1)
-        return 1;
-    uint32_t ring = (pitch.plane ?: 1) * (pool_packs_tiles(problem, PATH_GMPOOL) ? TILE_GROUPS : 1);
     for (uint32_t steps = 1; steps <= MOST_STEPS; steps++)
-        if (pitch.line % (steps * ring) == 0 && pitch.line <= LONGEST_STEP * steps * ring)
+        if (pool_loads_runs(problem) || (line % (steps * ring) == 0 && line <= LONGEST_STEP * steps * ring))
             return steps;
     return 0;
+}
+
+/* Whether a single slide can load its columns. In a slide to tiles, rings are a tile apart. */
+static inline bool pool_loads_columns(const struct pool_problem *problem, struct pool_pitch pitch)
+{
+    uint32_t ring = (pitch.plane ?: 1) * (pool_packs_tiles(problem, PATH_GMPOOL) ? TILE_GROUPS : 1);
+    return problem->axes[AXIS_Y].kernel == 1 || pool_line_steps(problem, pitch.line, ring);
 }
 
 /* Whether a read of the input can start at only every other face row of a buffer. */

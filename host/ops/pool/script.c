@@ -73,10 +73,7 @@ void script_barrier(struct script *script)
 
 void script_end(struct script *script)
 {
-    uint32_t end = MOVES_END;
     script_command(script, POOL_END, &(struct pool_command){0}, sizeof(struct pool_command));
-    list_append(&script->lists[SCRIPT_READS], &end, sizeof end);
-    list_append(&script->lists[SCRIPT_WRITES], &end, sizeof end);
 }
 
 /* Channels go fastest, so that a core's blocks stay near one another in the tensor. */

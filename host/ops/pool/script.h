@@ -16,14 +16,14 @@ struct l1_box {
     struct pool_pitch pitch;
 };
 
-/* A script is a list for the reader, one for the compute kernel and one for the writer. */
+/* A script is written as three lists. script_deal then shares out the moves between the movers. */
 enum script_part { SCRIPT_READS, SCRIPT_COMMANDS, SCRIPT_WRITES, SCRIPT_PARTS };
 
 /* What does not fit a list's room is counted in its size, but not stored. */
 struct list {
     uint8_t *bytes;
     size_t size, room;
-    size_t latest; /* the offset of the latest command, or of the latest page's count of moves */
+    size_t latest; /* the offset of the latest command, or of the latest page's header */
 };
 
 struct script {
@@ -32,6 +32,7 @@ struct script {
     enum pool_path path;
     uint32_t core;
     struct list lists[SCRIPT_PARTS];
+    uint32_t pages[PAGE_END]; /* in its reads and in its writes */
     struct pool_setup setup; /* the latest */
     bool starting;           /* these are the first blocks, so the reader cannot be ahead yet */
     uint32_t pending_waits;  /* flags of a POOL_SYNC that is due before the next work */
@@ -69,6 +70,17 @@ void script_set_up(struct script *script, struct pool_setup setup);
 
 /* Lets the commands that follow unpack what those so far have packed. */
 void script_barrier(struct script *script);
+
+/* ---- deal.c */
+
+/* The most that the lists take once they are dealt. */
+size_t script_size(const struct script *script);
+
+/*
+ * Writes a mover's list to `out`, and returns its size. The counts of pages start from `before`,
+ * which are those of the path that this one may follow.
+ */
+size_t script_deal(const struct script *script, int mover, const uint32_t *before, uint8_t *out);
 
 /* ---- load.c */
 

@@ -25,7 +25,7 @@ struct slides {
     int32_t taps;              /* along a track in the source */
     int32_t first_taps;        /* of the first window, without those in the padding before it */
     uint32_t tap_rows, tap_row_pitch; /* in a single slide, a tap is a column of the window */
-    uint32_t line_steps;              /* see pool_line_steps */
+    uint32_t line_steps;              /* set_up finds this: see pool_line_steps */
     bool checks_nans;
 };
 
@@ -46,9 +46,14 @@ static uint32_t load_rows(const struct slides *slides)
     return slides->tap_rows / tap_lines(slides);
 }
 
-static struct pool_load load_of(uint32_t rows, uint32_t row, uint32_t slot)
+static uint32_t length_of(const struct slides *slides, uint32_t rows)
 {
-    return (struct pool_load){UNPACK_LENGTH(rows), UNPACK_SEEK_OUTPUT(slot), row};
+    return pool_loads_runs(slides->problem) ? UNPACK_LENGTH(rows) : rows;
+}
+
+static struct pool_load load_of(const struct slides *slides, uint32_t rows, uint32_t row, uint32_t slot)
+{
+    return (struct pool_load){length_of(slides, rows), UNPACK_SEEK_OUTPUT(slot), row};
 }
 
 /*
@@ -69,16 +74,15 @@ static int32_t first_slot(const struct slides *slides)
 }
 
 /*
- * Loads the taps from `tap` on to slots `from` to `to`, and returns the end of the loads. If that
- * is one load, it must start at an even slot.
+ * Loads the taps from `tap` on to slots `from` to `to`, and returns the end of the loads. A strided
+ * load must start at an even slot.
  */
 static struct pool_load *load_run(const struct slides *slides, struct pool_load *next, int32_t tap,
                                   int32_t from, int32_t to)
 {
-    bool at_once = pool_loads_runs(slides->problem);
-    from &= ~(int32_t)at_once;
-    for (int32_t rows = at_once ? to - from : 1; from < to; from += rows)
-        *next++ = load_of(rows, tap++ * slides->steps.from_pitch, first_slot(slides) + from);
+    from &= ~(int32_t)pool_loads_runs(slides->problem);
+    for (int32_t rows = slides->line_steps ? to - from : 1; from < to; from += rows)
+        *next++ = load_of(slides, rows, tap++ * slides->steps.from_pitch, first_slot(slides) + from);
     return next;
 }
 
@@ -113,7 +117,7 @@ static int load_first_window(const struct slides *slides, struct pool_slide *sli
     /* Otherwise each tap is a load, and the padding repeats the tap at the edge. */
     for (; count < kernel; count++) {
         uint32_t tap = count < unpadded ? pool_min(count, real - 1) : 0;
-        slide->loads[count] = load_of(load_rows(slides), tap * slides->steps.from_pitch,
+        slide->loads[count] = load_of(slides, slides->tap_rows, tap * slides->steps.from_pitch,
                                       first + (start + count) % kernel * tap_lines(slides));
     }
     return count;
@@ -133,8 +137,7 @@ static struct pool_slide describe_steps(const struct slides *slides)
         .last_tap = (slides->taps - 1) * pitch,
         .first_slot = UNPACK_SEEK_OUTPUT(first_slot(slides)),
         .end_slot = UNPACK_SEEK_OUTPUT(first_slot(slides) + kernel * tap_lines(slides)),
-        .lines = tap_lines(slides),
-        .length = UNPACK_LENGTH(load_rows(slides))};
+        .length = length_of(slides, slides->tap_rows)};
 }
 
 /*
@@ -231,10 +234,11 @@ static void add_odd_track(struct script *script, struct slides slides, uint32_t 
               first_rings);
 }
 
-static void set_up(struct script *script, const struct slides *slides, enum pool_op op)
+static void set_up(struct script *script, struct slides *slides, enum pool_op op)
 {
     uint32_t ring_pitch = slides->row_pitch * (op == POOL_SLIDE_TO_TILES ? TILE_GROUPS : 1);
-    uint32_t line_pitch = tap_lines(slides) > 1 ? slides->tap_row_pitch : 0;
+    slides->line_steps = pool_line_steps(slides->problem, slides->tap_row_pitch, ring_pitch);
+    uint32_t w_steps = pool_loads_runs(slides->problem) ? 0 : slides->line_steps;
     script_set_up(script,
                   (struct pool_setup){
                       .op = op,
@@ -245,8 +249,8 @@ static void set_up(struct script *script, const struct slides *slides, enum pool
                       .in_pitch = 1,
                       .out_pitch = pool_slot_rows(slides->problem, load_rows(slides)),
                       .ring_pitch = ring_pitch,
-                      .line_steps = slides->line_steps,
-                      .line_step = line_pitch / ring_pitch / slides->line_steps,
+                      .line_steps = w_steps,
+                      .line_step = w_steps ? slides->tap_row_pitch / ring_pitch / w_steps : 0,
                       .pitch = slides->steps.to_pitch,
                       .first_slot = first_slot(slides),
                       .taps = slides->axis->kernel});
@@ -257,7 +261,7 @@ static void set_up(struct script *script, const struct slides *slides, enum pool
  * track or of all tracks, whichever takes fewer commands. If what is left over fits one bank, it
  * pairs up with the next track's.
  */
-static void add_slides(struct script *script, const struct slides *slides)
+static void add_slides(struct script *script, struct slides *slides)
 {
     struct series tracks = slides->tracks,
                   along = {slides->width / PAIR_RINGS, PAIR_RINGS * slides->row_pitch, PAIR_RINGS};
@@ -282,7 +286,7 @@ static void add_slides(struct script *script, const struct slides *slides)
 
 /* If these pack tiles, `across->to` is only the block's page of output. */
 static void add_last_slides(struct script *script, const struct box *block,
-                            const struct slides *across)
+                            struct slides *across)
 {
     if (!pool_packs_tiles(script->plan->problem, PATH_GMPOOL)) {
         add_slides(script, across);
@@ -313,7 +317,6 @@ static struct slides slides_along(const struct script *script, int which, const 
     struct series along[AXES] = {{block->size[AXIS_Y], from.pitch.line, to.pitch.line},
                                  {block->size[AXIS_X], from.pitch.pixel, to.pitch.pixel}};
     return (struct slides){.problem = script->plan->problem,
-                           .line_steps = 1,
                            .from = from.address,
                            .to = to.address,
                            .steps = along[which],
@@ -340,7 +343,6 @@ void script_slides(struct script *script, const struct box *block, const struct 
         across.tracks.from_pitch *= vertical->stride;
         across.tap_rows = vertical->kernel;
         across.tap_row_pitch = vertical->kernel > 1 ? from.pitch.line : from.pitch.pixel;
-        across.line_steps = pool_line_steps(across.problem, from.pitch);
         add_last_slides(script, block, &across);
         script_sync(script, SYNC_POP_INPUT);
         return;

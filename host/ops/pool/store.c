@@ -135,7 +135,7 @@ static void store_result(struct script *script, const struct box *block, int whi
 void script_store(struct script *script, const struct box *block, uint32_t page)
 {
     const struct pool_problem *problem = script->plan->problem;
-    begin_page(&script->lists[SCRIPT_WRITES]);
+    begin_page(script, PAGE_OUT);
     if (pool_encodes(problem, script->path, VALUES))
         script_barrier(script);
     for (int which = 0; which < pool_output_count(problem); which++)
