@@ -128,4 +128,41 @@ INLINE void niu_send_runs(bool reading, uint64_t first, uint32_t local, struct n
     }
 }
 
+/*
+ * For a loop that makes both reads and writes, and has little time to fetch its code. What it sends
+ * must lie in no circular buffer, and hold nothing that this RISC has just stored.
+ */
+struct niu_lane {
+    uint32_t registers, remote, local; /* an initiator, and its registers for the two addresses */
+    uint32_t *count;
+};
+
+INLINE struct niu_lane niu_lane_for(bool writing)
+{
+    uint32_t registers = niu_state.base + writing * NIU_INITIATOR(NIU_FOR_WRITES);
+    uint32_t turned = writing * (NIU_RETURN_LOW - NIU_TARGET_LOW);
+    struct niu_lane lane = {registers, registers + NIU_TARGET_LOW + turned,
+                            registers + NIU_RETURN_LOW - turned,
+                            writing ? &niu_state.writes : &niu_state.reads};
+    return lane;
+}
+
+/* At least one run. */
+INLINE void niu_lane_send(struct niu_lane lane, uint64_t first, uint32_t local,
+                          struct noc_runs runs)
+{
+    uint32_t remote = (uint32_t)first;
+    *lane.count += runs.count;
+    do {
+        niu_await(lane.registers + NIU_COMMAND, 0);
+        mmio_write(lane.remote, remote);
+        mmio_write(lane.remote + NIU_TARGET_MID - NIU_TARGET_LOW, first >> 32);
+        mmio_write(lane.local, local);
+        mmio_write(lane.registers + NIU_LENGTH, runs.bytes);
+        mmio_write(lane.registers + NIU_COMMAND, NIU_SEND);
+        remote += runs.remote_step;
+        local += runs.local_step;
+    } while (--runs.count);
+}
+
 #endif

@@ -47,8 +47,8 @@ static void await_ended(uint32_t count)
 {
     while (mmio_read(ENDED) != count) {
     }
-    mmio_write_and_wait(ENDED_CLEAR, 0);
     LAUNCH_STATUS->state = LAUNCH_DONE;
+    mmio_write_and_wait(ENDED_CLEAR, 0);
 }
 
 static void run_kernel(uint32_t risc)
@@ -98,20 +98,20 @@ static void boot(void)
 }
 
 /* Whatever the last program left in caches, semaphores and counters, the next finds them clear. */
-static void prepare(void)
+static void prepare(uint32_t used)
 {
     config_store(CFG_IC_INVALIDATE, ALL_RISCS);
     prepare_dst();
-    config_wait();
 #pragma GCC unroll 8
     for (uint32_t semaphore = 0; semaphore < SEMAPHORE_COUNT; semaphore++)
         semaphore_init(semaphore, SEMAPHORE_MAX);
-    for (uint32_t cb = 0, used = LAUNCH->cbs_used; used; cb++, used >>= 1) {
+    for (uint32_t cb = 0; used; cb++, used >>= 1) {
         if (used & 1) {
             mmio_write(CB_PUSHED(cb), 0);
             mmio_write(CB_POPPED(cb), 0);
         }
     }
+    config_wait();
 }
 
 void dispatch_launches(void)
@@ -119,8 +119,8 @@ void dispatch_launches(void)
     boot();
     for (;;) {
         await_signal(LAUNCH_GO);
-        prepare();
         uint32_t riscs = LAUNCH->riscs, started = 0;
+        prepare(LAUNCH->cbs_used);
 #pragma GCC unroll 4
         for (uint32_t risc = RISC_COUNT - 1; risc != RISC_BRISC; risc--) {
             if (riscs >> risc & 1) {

@@ -18,6 +18,14 @@
 
 enum { SRC_BANKS = 2, BANK_RINGS = 4, RING_ROWS = 16 };
 
+/*
+ * A tap may be a column of a window, and a first window a run of taps. A strided UNPACR loads those
+ * at once, unless its runs would bring the next group along. Then they go line by line: one more
+ * routine steps the input's W counter and the slot. And so that it need load no padding, the
+ * unpacker empties the bank first: on that chip, MOVB2A spoils the rows after those that it pads.
+ */
+enum { TAPS_GO_BY_LINES = UNPACK_RUN_ROWS > 1 };
+
 /* Taps that lie within so many face rows of the first are cheaper to seek. */
 enum { RING_REACH = 128 };
 

@@ -21,8 +21,8 @@ enum { MOVERS = 2 };
 
 /*
  * Only these buffers' counts of pages are used: the script has the addresses. A page of input is a
- * strip, and one of output a block. Each mover counts in a buffer of its own, and the compute kernel
- * in the first. The counts run on from one path into the next.
+ * strip, and one of output a block. Each mover counts in a buffer of its own, and the compute
+ * kernel in the first. The counts run on from one path into the next.
  */
 enum pool_cb { POOL_CB_IN, POOL_CB_OUT = POOL_CB_IN + MOVERS, POOL_CBS = POOL_CB_OUT + MOVERS };
 enum { POOL_OUT_PAGES = 2 };
@@ -47,24 +47,26 @@ struct pool_args {
     struct pool_script {
         uint32_t commands, moves[MOVERS]; /* the addresses of its three lists */
     } scripts[PATHS];
-    uint32_t first_path, checks_nans;
-    uint32_t memory;             /* of the tensors */
-    uint32_t nan_check, weights; /* the addresses of its totals, and of SrcB's constants */
+    uint32_t first_path, checks_nans; /* PATHS if the core has no work */
+    uint32_t memory;                  /* of the tensors */
+    uint32_t nan_check, weights;      /* the addresses of its totals, and of SrcB's constants */
 };
 
 /* ---- Moves. A list has a header and some moves for each page in which its mover has a share. */
 
-enum pool_page_kind { PAGE_IN, PAGE_OUT, PAGE_END };
+enum pool_page_kind { PAGE_IN, PAGE_OUT, PAGE_KINDS };
 
 struct pool_page {
-    uint16_t kind, moves;
-    uint16_t await; /* the compute kernel's count of such pages, from which the moves may start */
-    uint16_t show;  /* the mover's own count, once they are over */
+    uint8_t kind, last;
+    uint16_t moves;
+    uint32_t await; /* the compute kernel's count of such pages, from which the moves may start */
+    uint16_t
+        shows[PAGE_KINDS]; /* the mover's own counts once all such moves so far are over, or 0 */
 };
 
 struct pool_move {
     uint32_t bank, remote, local, bytes;
-    uint32_t count, remote_step, local_step; /* only a packet or less is repeated */
+    uint32_t count, remote_step, local_step; /* `bytes` is a packet at most */
 };
 
 /* ---- Commands */
@@ -151,15 +153,16 @@ struct pool_slide {
     uint32_t pairs, rings[2], steps;
     uint32_t to, pair_step, bank_step, first_pixel;
     uint32_t check_period; /* the steps from one NaN check of the rings to the next, or 0 */
-    uint32_t padded_slots; /* the first slots, which the math thread pads for the first step */
+    uint32_t padded_slots; /* the first slots, which are padded without a load for the first step */
     uint32_t from, pair_pitch, bank_pitch;
+    uint32_t await;          /* pages of input, or 0: in place of SYNC_WAIT_INPUT, and later */
     uint32_t seeks;          /* enum pool_seeks */
     uint32_t first_run, run; /* the steps of a run: after the first window, and later */
     /* Each later step skips `skip_pitch`, and loads `fresh` taps in place of the oldest. */
     uint32_t fresh, tap_pitch, skip_pitch;
     uint32_t next_tap, last_tap; /* in face rows; the last tap is repeated past the edge */
     uint32_t next_slot, first_slot, end_slot; /* UNPACK_SEEK_OUTPUT words */
-    uint32_t length;                          /* a tap's UNPACK_LENGTH word, or with TAPS_GO_BY_LINES its lines */
+    uint32_t length; /* a tap's UNPACK_LENGTH word, or with TAPS_GO_BY_LINES its lines */
     /* What fills the rings for the first step: two such words and a tap. They run to the command's
      * end. */
     struct pool_load {

@@ -13,17 +13,6 @@ static struct transfer conversion;
 /* Pages that the unpack thread has popped, or the pack thread has pushed. */
 static uint32_t pages;
 
-/* No count wraps within a launch. */
-INLINE void await_movers(uint32_t cb, enum cb_role role, uint32_t count)
-{
-    uint32_t first, second;
-    do {
-        first = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb) : CB_PUSHED(cb));
-        second = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb + 1) : CB_PUSHED(cb + 1));
-    } while ((int32_t)((first - count) | (second - count)) < 0);
-    compiler_barrier();
-}
-
 INLINE void synchronise(uint32_t flags)
 {
     if (COMPILE_FOR_UNPACK && flags & SYNC_POP_INPUT)
@@ -36,7 +25,7 @@ INLINE void synchronise(uint32_t flags)
         unpack_await_packers();
     if (COMPILE_FOR_UNPACK && flags & SYNC_WAIT_INPUT)
         await_movers(POOL_CB_IN, CB_CONSUMER, pages + 1);
-    if (COMPILE_FOR_PACK && flags & SYNC_RESERVE_OUTPUT && pages >= POOL_OUT_PAGES)
+    if (COMPILE_FOR_PACK && flags & SYNC_RESERVE_OUTPUT)
         await_movers(POOL_CB_OUT, CB_PRODUCER, pages + 1 - POOL_OUT_PAGES);
 }
 
@@ -71,14 +60,12 @@ INLINE void slide_set_up(const struct pool_setup *setup, bool to_tiles)
     if (COMPILE_FOR_UNPACK && TAPS_GO_BY_LINES)
         counted_rings = 0;
     if (COMPILE_FOR_UNPACK)
-        unpack_rings_init(
-            &(struct unpack_walk){.rows = setup->rows,
-                                  .row_pitch = setup->row_pitch,
-                                  .in_pitch = setup->in_pitch,
-                                  .in_z_steps = setup->ring_pitch,
-                                  .out_pitch = setup->out_pitch,
-                                  .in_w_steps = TAPS_GO_BY_LINES ? setup->line_step : 0},
-            setup->line_steps);
+        unpack_rings_init(&(struct unpack_walk){.rows = setup->rows,
+                                                .row_pitch = setup->row_pitch,
+                                                .in_z_steps = setup->ring_pitch,
+                                                .out_pitch = setup->out_pitch,
+                                                .in_w_steps = setup->line_step},
+                          setup->line_steps);
     if (COMPILE_FOR_MATH && to_tiles)
         math_rings_init_faces();
     else if (COMPILE_FOR_MATH)
@@ -180,6 +167,8 @@ INLINE void run_sfpswap_path(void)
 
 void kernel_main(void)
 {
+    if (UNLIKELY(ARGS->first_path == PATHS))
+        return;
     if (ARGS->first_path == PATH_GMPOOL) {
         run_gmpool_path();
         if (!await_outcome(OUTCOME_FALL_BACK))

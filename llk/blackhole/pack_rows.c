@@ -1,5 +1,6 @@
 /* llk/pack/rows.h on one packer, which takes up to four rows of Dst for a PACR. */
 #include "llk/pack/rows.h"
+#include "llk/pack/walk.h"
 
 struct pack_state pack_state;
 
@@ -161,10 +162,10 @@ void pack_steps_start(void)
 
 void pack_steps_init(uint32_t pitch)
 {
-    packers_change_walk(PACKING_STEPS, &(struct pack_walk){.from = DATA_BF16,
-                                                           .to = DATA_BF16,
-                                                           .y_rows = STRIDED_Y_ROWS,
-                                                           .z_rows = RESULT_ROWS});
+    if (pack_mode != PACKING_STEPS)
+        packers_write_walk(&(struct pack_walk){
+            .from = DATA_BF16, .to = DATA_BF16, .y_rows = STRIDED_Y_ROWS, .z_rows = RESULT_ROWS});
+    pack_mode = PACKING_STEPS;
     pack_state.step_bytes = pitch * face_row_bytes(DATA_BF16);
     set_step(pack_state.step_bytes);
 }

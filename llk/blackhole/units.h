@@ -20,11 +20,11 @@ INLINE void dst_allow_strides(bool allowed)
 
 /* ---- Unpack */
 
-/* Fills the next bank of SrcA with the least value, and hands it to math. */
-INLINE void unpack_least_bank(void)
+/* Fills the next bank of SrcA with the least value, and may hand it to math. */
+INLINE void unpack_least_bank(bool hands_over)
 {
     TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_NEGATIVE_INF |
-                               UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID);
+                               UNPACR_NOP_WAIT_LIKE_UNPACR | hands_over * UNPACR_NOP_AND_SETDVALID);
 }
 
 /* ---- Math */

@@ -1,7 +1,7 @@
 #include "llk/math/guard.h"
 
 #include "firmware/hw/sfpu.h"
-#include "llk/pack/packers.h"
+#include "llk/pack/walk.h"
 
 enum { Y_STEP_ROWS = 8 };
 enum { GUARD_BANK = 1, SUMS = 2 * SFPU_LANES /* each is in an even and an odd column */ };
@@ -16,7 +16,7 @@ void guard_init(void)
     thread_config_write(THREAD_STATE_ID, GUARD_BANK);
     config_write(CFG_DSTACC_FORMAT_OVERRIDE, 0);
     packers_reset();
-    packers_set_formats(DATA_BF16, DATA_BFP8, 0);
+    packers_write_formats(DATA_BF16, DATA_BFP8, 0);
     config_write(CFG_PACK_IN_YSTRIDE,
                  CFG_BITS(CFG_PACK_IN_YSTRIDE, Y_STEP_ROWS * FACE_SIDE * sizeof(uint16_t)));
     config_write(CFG_PACK_DEST_OFFSET, 0);

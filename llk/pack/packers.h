@@ -25,9 +25,8 @@ BEGIN_C_LINKAGE
 
 extern unsigned pack_mode;
 
-/* These two write only the present bank of configuration, and this thread's counters. */
+/* This writes only the present bank of configuration, and this thread's counters. */
 void packers_reset(void);
-void packers_set_formats(enum data_format from, enum data_format to, uint32_t pitch_bytes);
 
 void packers_set_walk(const struct pack_walk *walk);
 

@@ -1,5 +1,9 @@
 #include "llk/unpack/rings.h"
 
+#include "llk/unpack/walk.h"
+
+enum { RINGS_MODE = UINT8_MAX }; /* of unpack_mode */
+
 INLINE void record_loads(void)
 {
     replay_record(0, LOAD_ROUTINES * LOAD_WORDS);
@@ -51,10 +55,19 @@ void unpack_rings_init(const struct unpack_walk *walk, uint32_t line_w_steps)
 {
     if (TAPS_GO_BY_LINES)
         record_line(line_w_steps);
-    unpack_set_walk(DATA_BF16, walk);
-    gpr_set(GPR_ADDRESS, 0);
-    gpr_settle();
-    tensix_push(unpack_address_word(GPR_ADDRESS));
+    tensix_stall(BLOCK_ALL, UNTIL_UNPACKER0_IDLE);
+    if (unpack_mode != RINGS_MODE) {
+        unpack_mode = RINGS_MODE;
+        unpack_write_format(DATA_BF16);
+        config_write(CFG_CONTEXT_BASE_ADDRESS, 0);
+    }
+    unpack_write_steps(
+        DATA_BF16, &(struct unpack_walk){.rows = TAPS_GO_BY_LINES ? 1 : walk->rows,
+                                         .row_pitch = TAPS_GO_BY_LINES ? 0 : walk->row_pitch,
+                                         .in_pitch = 1,
+                                         .in_z_steps = walk->in_z_steps,
+                                         .out_pitch = TAPS_GO_BY_LINES ? 1 : walk->out_pitch,
+                                         .in_w_steps = TAPS_GO_BY_LINES ? walk->in_w_steps : 0});
     for (uint32_t bank = 0; bank < SRC_BANKS; bank++)
-        unpack_least_bank();
+        unpack_least_bank(true);
 }

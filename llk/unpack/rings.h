@@ -15,22 +15,15 @@ enum ring_load {
     LOAD_ROUTINES = 4
 };
 
-/*
- * A tap may be a column of a window. A strided UNPACR loads that at once, unless its runs would
- * bring the next group along. Then one more routine loads a line of it, and steps the input's W
- * counter and the slot to the next.
- */
-enum { TAPS_GO_BY_LINES = UNPACK_RUN_ROWS > 1 };
-
 BEGIN_C_LINKAGE
 
 /* Once. `srcb_rows` is in L1, and SrcB keeps them until math_rings_end. */
 void unpack_rings_start(uint32_t srcb_rows);
 
 /*
- * Empties the rings; math must call one of its math_rings_init. The input's Y counter seeks a tap
- * and its Z counter steps from ring to ring. The output's Y counter seeks a slot. A line is up to
- * seven steps of the input's W counter.
+ * Empties the rings; math must call one of its math_rings_init. The input's Y counter seeks a face
+ * row and its Z counter steps from ring to ring. The output's Y counter seeks a slot. A line is up
+ * to seven steps of the input's W counter.
  */
 void unpack_rings_init(const struct unpack_walk *walk, uint32_t line_w_steps);
 

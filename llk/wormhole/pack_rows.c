@@ -1,5 +1,6 @@
 /* llk/pack/rows.h on four packers. */
 #include "llk/pack/rows.h"
+#include "llk/pack/walk.h"
 
 /* ---- Tiles: each packer takes a face. */
 
@@ -120,15 +121,20 @@ void pack_steps_start(void)
 void pack_steps_init(uint32_t pitch)
 {
     uint32_t step_units = pitch * face_row_bytes(DATA_BF16) / CFG_L1_UNIT;
-    packers_set_walk(&(struct pack_walk){.from = DATA_BF16,
-                                         .to = DATA_BF16,
-                                         .rows = 1,
-                                         .second = RESULT_ROWS,
-                                         .third = 2 * RESULT_ROWS,
-                                         .pitch = pitch,
-                                         .y_rows = FACE_SIDE,
-                                         .z_rows = RESULT_ROWS});
-    pack_mode = PACKING_STEPS;
+    if (pack_mode == PACKING_STEPS) {
+        tensix_stall(BLOCK_CONFIG, UNTIL_PACKERS_IDLE);
+        packers_place_outputs(step_units, false);
+    } else {
+        packers_write_walk(&(struct pack_walk){.from = DATA_BF16,
+                                               .to = DATA_BF16,
+                                               .rows = 1,
+                                               .second = RESULT_ROWS,
+                                               .third = 2 * RESULT_ROWS,
+                                               .pitch = pitch,
+                                               .y_rows = FACE_SIDE,
+                                               .z_rows = RESULT_ROWS});
+        pack_mode = PACKING_STEPS;
+    }
     gpr_set(GPR_TWO_STEPS, 2 * step_units);
     gpr_set(GPR_FOUR_STEPS, 4 * step_units);
 }

@@ -21,12 +21,13 @@ INLINE void dst_allow_strides(bool allowed)
 
 /* ---- Unpack */
 
-/* Fills the next bank of SrcA with the least value, and hands it to math. */
-INLINE void unpack_least_bank(void)
+/* Fills the next bank of SrcA with the least value, and may hand it to math. */
+INLINE void unpack_least_bank(bool hands_over)
 {
     tensix_stall(BLOCK_UNPACKERS, UNTIL_SRCA_FREE | UNTIL_UNPACKER0_IDLE);
     TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_NEGATIVE_INF);
-    TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_SETDVALID);
+    if (hands_over)
+        TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_SETDVALID);
 }
 
 /* ---- Math */

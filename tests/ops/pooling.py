@@ -184,7 +184,7 @@ def paths_taken(trace):
         if sum(cycles for _, cycles in core["SFPU"]) > set_up_cycles:
             ends["SFPSWAP"] = max(core["SFPU"])
         taken.append(tuple(sorted(ends, key=ends.get)))
-    return taken
+    return [paths for paths in taken if paths]
 
 
 def network_cases():

@@ -11,6 +11,17 @@
 /* Whether the first half of Dst holds the NaN check's totals. This is ARGS's, but quicker. */
 extern bool checks_nans;
 
+/* No count wraps within a launch. */
+INLINE void await_movers(uint32_t cb, enum cb_role role, uint32_t count)
+{
+    uint32_t first, second;
+    do {
+        first = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb) : CB_PUSHED(cb));
+        second = mmio_read(role == CB_PRODUCER ? CB_POPPED(cb + 1) : CB_PUSHED(cb + 1));
+    } while ((int32_t)((first - count) | (second - count)) < 0);
+    compiler_barrier();
+}
+
 /* What the unpack thread last gave unpack_rings_count, as one number; 0 after a set-up. */
 extern uint32_t counted_rings;
 

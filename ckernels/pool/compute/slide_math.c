@@ -16,7 +16,7 @@ INLINE struct stepper stepper_of(const struct pool_slide *slide)
         .banks = {math_ring_bank(0, slide->rings[0]), math_ring_bank(1, slide->rings[1])},
         .steps = slide->steps,
         .period = slide->check_period,
-        .padded = slide->padded_slots};
+        .padded = TAPS_GO_BY_LINES ? 0 : slide->padded_slots};
 }
 
 INLINE void start_pair(struct stepper *stepper)
@@ -35,7 +35,7 @@ INLINE void take_step(struct stepper *stepper, uint32_t first, uint32_t row, boo
         math_check_rings(stepper->banks[0], first, row);
         math_pool_rings(stepper->banks[0]);
         math_check_rings(stepper->banks[1], first, row);
-    } else {
+    } else if (!TAPS_GO_BY_LINES) {
         math_pad_rings(stepper->padded);
         math_pool_rings(stepper->banks[0]);
         math_pad_rings(stepper->padded);

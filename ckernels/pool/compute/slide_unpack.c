@@ -22,6 +22,7 @@ struct shape {
 struct pair {
     struct ring_origin origins[SRC_BANKS];
     uint32_t from, row, bank_pitch;
+    bool emptied; /* each bank is, before its first window */
 };
 
 INLINE void start_run(struct shape shape, struct pair *pair, uint32_t tap)
@@ -52,7 +53,8 @@ INLINE void turn_to(struct shape shape, const struct pair *pair, uint32_t bank)
         unpack_rings_go_to(pair->origins[bank]);
 }
 
-INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uint32_t tap, uint32_t lines, bool last)
+INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uint32_t tap,
+                 uint32_t lines, bool last)
 {
     uint32_t goes_on = shape.adjacent && last == (bank == 0) ? LOAD_GOES_ON : 0;
     struct ring_origin origin = pair->origins[bank];
@@ -72,7 +74,8 @@ INLINE void load(struct shape shape, const struct pair *pair, uint32_t bank, uin
 }
 
 /* The second bank takes the tap that the first has just loaded. */
-INLINE void load_same(struct shape shape, const struct pair *pair, uint32_t tap, uint32_t lines, bool last)
+INLINE void load_same(struct shape shape, const struct pair *pair, uint32_t tap, uint32_t lines,
+                      bool last)
 {
     if (lines > 1)
         unpack_rings_same_slot();
@@ -94,6 +97,8 @@ INLINE void load_first_window(struct shape shape, const struct pair *pair, uint3
                               const struct pool_load *first, const struct pool_load *last)
 {
     turn_to(shape, pair, bank);
+    if (UNLIKELY(pair->emptied))
+        unpack_least_bank(false);
     for (const struct pool_load *next = first;; next++) {
         struct pool_load words = *next;
         if (!TAPS_GO_BY_LINES)
@@ -169,15 +174,18 @@ INLINE void load_pairs(struct shape shape, const struct pool_slide *slide)
 {
     const struct pool_load *end = (const void *)((const char *)slide + slide->command.bytes);
     struct pair pair = {.from = slide->from, .bank_pitch = shape.adjacent ? 0 : slide->bank_pitch};
-    uint32_t pairs = slide->pairs;
+    uint32_t pairs = slide->pairs, await = slide->await;
+    pair.emptied = TAPS_GO_BY_LINES && slide->padded_slots;
     if (shape.seeks != SEEKS_NEAR)
         unpack_rings_from(pair.from);
     else
         unpack_rings_go_to(ring_origin_at(0));
+    if (await)
+        await_movers(POOL_CB_IN, CB_CONSUMER, await);
     do {
         start_run(shape, &pair, 0);
         load_first_window(shape, &pair, 0, slide->loads, end - 1);
-        if (shape.adjacent && slide->loads == end - 1)
+        if (shape.adjacent && slide->loads == end - 1 && !pair.emptied)
             load_same(shape, &pair, 0, lines_of(slide->loads), true);
         else
             load_first_window(shape, &pair, 1, slide->loads, end - 1);
@@ -190,7 +198,8 @@ INLINE void load_pairs(struct shape shape, const struct pool_slide *slide)
     } while (--pairs);
 }
 
-/* A branch on a tap's lines would take longer than its loads, so columns have loops of their own. */
+/* A branch on a tap's lines would take longer than its loads, so columns have loops of their own.
+ */
 INLINE void load_with_lines(struct shape shape, const struct pool_slide *slide)
 {
     shape.lines = TAPS_GO_BY_LINES ? slide->length : 1;
@@ -202,10 +211,11 @@ INLINE void load_with_lines(struct shape shape, const struct pool_slide *slide)
     }
 }
 
-#define FULL_BANKS(group, name, fresh, seeks, adjacent) \
-    CODE_GROUP(group) static void name(const struct pool_slide *slide) \
-    { \
-        load_with_lines((struct shape){{BANK_RINGS, BANK_RINGS}, fresh, 1, seeks, adjacent}, slide); \
+#define FULL_BANKS(group, name, fresh, seeks, adjacent)                                            \
+    CODE_GROUP(group) static void name(const struct pool_slide *slide)                             \
+    {                                                                                              \
+        load_with_lines((struct shape){{BANK_RINGS, BANK_RINGS}, fresh, 1, seeks, adjacent},       \
+                        slide);                                                                    \
     }
 
 /*
@@ -248,7 +258,8 @@ CODE_GROUP(script) void slide_unpack(const struct pool_slide *slide)
 {
     uint32_t seeks = slide->seeks, fresh = slide->fresh;
     uint32_t usual_fresh = slide->rings[0] + slide->rings[1] == SRC_BANKS * BANK_RINGS ? fresh : 0;
-    if (TAPS_GO_BY_LINES && UNLIKELY(counted_rings != slide->rings[0] * RING_ROWS + slide->rings[1])) {
+    if (TAPS_GO_BY_LINES &&
+        UNLIKELY(counted_rings != slide->rings[0] * RING_ROWS + slide->rings[1])) {
         counted_rings = slide->rings[0] * RING_ROWS + slide->rings[1];
         unpack_rings_count(slide->rings[0], slide->rings[1]);
     }

@@ -2,8 +2,6 @@
  * Shares a script's moves between the two movers. Each NoC flows one way round the chip, so a move
  * from a neighbour takes one link of one NoC, and nearly a whole row's links of the other.
  */
-#include <string.h>
-
 #include "host/ops/pool/script.h"
 
 /* A mover reads so many strips beyond a block's last before it waits to write the block. */
@@ -13,12 +11,21 @@ enum { STRIPS_AHEAD = 2 };
 struct source {
     const struct pool_page *next;
     uint32_t done, count, before;
-    struct pool_page *latest; /* in the mover's list */
+    uint16_t *show; /* the latest of its kind in the mover's list */
+};
+
+struct dealer {
+    const struct script *script;
+    int mover;
+    struct source sources[PAGE_KINDS];
+    struct pool_page *latest;
+    uint32_t read; /* the strips up to that of `latest` */
+    uint8_t *end;
 };
 
 size_t script_size(const struct script *script)
 {
-    size_t size = (script->pages[PAGE_IN] + script->pages[PAGE_OUT] + MOVERS) * sizeof(struct pool_page);
+    size_t size = (script->pages[PAGE_IN] + script->pages[PAGE_OUT]) * sizeof(struct pool_page);
     for (int part = 0; part < SCRIPT_PARTS; part++)
         size += script->lists[part].size;
     return size;
@@ -55,42 +62,63 @@ static int choose_mover(const struct script *script, bool reading, const struct 
     return chosen;
 }
 
-/* Takes the next page, and returns the new end of the list. Only the first is kept if empty. */
-static uint8_t *deal_page(const struct script *script, int mover, struct source *source,
-                          uint8_t *out)
+/* The reads that came last may go on while the mover waits for a block that does not need them. */
+static void put_off_barrier(struct dealer *dealer, struct pool_page *page, uint32_t strips)
 {
-    const struct pool_move *moves = (const void *)(source->next + 1);
-    struct pool_page page = {.kind = source->next->kind};
-    bool reading = page.kind == PAGE_IN;
-    double busy[MOVERS] = {0};
-    for (uint32_t i = 0; i < source->next->moves; i++)
-        if (choose_mover(script, reading, &moves[i], busy) == mover)
-            memcpy(out + sizeof page + page.moves++ * sizeof *moves, &moves[i], sizeof *moves);
-    source->next = (const void *)(moves + source->next->moves);
-
-    uint32_t count = ++source->done, room = reading ? script->layout->in_pages.count : 0;
-    page.await = page.moves && count > room ? source->before + count - room : 0;
-    if (page.moves || !source->latest) {
-        source->latest = memcpy(out, &page, sizeof page);
-        out += sizeof page + page.moves * sizeof *moves;
+    struct pool_page *latest = dealer->latest;
+    if (latest->kind == PAGE_IN && dealer->read >= strips + STRIPS_AHEAD) {
+        page->shows[PAGE_IN] = latest->shows[PAGE_IN];
+        latest->shows[PAGE_IN] = 0;
+        dealer->sources[PAGE_IN].show = &page->shows[PAGE_IN];
     }
-    source->latest->show = source->before + count;
-    return out;
+}
+
+/* Only the first page of a kind is kept if the mover has no share in it. */
+static void deal_page(struct dealer *dealer, enum pool_page_kind kind)
+{
+    const struct script *script = dealer->script;
+    struct source *source = &dealer->sources[kind];
+    const struct pool_page *whole = source->next;
+    const struct pool_move *moves = (const void *)(whole + 1);
+    struct pool_page *page = (void *)dealer->end;
+    struct pool_move *share = (void *)(page + 1);
+    double busy[MOVERS] = {0};
+    uint16_t taken = 0;
+    for (uint32_t i = 0; i < whole->moves; i++)
+        if (choose_mover(script, kind == PAGE_IN, &moves[i], busy) == dealer->mover)
+            share[taken++] = moves[i];
+    source->next = (const void *)(moves + whole->moves);
+
+    uint32_t count = ++source->done, room = kind == PAGE_IN ? script->layout->in_pages.count : 0;
+    if (taken || !source->show) {
+        *page = (struct pool_page){.kind = kind, .moves = taken};
+        page->await = count > room ? source->before + count - room : 0;
+        if (kind == PAGE_OUT && taken)
+            put_off_barrier(dealer, page, whole->await);
+        source->show = &page->shows[kind];
+        dealer->latest = page;
+        dealer->read = whole->await;
+        dealer->end = (uint8_t *)(share + taken);
+    }
+    *source->show = source->before + count;
 }
 
 size_t script_deal(const struct script *script, int mover, const uint32_t *before, uint8_t *out)
 {
-    struct source reads = {(const void *)script->lists[SCRIPT_READS].bytes,
-                           .count = script->pages[PAGE_IN], .before = before[PAGE_IN]};
-    struct source writes = {(const void *)script->lists[SCRIPT_WRITES].bytes,
-                            .count = script->pages[PAGE_OUT], .before = before[PAGE_OUT]};
+    struct dealer dealer = {script, mover, .latest = (void *)out, .end = out};
+    struct source *reads = &dealer.sources[PAGE_IN], *writes = &dealer.sources[PAGE_OUT];
+    *reads = (struct source){(const void *)script->lists[SCRIPT_READS].bytes,
+                             .count = script->pages[PAGE_IN], .before = before[PAGE_IN]};
+    *writes = (struct source){(const void *)script->lists[SCRIPT_WRITES].bytes,
+                              .count = script->pages[PAGE_OUT], .before = before[PAGE_OUT]};
+    if (!reads->count)
+        return 0;
     uint32_t ahead = pool_min(STRIPS_AHEAD, script->layout->in_pages.count);
-    uint8_t *end = out;
-    while (reads.done < reads.count || writes.done < writes.count) {
-        bool reading = writes.done == writes.count ||
-                       reads.done < pool_min(writes.next->await + ahead, reads.count);
-        end = deal_page(script, mover, reading ? &reads : &writes, end);
+    while (reads->done < reads->count || writes->done < writes->count) {
+        bool reading = writes->done == writes->count ||
+                       reads->done < pool_min(writes->next->await + ahead, reads->count);
+        deal_page(&dealer, reading ? PAGE_IN : PAGE_OUT);
     }
-    memcpy(end, &(struct pool_page){.kind = PAGE_END}, sizeof(struct pool_page));
-    return end + sizeof(struct pool_page) - out;
+    dealer.latest->last = true;
+    return dealer.end - out;
 }

@@ -33,7 +33,7 @@ static double remoteness(const struct pool_plan *plan, const struct tensor *tens
     double height = writing ? (double)plan->block[AXIS_Y] / down->outputs
                             : (double)pool_span(down, plan->block[AXIS_Y]) / down->size;
     double excess = (double)plan->counts[AXIS_Y] * plan->block[AXIS_Y] / down->outputs - 1;
-    double drift = fabs(shards - plan->cores) + excess * shards_an_image;
+    double drift = fabs(shards - (double)plan->shares / plan->share) + excess * shards_an_image;
     return plan->cores == 1 && tensor->banks == 1 ? 0 : (height * shards_an_image + drift) / 2;
 }
 
@@ -46,7 +46,8 @@ static double byte_cycles(const struct pool_plan *plan, const struct tensor *ten
     /* On a grid, routes grow as the root of the distance in shards, up to a full circle. */
     double remote = remoteness(plan, tensor, writing),
            route = smaller(smaller(remote, sqrt(remote)), 2);
-    return larger(1, route * smaller(plan->cores / 2.0, costs->link_sharers) / 3) / costs->link_rate;
+    return larger(1, route * smaller(plan->cores / 2.0, costs->link_sharers) / 3) /
+           costs->link_rate;
 }
 
 /* For the reader or the writer to ask for a box of `size` pixels. Follows moves.c. */
@@ -100,7 +101,7 @@ static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool 
     const struct pool_problem *problem = plan->problem;
     const struct pool_layout *layout = &plan->layouts[path];
     const struct tensor *tensor = writing ? &problem->outputs[VALUES] : &problem->input;
-    if (tensor->memory != MEMORY_L1 || tensor->banks > 1 || problem->most_cores > 1)
+    if (tensor->memory != MEMORY_L1 || tensor->banks > 1 || plan->cores > 1)
         return false;
     if (pool_moves_in_pages(tensor))
         return !writing || pool_out_pitch(layout, VALUES).joined;
@@ -143,7 +144,9 @@ static void add_pairs(struct slide_time *time, const struct pool_problem *proble
                      : 2.0 * (2 + tap_rows * (1 + 2 * rings));
     /* Taps of one face row fill the first window in runs, unless too few lie in the image. */
     bool in_runs = tap_rows == 1 && !(steps == 1 && pool_overhangs(axis));
-    double first = costs->pair + tap * (in_runs ? 1 + axis->kernel * (pool_loads_runs(problem) ? 0.25 : 0.8) : axis->kernel);
+    double first =
+        costs->pair +
+        tap * (in_runs ? 1 + axis->kernel * (pool_loads_runs(problem) ? 0.25 : 0.8) : axis->kernel);
     double new_taps = (double)pool_min(axis->stride, axis->kernel);
     double step = new_taps * larger(tap, rings < BANK_RINGS ? costs->partial_tap : 0);
     time->unpacker += count * (first + (steps - 1) * larger(step, costs->bank_trip));
@@ -320,7 +323,7 @@ double pool_estimate(const struct pool_plan *plan, enum pool_path path)
     }
     /* Reads and writes have a NoC each, but DRAM serves only one at a time. */
     double moves = in_dram ? strips * read + write : larger(strips * read, write);
-    double later_blocks = (double)pool_divide_up(plan->blocks, plan->cores) - 1;
+    double later_blocks = (double)pool_blocks_a_core(plan) - 1;
     return read + larger(compute, (strips - 1) * read) + write +
            later_blocks * larger(compute, moves);
 }

@@ -42,6 +42,9 @@ static struct pool_fold fold_for(const struct script *script, const struct folds
     uint32_t index_scale = which == AXIS_Y ? axes[AXIS_X].size : 1;
     uint32_t taps = tap < end ? pool_divide_up(end - tap, step) : 0;
     /* Without taps the index is that of the first that is not padding, as in torch. */
+    int32_t indexed = taps ? tap : first, height = script->plan->problem->image_height;
+    if (which == AXIS_Y && height != axis->size)
+        indexed %= height;
     struct pool_fold fold = {.command = {POOL_FOLD, sizeof fold},
                              .taps = taps,
                              .tracks = folds->tracks,
@@ -52,7 +55,7 @@ static struct pool_fold fold_for(const struct script *script, const struct folds
                              .tap_step = step * folds->from_pitch * ROW_BYTES,
                              .track_step = folds->track_pitch * ROW_BYTES,
                              .tap_index_step = step * index_scale,
-                             .index = (taps ? tap : first) * index_scale,
+                             .index = indexed * index_scale,
                              .outputs = 1};
     for (int kind = VALUES; kind <= INDICES; kind++) {
         uint32_t from = folds->from[kind], to = folds->to[kind];

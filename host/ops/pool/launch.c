@@ -81,7 +81,7 @@ static bool write_scripts(struct job *job, uint32_t core, struct script *scripts
 
 static cradle_status send_scripts(struct job *job, uint32_t core, const struct script *scripts)
 {
-    static const uint32_t none[PAGE_END];
+    static const uint32_t none[PAGE_KINDS];
     uint32_t size = sizeof *job->table;
     uint8_t *table = (uint8_t *)job->table;
     for (int path = 0; path < PATHS; path++) {
@@ -100,15 +100,20 @@ static cradle_status send_scripts(struct job *job, uint32_t core, const struct s
                            job->table);
 }
 
+static uint32_t first_block(const struct pool_plan *plan, uint64_t core)
+{
+    uint64_t part = pool_min(core * plan->share, plan->shares);
+    return (plan->blocks * part + plan->shares / 2) / plan->shares;
+}
+
 /* Each core takes blocks that follow one another, so most of its input is in its own shard. */
 static void share_out_blocks(struct job *job)
 {
     const struct pool_plan *plan = &job->plan;
     for (uint64_t core = 0; core < plan->cores; core++) {
         for (int path = 0; path < PATHS; path++)
-            job->progress[core][path] =
-                (struct progress){.block = plan->blocks * core / plan->cores,
-                                  .end = plan->blocks * (core + 1) / plan->cores};
+            job->progress[core][path] = (struct progress){.block = first_block(plan, core),
+                                                          .end = first_block(plan, core + 1)};
         job->args[core] = (struct pool_args){.first_path = plan->first_path,
                                              .checks_nans = pool_checks_nans(plan),
                                              .memory = plan->problem->input.memory,
@@ -145,11 +150,8 @@ static cradle_status launch_all(struct job *job, bool *too_long)
         more = false;
         for (uint32_t core = 0; core < job->plan.cores; core++) {
             struct script scripts[PATHS];
-            /* Only slides keep the GMPOOL path's threads in step, so an idle core avoids it. */
-            if (!has_work(job, job->progress[core])) {
-                job->args[core].first_path = PATH_SFPSWAP;
-                job->args[core].checks_nans = false;
-            }
+            if (!has_work(job, job->progress[core]))
+                job->args[core].first_path = PATHS;
             *too_long = !write_scripts(job, core, scripts);
             if (*too_long)
                 return CRADLE_OK;

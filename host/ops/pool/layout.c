@@ -248,7 +248,7 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
         axes[AXIS_X].size * plan->problem->groups % 2)
         return false;
 
-    bool many_blocks = plan->blocks > plan->cores;
+    bool many_blocks = pool_blocks_a_core(plan) > 1;
     bool in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
                      layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
     /* A packer cannot keep a face open from one strip to the next. */

@@ -36,6 +36,20 @@ static struct tensor stored(const cradle_tensor *tensor)
     return *(const struct tensor *)cradle_tensor_descriptor(tensor);
 }
 
+/* If the windows run on evenly from one image into the next, a block may have several. */
+static void join_images(struct pool_problem *problem)
+{
+    struct pool_axis *down = &problem->axes[AXIS_Y];
+    int32_t stride = down->outputs > 1 ? down->stride : down->size;
+    if (problem->images < 2 || pool_overhangs(down) ||
+        (int64_t)down->outputs * stride != down->size)
+        return;
+    down->stride = stride;
+    down->size *= (int32_t)problem->images;
+    down->outputs *= (int32_t)problem->images;
+    problem->images = 1;
+}
+
 static cradle_status launch(cradle_device *device, const struct op_call *call,
                             const cradle_tensor *const *inputs, const cradle_result_info *described,
                             cradle_tensor **results)
@@ -47,15 +61,16 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     TRY(pool_call_geometry(call, cradle_tensor_shape(*inputs), &geometry));
     const cradle_chip *chip = cradle_device_chip(device);
     cradle_config place = cradle_tensor_config(*inputs);
-    /* By default the cores are those that hold the input, or for DRAM all of them. */
-    int cores = call->config.cores ?: place.cores ?: chip->cores;
+    int cores = call->config.cores ?: chip->cores;
     struct pool_problem problem = {.input = stored(*inputs),
                                    .axes = {geometry.axes[AXIS_Y], geometry.axes[AXIS_X]},
                                    .images = geometry.images,
+                                   .image_height = geometry.axes[AXIS_Y].size,
                                    .groups = stored(*inputs).columns / FACE_SIDE,
                                    .most_cores = cores,
                                    .chip = chip,
                                    .costs = pool_costs_on(chip)};
+    join_images(&problem);
     /* The results have at least as many shards as the input, so that they fit where it does. */
     place.cores = (int)pool_max(cores, place.cores);
     for (int i = 0; i < call->results; i++) {

@@ -20,11 +20,12 @@ static void add_move(const struct tensor_box *in, struct pool_move move)
         page && page->moves ? list_at(moves, moves->size - sizeof move, sizeof move) : NULL;
     if (last && last->bank == move.bank) {
         uint32_t remote = move.remote - last->remote, local = move.local - last->local;
-        if (last->count == 1 && remote == last->bytes && local == last->bytes) {
+        if (last->count == 1 && remote == last->bytes && local == last->bytes &&
+            last->bytes + move.bytes <= in->problem->chip->noc_packet_bytes) {
             last->bytes += move.bytes;
             return;
         }
-        if (last->bytes == move.bytes && move.bytes <= in->problem->chip->noc_packet_bytes &&
+        if (last->bytes == move.bytes &&
             list_try_repeat(&last->count, &last->remote_step, &last->local_step, remote, local))
             return;
     }
@@ -36,16 +37,14 @@ static void add_move(const struct tensor_box *in, struct pool_move move)
 void move_bytes(const struct tensor_box *in, uint32_t page, uint32_t offset, uint32_t local,
                 uint32_t bytes)
 {
-    while (bytes) {
-        struct tensor_place place = tensor_locate(in->tensor, page);
-        uint32_t part =
-            pool_min(bytes, (int64_t)place.run * format_page_bytes(in->tensor->format) - offset);
+    uint32_t page_bytes = format_page_bytes(in->tensor->format);
+    for (uint32_t part; bytes; bytes -= part, local += part, offset += part) {
+        struct tensor_place place = tensor_locate(in->tensor, page + offset / page_bytes);
+        uint32_t within = offset % page_bytes;
+        part = pool_min(pool_min(bytes, in->problem->chip->noc_packet_bytes),
+                        (int64_t)place.run * page_bytes - within);
         add_move(in,
-                 (struct pool_move){place.bank, place.address + offset, local, part, .count = 1});
-        page += place.run;
-        offset = 0;
-        local += part;
-        bytes -= part;
+                 (struct pool_move){place.bank, place.address + within, local, part, .count = 1});
     }
 }
 

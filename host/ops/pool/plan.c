@@ -60,23 +60,10 @@ static void consider(struct search *search, enum pool_path first, double cycles)
     }
 }
 
-static void try_blocks(struct search *search, const int32_t *block, uint32_t groups)
+static void try_paths(struct search *search)
 {
     struct pool_plan *plan = &search->trial;
     const struct pool_problem *problem = plan->problem;
-    /* A block's results must fit, whatever its strips. */
-    if ((double)block[AXIS_Y] * block[AXIS_X] * groups * FACE_SIDE * sizeof(float) >
-        problem->l1.size)
-        return;
-    plan->groups = groups;
-    plan->group_count = pool_divide_up(problem->groups, groups);
-    plan->blocks = problem->images * plan->group_count;
-    for (int axis = 0; axis < AXES; axis++) {
-        plan->block[axis] = block[axis];
-        plan->counts[axis] = pool_divide_up(problem->axes[axis].outputs, block[axis]);
-        plan->blocks *= plan->counts[axis];
-    }
-    plan->cores = pool_min(plan->blocks, problem->most_cores);
     if (!lay_out_in_strips(plan) || pool_estimate_folds(plan) > MOST_STRIP_CYCLES)
         return;
     double sfpswap = pool_estimate(plan, PATH_SFPSWAP);
@@ -94,6 +81,37 @@ static void try_blocks(struct search *search, const int32_t *block, uint32_t gro
         if (pool_lay_out(plan, PATH_GMPOOL))
             consider(search, PATH_GMPOOL, pool_estimate(plan, PATH_GMPOOL) + fall_back);
     }
+}
+
+static void try_blocks(struct search *search, const int32_t *block, uint32_t groups)
+{
+    struct pool_plan *plan = &search->trial;
+    const struct pool_problem *problem = plan->problem;
+    /* A block's results must fit, whatever its strips. */
+    if ((double)block[AXIS_Y] * block[AXIS_X] * groups * FACE_SIDE * sizeof(float) >
+        problem->l1.size)
+        return;
+    plan->groups = groups;
+    plan->group_count = pool_divide_up(problem->groups, groups);
+    plan->blocks = problem->images * plan->group_count;
+    for (int axis = 0; axis < AXES; axis++) {
+        plan->block[axis] = block[axis];
+        plan->counts[axis] = pool_divide_up(problem->axes[axis].outputs, block[axis]);
+        plan->blocks *= plan->counts[axis];
+    }
+    plan->cores = plan->shares = pool_min(plan->blocks, problem->most_cores);
+    plan->share = 1;
+    try_paths(search);
+
+    /* The blocks may instead go to the cores that hold their input, if that is not the same. */
+    const struct tensor *input = &problem->input;
+    if (input->memory != MEMORY_L1 || input->banks > problem->most_cores ||
+        input->pages == plan->cores * input->chunk_pages)
+        return;
+    plan->cores = input->banks;
+    plan->share = input->chunk_pages;
+    plan->shares = input->pages;
+    try_paths(search);
 }
 
 /* Lists the multiples of `unit` that split `total` about evenly, from about `most` down. */

@@ -39,6 +39,8 @@ struct pool_problem {
     struct tensor input, outputs[2]; /* NHWC; outputs[INDICES] has no pages unless it is wanted */
     struct pool_axis axes[AXES];
     uint32_t images, groups;
+    int32_t
+        image_height; /* for indices: several images may stand as one, a multiple of this tall */
     uint32_t most_cores;
     cradle_range l1;      /* the room for buffers and scripts */
     uint32_t script_room; /* the least that the buffers must leave of it */
@@ -82,6 +84,7 @@ struct pool_plan {
     uint32_t groups;                            /* and its groups */
     uint32_t counts[AXES], group_count, blocks; /* of blocks: along each axis, and in all */
     uint32_t cores;
+    uint32_t share, shares; /* each core takes this fraction of the blocks, or what is left */
     enum pool_path first_path;
     struct pool_layout layouts[PATHS];
 };
@@ -116,6 +119,12 @@ static inline int pool_output_count(const struct pool_problem *problem)
 static inline bool pool_is_tiled(const struct pool_problem *problem)
 {
     return problem->input.layout == LAYOUT_TILED;
+}
+
+/* Of the busiest core. */
+static inline uint32_t pool_blocks_a_core(const struct pool_plan *plan)
+{
+    return pool_divide_up((uint64_t)plan->blocks * plan->share, plan->shares);
 }
 
 /* Whether the GMPOOL path looks for NaNs, and so may fall back to SFPSWAP. bfp8_b holds none. */
@@ -181,11 +190,13 @@ static inline uint32_t pool_slot_rows(const struct pool_problem *problem, uint32
  * Where the unpacker takes a load line by line, a counter goes from one to the next in a few equal
  * steps, each a multiple of the rings' pitch. This is how many, or 0 if none will do.
  */
-static inline uint32_t pool_line_steps(const struct pool_problem *problem, uint32_t line, uint32_t ring)
+static inline uint32_t pool_line_steps(const struct pool_problem *problem, uint32_t line,
+                                       uint32_t ring)
 {
     enum { MOST_STEPS = 7, LONGEST_STEP = 255 };
     for (uint32_t steps = 1; steps <= MOST_STEPS; steps++)
-        if (pool_loads_runs(problem) || (line % (steps * ring) == 0 && line <= LONGEST_STEP * steps * ring))
+        if (pool_loads_runs(problem) ||
+            (line % (steps * ring) == 0 && line <= LONGEST_STEP * steps * ring))
             return steps;
     return 0;
 }

@@ -142,7 +142,8 @@ void script_add_strip(struct script *script, struct progress *progress)
     uint32_t page = page_address(&layout->out_pages, progress->blocks_done);
 
     script->starting = progress->blocks_done < 2;
-    script->pending_waits |= SYNC_WAIT_INPUT | SYNC_RESERVE_OUTPUT;
+    bool reuses_output = script->pages[PAGE_OUT] >= POOL_OUT_PAGES;
+    script->pending_waits |= SYNC_WAIT_INPUT | (reuses_output ? SYNC_RESERVE_OUTPUT : 0);
     struct l1_box from =
         script_load(script, &strip, page_address(&layout->in_pages, progress->strips_done++));
     if (script->path == PATH_GMPOOL)

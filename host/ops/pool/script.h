@@ -32,10 +32,10 @@ struct script {
     enum pool_path path;
     uint32_t core;
     struct list lists[SCRIPT_PARTS];
-    uint32_t pages[PAGE_END]; /* in its reads and in its writes */
-    struct pool_setup setup; /* the latest */
-    bool starting;           /* these are the first blocks, so the reader cannot be ahead yet */
-    uint32_t pending_waits;  /* flags of a POOL_SYNC that is due before the next work */
+    uint32_t pages[PAGE_KINDS]; /* in its reads and in its writes */
+    struct pool_setup setup;    /* the latest */
+    bool starting;              /* these are the first blocks, so the reader cannot be ahead yet */
+    uint32_t pending_waits;     /* flags of a POOL_SYNC that is due before the next work */
 };
 
 /* How far a core's scripts have come on one path. */

@@ -51,7 +51,8 @@ static uint32_t length_of(const struct slides *slides, uint32_t rows)
     return pool_loads_runs(slides->problem) ? UNPACK_LENGTH(rows) : rows;
 }
 
-static struct pool_load load_of(const struct slides *slides, uint32_t rows, uint32_t row, uint32_t slot)
+static struct pool_load load_of(const struct slides *slides, uint32_t rows, uint32_t row,
+                                uint32_t slot)
 {
     return (struct pool_load){length_of(slides, rows), UNPACK_SEEK_OUTPUT(slot), row};
 }
@@ -64,8 +65,8 @@ static struct pool_load load_of(const struct slides *slides, uint32_t rows, uint
 static bool math_pads(const struct slides *slides)
 {
     const struct pool_axis *axis = slides->axis;
-    return !slides->checks_nans && slides->tap_rows == 1 && axis->padding % 2 == 0 &&
-           axis->kernel + axis->padding % PADDING_ROWS <= RING_ROWS;
+    return pool_loads_runs(slides->problem) && !slides->checks_nans && slides->tap_rows == 1 &&
+           axis->padding % 2 == 0 && axis->kernel + axis->padding % PADDING_ROWS <= RING_ROWS;
 }
 
 static int32_t first_slot(const struct slides *slides)
@@ -82,7 +83,8 @@ static struct pool_load *load_run(const struct slides *slides, struct pool_load 
 {
     from &= ~(int32_t)pool_loads_runs(slides->problem);
     for (int32_t rows = slides->line_steps ? to - from : 1; from < to; from += rows)
-        *next++ = load_of(slides, rows, tap++ * slides->steps.from_pitch, first_slot(slides) + from);
+        *next++ =
+            load_of(slides, rows, tap++ * slides->steps.from_pitch, first_slot(slides) + from);
     return next;
 }
 
@@ -99,6 +101,12 @@ static int load_first_window(const struct slides *slides, struct pool_slide *sli
     int32_t start = padding % 2 ? 0 : padding, first = first_slot(slides), count = 0;
     slide->next_slot = UNPACK_SEEK_OUTPUT(first + (start + unpadded) % kernel * tap_lines(slides));
 
+    if (!pool_loads_runs(slides->problem) && !slides->checks_nans && real < kernel) {
+        slide->padded_slots = kernel;
+        if (slides->tap_rows == 1)
+            return (int)(load_run(slides, slide->loads, 0, start, start + real) - slide->loads);
+        kernel = real;
+    }
     /* Padding after the image stays to the end, so it needs taps that the last window has too. */
     int64_t last_window = pool_max((slides->steps.count - 1LL) * axis->stride - padding, 0);
     bool enough_to_copy =
@@ -118,7 +126,7 @@ static int load_first_window(const struct slides *slides, struct pool_slide *sli
     for (; count < kernel; count++) {
         uint32_t tap = count < unpadded ? pool_min(count, real - 1) : 0;
         slide->loads[count] = load_of(slides, slides->tap_rows, tap * slides->steps.from_pitch,
-                                      first + (start + count) % kernel * tap_lines(slides));
+                                      first + (start + count) % axis->kernel * tap_lines(slides));
     }
     return count;
 }
@@ -205,6 +213,8 @@ static void add_command(struct script *script, const struct slides *slides, stru
     union command command = {.slide = slide};
     size_t loads = load_first_window(slides, &command.slide);
     command.slide.seeks = choose_seeks(&command.slide, loads, script->setup.ring_pitch);
+    command.slide.await = script->pending_waits & SYNC_WAIT_INPUT ? script->pages[PAGE_IN] : 0;
+    script->pending_waits &= ~SYNC_WAIT_INPUT;
     script_command(script, script->setup.op, &command, sizeof slide + loads * sizeof *slide.loads);
 }
 
@@ -246,7 +256,6 @@ static void set_up(struct script *script, struct slides *slides, enum pool_op op
                       .to_format = FORMAT_BF16,
                       .rows = load_rows(slides),
                       .row_pitch = pool_loads_runs(slides->problem) ? slides->tap_row_pitch : 0,
-                      .in_pitch = 1,
                       .out_pitch = pool_slot_rows(slides->problem, load_rows(slides)),
                       .ring_pitch = ring_pitch,
                       .line_steps = w_steps,
@@ -285,8 +294,7 @@ static void add_slides(struct script *script, struct slides *slides)
 }
 
 /* If these pack tiles, `across->to` is only the block's page of output. */
-static void add_last_slides(struct script *script, const struct box *block,
-                            struct slides *across)
+static void add_last_slides(struct script *script, const struct box *block, struct slides *across)
 {
     if (!pool_packs_tiles(script->plan->problem, PATH_GMPOOL)) {
         add_slides(script, across);
