@@ -85,7 +85,8 @@ static void add_case(struct assembly *assembly, int index)
     trace_op(&assembly->next, (struct request){.op = kernel->op,
                                                .dtype = kernel->dtype,
                                                .index = index,
-                                               .slow = kernel->drop_in});
+                                               .slow = kernel->drop_in,
+                                               .lacks_scratch = kernel->drop_in});
     while (added->variant < kernel->variant_count &&
            graph_hash(&assembly->traces[added->variant].graph) != graph_hash(&trace->graph))
         added->variant++;
