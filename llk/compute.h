@@ -257,6 +257,20 @@ INLINE void copy_dest_values_init(void)
 {
 }
 
+/* A word of a page that was waited for, for all three threads. They meet here. */
+INLINE uint32_t read_tile_value(uint32_t cb, uint32_t page, uint32_t word)
+{
+    if (!COMPILE_FOR_UNPACK)
+        return mmio_read(MAILBOX(RISC_TRISC0));
+    uint32_t address = cb_pages(cb, CB_CONSUMER, page, 1);
+    CB_REQUIRE(cb, word < cb_page_bytes(&cb_ends[cb]) / sizeof word, "its pages have no such word");
+    invalidate_l1_cache();
+    uint32_t value = mmio_read(address + word * sizeof word);
+    mmio_write(MAILBOX(RISC_TRISC1), value);
+    mmio_write(MAILBOX(RISC_TRISC2), value);
+    return value;
+}
+
 /* ---- How kernels for the matrix unit start. Its operations are in llk/matrix/. */
 
 /* As init_sfpu. The matrix unit cannot work on fp16 as a 16-bit Dst holds it. */

@@ -13,11 +13,11 @@ void unpack_pair(uint32_t srca_cb, uint32_t srcb_cb, uint32_t srca_page, uint32_
 void math_binary(uint32_t tile)
 {
     math_matrix_begin(tile, 1, false);
-    if (matrix.operation >= MATRIX_MUL)
+    if (matrix_unit.operation >= MATRIX_MUL)
         math_clear_tiles(tile, 1);
     math_set_offset(dst_row(tile));
     math_routine_begin();
-    math_routine_run(TILE_BLOCKS, matrix.phases);
+    math_routine_run(TILE_BLOCKS, matrix_unit.phases);
     TENSIX(SETRWC, .flip_srcb = 1, .flip_srca = 1, .fidelity = 1);
     math_routine_end();
     math_matrix_end(tile, 1);

@@ -96,7 +96,8 @@ INLINE void set_up_reduction(void)
 
 void math_matrix_setup(void)
 {
-    unsigned variant = matrix.operation % MATRIX_VARIANTS, operation = matrix.operation - variant;
+    unsigned variant = matrix_unit.operation % MATRIX_VARIANTS,
+             operation = matrix_unit.operation - variant;
     if (operation == MATRIX_MATMUL)
         record_product();
     else if (operation == MATRIX_SUM || operation == MATRIX_MAX)
@@ -110,8 +111,8 @@ static uint32_t phases_of(unsigned operation)
 {
     if (operation != MATRIX_MUL && operation != MATRIX_MATMUL && operation != MATRIX_SUM)
         return 1;
-    if (matrix.fidelity)
-        return matrix.fidelity;
+    if (matrix_unit.fidelity)
+        return matrix_unit.fidelity;
     return FPU_MISNORMALIZES && operation != MATRIX_MUL ? MATH_HIFI3 : MATH_HIFI4;
 }
 
@@ -120,8 +121,8 @@ void math_matrix_init(unsigned operation, uint32_t cb)
     enum data_format format = has_buffer(operands_in[FORMAT_FP16], cb) ? DATA_FP16
                               : dst.format == FORMAT_FP32              ? DATA_TF32
                                                                        : DATA_BF16;
-    matrix.operation = operation;
-    matrix.phases = phases_of(operation - operation % MATRIX_VARIANTS);
+    matrix_unit.operation = operation;
+    matrix_unit.phases = phases_of(operation - operation % MATRIX_VARIANTS);
     dst_change_source(FORMAT_BF16);
     math_set_sources(format, true);
     math.setup = NULL;

@@ -92,9 +92,9 @@ void math_matmul(uint32_t tile, const struct matmul_shape *shape)
         clear_unwritten(tile, count);
     math_routine_begin();
     if (rows > 1 && columns > 1)
-        two_by_two(dst_row(tile), shape->depth, matrix.phases);
+        two_by_two(dst_row(tile), shape->depth, matrix_unit.phases);
     else
-        in_line(dst_row(tile), count, shape->depth, matrix.phases,
+        in_line(dst_row(tile), count, shape->depth, matrix_unit.phases,
                 rows > 1 ? ISA(SETRWC, .flip_srcb = 1, .fidelity = 1)
                          : ISA(SETRWC, .flip_srca = 1, .fidelity = 1));
     math_routine_end();

@@ -32,6 +32,15 @@ INLINE void mm_block_init_short(uint32_t in0_cb, uint32_t in1_cb, bool transpose
 #define mm_init_short(in0_cb, ...)                                                                 \
     mm_block_init_short(in0_cb, MATRIX_FIRST_TWO(__VA_ARGS__, false, ), 1, 1, 1)
 
+/* Changes the fidelity until the next init, and takes no time. */
+INLINE void matmul_set_fidelity(enum math_fidelity fidelity)
+{
+    if (COMPILE_FOR_UNPACK && UNLIKELY((unsigned)fidelity - MATH_LOFI >= MATH_HIFI4))
+        kernel_fail_on("fidelity", fidelity, "there are from 1 to 4 phases");
+    if (COMPILE_FOR_MATH)
+        matrix_unit.phases = fidelity;
+}
+
 INLINE void matmul_run(uint32_t in0_cb, uint32_t in1_cb, uint32_t page0, uint32_t page1,
                        uint32_t idst, bool transpose, const struct matmul_shape *shape,
                        const char *stale)

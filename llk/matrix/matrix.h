@@ -29,7 +29,7 @@ enum matrix_operation {
 
 enum broadcast { BROADCAST_NONE, BROADCAST_ROWS, BROADCAST_COLS, BROADCAST_SCALAR };
 
-struct matrix {
+struct matrix_unit {
     unsigned buffers[2]; /* unpack: those that SrcA and SrcB are set up for */
     unsigned transposes; /* unpack: SrcA's tiles */
     unsigned for_sfpu;   /* unpack: dst.for_sfpu, when a transposition was set up */
@@ -40,7 +40,7 @@ struct matrix {
 
 BEGIN_C_LINKAGE
 
-extern struct matrix matrix;
+extern struct matrix_unit matrix_unit;
 
 /* ---- TRISC0 */
 
@@ -78,7 +78,7 @@ INLINE void set_math_fidelity(enum math_fidelity fidelity)
     if (COMPILE_FOR_UNPACK && UNLIKELY((unsigned)fidelity > MATH_HIFI4))
         kernel_fail_on("fidelity", fidelity, "there are from 1 to 4 phases");
     if (COMPILE_FOR_MATH)
-        matrix.fidelity = fidelity;
+        matrix_unit.fidelity = fidelity;
 }
 
 INLINE void matrix_init(unsigned operation, uint32_t srca_cb, uint32_t srcb_cb, bool transposes)
@@ -96,9 +96,9 @@ INLINE void matrix_init(unsigned operation, uint32_t srca_cb, uint32_t srcb_cb, 
 INLINE void matrix_require_init(unsigned operation, uint32_t srca_cb, uint32_t srcb_cb,
                                 const char *message)
 {
-    if (COMPILE_FOR_UNPACK &&
-        UNLIKELY(dst.operation != operation || !has_buffer(matrix.buffers[MATRIX_SRCA], srca_cb) ||
-                 !has_buffer(matrix.buffers[MATRIX_SRCB], srcb_cb)))
+    if (COMPILE_FOR_UNPACK && UNLIKELY(dst.operation != operation ||
+                                       !has_buffer(matrix_unit.buffers[MATRIX_SRCA], srca_cb) ||
+                                       !has_buffer(matrix_unit.buffers[MATRIX_SRCB], srcb_cb)))
         kernel_fail(message);
 }
 
@@ -121,7 +121,7 @@ INLINE void unpack_source_from(enum matrix_source source, uint32_t address)
 /* A tile, into the next bank. */
 INLINE void unpack_to_source(enum matrix_source source, uint32_t address)
 {
-    if (source == MATRIX_SRCA && UNLIKELY(matrix.transposes)) {
+    if (source == MATRIX_SRCA && UNLIKELY(matrix_unit.transposes)) {
         unpack_crosswise(address, 0, false);
         return;
     }

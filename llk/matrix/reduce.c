@@ -27,7 +27,7 @@ static void fill_rows(uint32_t row, uint32_t reg)
 static void pool(uint32_t word, uint32_t left_row, uint32_t right_row)
 {
     const uint32_t next_face = WITHIN_FACE * FIELD_UNIT(GAPOOL, addr_mod);
-    for (uint32_t phase = matrix.phases; phase; phase--) {
+    for (uint32_t phase = matrix_unit.phases; phase; phase--) {
         tensix_push(word + next_face + left_row);
         tensix_push(word + next_face + right_row);
         tensix_push(word + next_face + left_row);
@@ -45,7 +45,7 @@ static void pool_to_scalar(uint32_t word)
 #pragma GCC unroll 4
     for (uint32_t row = 0; row < FACE_SIDE; row += POOL_ROWS)
         TENSIX(MOVB2A, .srca_row = row, .move4_rows = 1, .srcb_row = FACE_SIDE + row);
-    for (uint32_t phase = matrix.phases; phase; phase--)
+    for (uint32_t phase = matrix_unit.phases; phase; phase--)
         tensix_push(word + SAME_FACE * FIELD_UNIT(GAPOOL, addr_mod));
     tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
     fill_rows(SPARE_ROW, SFPU_REG_ZERO);
@@ -83,8 +83,8 @@ static void prepare(uint32_t tile, bool is_max, enum reduce_dim dim, uint32_t ri
 
 void math_reduce(uint32_t tile)
 {
-    enum reduce_dim dim = (enum reduce_dim)(matrix.operation % MATRIX_VARIANTS);
-    bool is_max = matrix.operation >= MATRIX_MAX;
+    enum reduce_dim dim = (enum reduce_dim)(matrix_unit.operation % MATRIX_VARIANTS);
+    bool is_max = matrix_unit.operation >= MATRIX_MAX;
     uint32_t word = is_max ? ISA(GMPOOL, .whole_face = 1) : ISA(GAPOOL, .whole_face = 1);
     uint32_t right_row = dim == REDUCE_COL   ? FACE_SIDE
                          : dim == REDUCE_ROW ? 2 * FACE_SIDE

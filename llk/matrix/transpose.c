@@ -13,8 +13,8 @@ void unpack_transpose_init(uint32_t cb)
         unpack_srcb_init(DATA_BF16);
         TENSIX(SETADCXX, .unpacker1 = 1, .x1_val = FACE_SIDE - 1);
     }
-    matrix.buffers[MATRIX_SRCA] = matrix.buffers[MATRIX_SRCB] = operands_in[format];
-    matrix.for_sfpu = dst.for_sfpu;
+    matrix_unit.buffers[MATRIX_SRCA] = matrix_unit.buffers[MATRIX_SRCB] = operands_in[format];
+    matrix_unit.for_sfpu = dst.for_sfpu;
     dst.operation = MATRIX_TRANSPOSE;
 }
 
@@ -29,7 +29,7 @@ INLINE void lend_srcb(uint32_t address)
 
 void unpack_transpose(uint32_t cb, uint32_t page, uint32_t tile)
 {
-    if (UNLIKELY(matrix.for_sfpu != dst.for_sfpu))
+    if (UNLIKELY(matrix_unit.for_sfpu != dst.for_sfpu))
         unpack_transpose_init(cb);
     bool in_use = dst.marks >> MARK_WRITTEN & dst_checked_set(tile, 1);
     uint32_t address = cb_pages(cb, CB_CONSUMER, page, 1);

@@ -1,7 +1,7 @@
 /* TRISC0: tiles for SrcA and SrcB. */
 #include "llk/matrix/matrix.h"
 
-struct matrix matrix;
+struct matrix_unit matrix_unit;
 
 enum { TILE_FACES = DST_TILE_ROWS / FACE_SIDE };
 
@@ -23,7 +23,7 @@ void unpack_srca_init(enum data_format format, bool transposes)
                                      .in_pitch = FACE_SIDE,
                                      .in_z_steps = TILE_FACES};
     unpack_set_walk(format, &walk);
-    matrix.transposes = transposes;
+    matrix_unit.transposes = transposes;
     if (format == DATA_TF32) {
         config_write(CFG_TILE_IN_FORMAT, in_format_word(DATA_TF32));
         config_write(CFG_UNPACK0_OUT_ZSTRIDE,
@@ -69,8 +69,8 @@ void unpack_matrix_init(unsigned operation, uint32_t srca_cb, uint32_t srcb_cb, 
     unpack_change_source(FORMAT_BF16);
     unpack_srca_init(source_format(srca_cb, a), transposes);
     unpack_srcb_init(source_format(srcb_cb, b));
-    matrix.buffers[MATRIX_SRCA] = operands_in[a];
-    matrix.buffers[MATRIX_SRCB] = operands_in[b];
+    matrix_unit.buffers[MATRIX_SRCA] = operands_in[a];
+    matrix_unit.buffers[MATRIX_SRCB] = operands_in[b];
     dst.operation = operation;
 }
 

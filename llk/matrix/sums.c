@@ -1,0 +1,202 @@
+/*
+ * The bounds and offsets of llk/matrix/sums.h. These passes name every address of Dst, so that
+ * they need none of the modifiers and replay slots that a product keeps round them.
+ */
+#include "llk/matrix/sums_units.h"
+
+#include "llk/math/tiles.h"
+#include "llk/matrix/math.h"
+
+enum { FACTOR = 6, EXTREME = 7 }; /* registers */
+enum { BF16_MINUS_1_5 = 0xbfc0, BF16_TWELVE = 0x4140, BF16_INFINITY = 0x7f80 };
+enum { FACE_VECTORS = TILE_VECTORS / 4 };
+
+INLINE void load(uint32_t reg, uint32_t vector)
+{
+    TENSIX(SFPLOAD, .vd = reg, .mod0 = SFPU_FORMAT_INT32, .imm10 = vector_address(vector));
+}
+
+INLINE void store(uint32_t reg, uint32_t vector)
+{
+    TENSIX(SFPSTORE, .vd = reg, .mod0 = SFPU_FORMAT_INT32, .imm10 = vector_address(vector));
+}
+
+/* Leaves the larger, or the smaller, in EXTREME. */
+INLINE void fold(uint32_t reg, bool largest)
+{
+    TENSIX(SFPSWAP, .vc = largest ? EXTREME : reg, .vd = largest ? reg : EXTREME,
+           .mod1 = SFPSWAP_MIN);
+}
+
+/* Runs `body` with the offset at each face of the tiles in turn. */
+#define FOR_FACES(tile, count, body)                                                               \
+    for (uint32_t row = dst_row(tile), end = dst_row((tile) + (count)); row != end;                \
+         row += FACE_SIDE) {                                                                       \
+        math_set_offset(row);                                                                      \
+        _Pragma("GCC unroll 8") for (uint32_t vector = 0; vector < FACE_VECTORS; vector++)         \
+        {                                                                                          \
+            body                                                                                   \
+        }                                                                                          \
+    }
+
+void math_fill_tiles(uint32_t tile, uint32_t count, uint32_t bits)
+{
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    tensix_push(ISA(SFPLOADI, .mod0 = SFPLOADI_BF16) + (bits >> 16));
+    tensix_push(ISA(SFPLOADI, .mod0 = SFPLOADI_LOWER) + (uint16_t)bits);
+    for (uint32_t row = dst_row(tile), end = dst_row(tile + count); row != end;
+         row += DST_TILE_ROWS) {
+        math_set_offset(row);
+#pragma GCC unroll 32
+        for (uint32_t vector = 0; vector < TILE_VECTORS; vector++)
+            store(0, vector);
+    }
+    tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
+    math_matrix_end(tile, count);
+    sums_forget_constants();
+}
+
+/* Folds the lanes of EXTREME together, and writes them to the first rows of a tile. */
+INLINE void store_extreme(uint32_t tile, bool largest)
+{
+    enum { FIRST_COPY = 4, TURNING = 5, COPY = 4 };
+#pragma GCC unroll 3
+    for (uint32_t reg = FIRST_COPY; reg < EXTREME; reg++)
+        TENSIX(SFPMOV, .vc = EXTREME, .vd = reg);
+    TENSIX(SFPTRANSP, );
+#pragma GCC unroll 3
+    for (uint32_t reg = FIRST_COPY; reg < EXTREME; reg++)
+        fold(reg, largest);
+    TENSIX(SFPMOV, .vc = EXTREME, .vd = TURNING);
+    for (uint32_t column = 1; column < SFPU_LANE_COLUMNS; column++) {
+        TENSIX(SFPSHFT2, .vc = TURNING, .vd = TURNING, .mod1 = SFPSHFT2_ROTATE_LANES);
+        TENSIX(SFPNOP, );
+        TENSIX(SFPMOV, .vc = TURNING, .vd = COPY);
+        fold(COPY, largest);
+        TENSIX(SFPNOP, );
+    }
+    math_set_offset(dst_row(tile));
+    store(EXTREME, 0);
+    store(EXTREME, 1);
+    math_matrix_end(tile, 1);
+    sums_forget_constants();
+}
+
+/* ---- Squares. A tile is unpacked once, to SrcB, and copied from there to a bank of SrcA. */
+
+void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile)
+{
+    DST_REQUIRE(tile, count, "a sum of squares needs at least one tile");
+    uint32_t address = cb_pages(cb, CB_CONSUMER, 0, count), bytes = cb_page_bytes(&cb_ends[cb]);
+    unpack_to_source(MATRIX_SRCA, address);
+    for (; count; count--, address += bytes)
+        unpack_to_source(MATRIX_SRCB, address);
+}
+
+void math_squares(uint32_t count, uint32_t tile)
+{
+    enum { MOVED_ROWS = 4 };
+    math_clear_tiles(tile, 1);
+    math_set_offset(dst_row(tile));
+    tensix_stall(BLOCK_FPU, UNTIL_SRCA_VALID);
+    math_routine_begin();
+    for (;;) {
+        math_routine_run(TILE_BLOCKS, 1);
+        /* MOVB2A may not start three cycles after arithmetic, so three other words come first. */
+        TENSIX(SETRWC, .flip_srcb = 1, .fidelity = 1);
+        if (!--count)
+            break;
+        TENSIX(SETRWC, .srca = 1);
+        TENSIX(SETRWC, .srcb = 1);
+#pragma GCC unroll 16
+        for (uint32_t row = 0; row < DST_TILE_ROWS; row += MOVED_ROWS)
+            TENSIX(MOVB2A, .srca_row = row, .move4_rows = 1, .srcb_row = row);
+    }
+    math_routine_end();
+    TENSIX(SETRWC, .flip_srca = 1);
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    TENSIX(SFPMOV, .vc = SFPU_REG_ZERO, .vd = EXTREME);
+    FOR_FACES(tile, 1, load(0, vector); fold(0, true);)
+    store_extreme(tile, true);
+}
+
+/* Two 16-bit rows make a 32-bit one, so each lane clears two signs. */
+void math_magnitudes(uint32_t count)
+{
+    enum { MASK = 1, SIGNLESS = 0x7fff, WIDE_ROWS = DST_TILE_ROWS / 2 };
+    TENSIX(SFPLOADI, .vd = MASK, .mod0 = SFPLOADI_BF16, .imm16 = SIGNLESS);
+    TENSIX(SFPLOADI, .vd = MASK, .mod0 = SFPLOADI_LOWER, .imm16 = SIGNLESS);
+    for (uint32_t part; count; count -= part) {
+        part = min_u32(count, TRANSFER_TILES);
+        math_await_half();
+        for (uint32_t tile = 0; tile < part; tile++) {
+            math_move_tiles(tile, 1);
+            math_set_offset(dst.half + tile * WIDE_ROWS);
+            TENSIX(NOP, );
+#pragma GCC unroll 16
+            for (uint32_t vector = 0; vector < TILE_VECTORS / 2; vector++) {
+                load(0, vector);
+                TENSIX(SFPAND, .vc = MASK, .vd = 0);
+                store(0, vector);
+            }
+        }
+        math_hand_over_half();
+        dst_flip();
+    }
+    sums_forget_constants();
+}
+
+/* ---- Offsets */
+
+INLINE void power_below(uint32_t power, uint32_t value)
+{
+    TENSIX(SFPSETMAN, .vc = value, .vd = power, .mod1 = SFPU_FROM_IMMEDIATE);
+}
+
+INLINE void raise_vector(uint32_t vector)
+{
+    load(0, vector);
+    power_below(1, 0);
+    TENSIX(SFPMULI, .imm16 = BF16_TWELVE, .vd = 1);
+    fold(0, false);
+    store(1, vector);
+}
+
+void math_raise_offsets(uint32_t tile, uint32_t count, bool is_first)
+{
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    if (is_first)
+        TENSIX(SFPLOADI, .vd = EXTREME, .mod0 = SFPLOADI_BF16, .imm16 = BF16_INFINITY);
+    FOR_FACES(tile, count, raise_vector(vector);)
+    tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
+    sums_forget_constants();
+}
+
+/* Two vectors at a time, which hides the latency of the subtraction. */
+INLINE void drop_pair(uint32_t first)
+{
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < 2; i++) {
+        load(i, first + i);
+        power_below(2 + i, i);
+    }
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < 2; i++)
+        TENSIX(SFPMAD, .va = 2 + i, .vb = FACTOR, .vc = i, .vd = i);
+    store(0, first);
+    store(1, first + 1);
+}
+
+void math_drop_offsets(uint32_t tile, uint32_t count)
+{
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    TENSIX(SFPLOADI, .vd = FACTOR, .mod0 = SFPLOADI_BF16, .imm16 = BF16_MINUS_1_5);
+    FOR_FACES(tile, count, if (vector % 2 == 0) drop_pair(vector);)
+    tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
+    sums_forget_constants();
+}
+
+void math_store_least(uint32_t tile)
+{
+    store_extreme(tile, false);
+}

@@ -1,0 +1,32 @@
+/* The threads' parts of llk/matrix/sums.h. */
+#ifndef CRADLE_LLK_MATRIX_SUMS_UNITS_H
+#define CRADLE_LLK_MATRIX_SUMS_UNITS_H
+
+#include "llk/matrix/matrix.h"
+#include "llk/transfer.h"
+
+BEGIN_C_LINKAGE
+
+void math_fill_tiles(uint32_t tile, uint32_t count, uint32_t bits);
+
+void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile);
+void math_squares(uint32_t count, uint32_t tile);
+
+void math_magnitudes(uint32_t count);
+
+void math_raise_offsets(uint32_t tile, uint32_t count, bool is_first);
+void math_drop_offsets(uint32_t tile, uint32_t count);
+void math_store_least(uint32_t tile);
+
+void math_exact_product(cradle_dtype format, uint32_t tile, uint32_t rows, uint32_t depth);
+
+END_C_LINKAGE
+
+/* An op may keep constants in the registers that these use. The matrix unit keeps none. */
+INLINE void sums_forget_constants(void)
+{
+    if (math.setup != math_matrix_setup)
+        math.setup = NULL;
+}
+
+#endif
