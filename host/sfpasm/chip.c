@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/sfpasm/graph/recording.h"
 #include "firmware/hw/isa.h"
+#include "host/sfpasm/graph/recording.h"
 #include "host/sfpasm/sfpasm.h"
 
 static const struct sfpu_chip *chosen;

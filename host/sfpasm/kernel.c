@@ -159,13 +159,14 @@ static void add_twin(struct assembly *assembly)
     *twin = *plain;
     twin->uses_macros = true;
     twin->pass_count = 0;
-    twin->init = twin->guard = twin->slow = (struct routine){0};
+    twin->init = twin->guard = twin->measure = twin->slow = (struct routine){0};
     memset(twin->variants, 0, sizeof twin->variants);
     assembly->kernel = twin;
     assembly->setup = (struct setup){0};
     for (int variant = 0; variant < twin->variant_count; variant++)
         build(assembly, &twin->variants[variant], &assembly->traces[variant].graph, 0);
     build(assembly, &twin->guard, &assembly->traces->guard, assembly->traces->limit);
+    build(assembly, &twin->measure, &assembly->traces->guard, 0);
     build(assembly, &twin->slow, &assembly->slow.graph, 0);
     encode_setup(&twin->init, &assembly->setup);
     if (!twin->out_of_registers) {

@@ -21,10 +21,12 @@
 /* Macro 0 triples what it loads, and stores that after `delay` more words. */
 #define TRIPLING_MACRO(delay)                                                                      \
     TRIPLE(SFPU_REG_BACKDOOR),                                                                     \
-        ISA(SFPLOADI, .mod0 = SFPLOADI_BF16, .imm16 = (MACRO_STORE | (delay) << MACRO_DELAY_SHIFT) << MACRO_STEP_BITS), \
+        ISA(SFPLOADI, .mod0 = SFPLOADI_BF16,                                                       \
+            .imm16 = (MACRO_STORE | (delay) << MACRO_DELAY_SHIFT) << MACRO_STEP_BITS),             \
         ISA(SFPLOADI, .mod0 = SFPLOADI_LOWER, .imm16 = MACRO_FIRST_TEMPLATE << MACRO_STEP_BITS),   \
         ISA(SFPCONFIG, .vd = SFPCONFIG_SEQUENCES),                                                 \
-        ISA(SFPCONFIG, .imm16 = 0xff0, .vd = SFPCONFIG_MACRO_OPTIONS, .mod1 = SFPU_FROM_IMMEDIATE), \
+        ISA(SFPCONFIG, .imm16 = 0xff0, .vd = SFPCONFIG_MACRO_OPTIONS,                              \
+            .mod1 = SFPU_FROM_IMMEDIATE),                                                          \
         NOP, ISA(SFPLOADMACRO, .vd_lo = 1, .mod0 = SFPU_FORMAT_INT32)
 
 static char problem[RUNNER_ERROR_SIZE];
@@ -53,8 +55,10 @@ static void schedules_of_one_expression_agree(void **state)
     (void)state;
     assert_int_not_equal(plain, 0);
     assert_int_equal(digest(WORDS(TRIPLING_MACRO(2), NOP, NOP, NOP)), plain);
-    assert_int_equal(digest(WORDS(ISA(SFPLOADI, .vd = 5, .mod0 = SFPLOADI_FP16, .imm16 = 0x4200), LOAD(2, 0),
-                                  ISA(SFPMAD, .va = 2, .vb = 5, .vc = SFPU_REG_ZERO, .vd = 3), NOP, STORE(3))), plain);
+    assert_int_equal(
+        digest(WORDS(ISA(SFPLOADI, .vd = 5, .mod0 = SFPLOADI_FP16, .imm16 = 0x4200), LOAD(2, 0),
+                     ISA(SFPMAD, .va = 2, .vb = 5, .vc = SFPU_REG_ZERO, .vd = 3), NOP, STORE(3))),
+        plain);
 }
 
 static void any_other_expression_differs(void **state)
@@ -67,7 +71,8 @@ static void any_other_expression_differs(void **state)
         digest(WORDS(TRIPLING_MACRO(3), NOP, NOP, ISA(SFPNOT, .vc = 1, .vd = 1), NOP)),
         /* Only some lanes are tripled. */
         digest(WORDS(ALL_ON, LOAD(0, 0), ISA(SFPSETCC, ), TRIPLE(0), ISA(SFPENCC, ), STORE(0))),
-        digest(WORDS(ALL_ON, LOAD(0, 0), ISA(SFPSETCC, .mod1 = SFPSETCC_ZERO), TRIPLE(0), ISA(SFPENCC, ), STORE(0))),
+        digest(WORDS(ALL_ON, LOAD(0, 0), ISA(SFPSETCC, .mod1 = SFPSETCC_ZERO), TRIPLE(0),
+                     ISA(SFPENCC, ), STORE(0))),
         digest(WORDS(ALL_ON, LOAD(0, 0), ISA(SFPSETCC, ), TRIPLE(0), NOP, STORE(0))),
     };
 
