@@ -13,7 +13,7 @@ struct average_axis {
 };
 
 struct average_args {
-    struct tensor input, output; /* of one layout; the input is not in bfp8_b */
+    struct tensor input, output; /* row-major; the input is not in bfp8_b */
     struct average_axis y, x;
     uint32_t pixels;            /* of the result, in all images */
     uint32_t first_page, pages; /* this core's, of the result */

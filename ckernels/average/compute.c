@@ -1,9 +1,9 @@
 /* Adds up the pages of a window's taps in fp32, and multiplies the sums by their factors. */
+#include "llk/compute.h"
 #include "average_add/average_add.h"
 #include "average_carry/average_carry.h"
 #include "average_scale/average_scale.h"
 #include "ckernels/average/args.h"
-#include "llk/compute.h"
 
 static void take(uint32_t cb, uint32_t idst)
 {

@@ -4,52 +4,50 @@
 static struct tensor input;
 static uint32_t row_bytes, zeros;
 
-/*
- * Where a face row of the input lies, and how many from it on lie end to end. Row-major, `at`
- * counts face rows. Tiled, it counts pixels, of which a face holds 16 for one group.
- */
-static uint64_t locate(uint32_t at, uint32_t group, uint32_t *extent)
-{
-    uint32_t page = at / PAGE_ROWS, row = at % PAGE_ROWS;
+/* The face rows of the input that lie end to end with the one that was read last. */
+static struct {
+    uint32_t first, rows;
+    uint64_t address;
+} chunk;
 
-    if (input.layout == LAYOUT_TILED) {
-        page = at / TILE_SIDE * (input.columns / TILE_SIDE) + group / 2;
-        row = at / FACE_SIDE % 2 * TILE_SIDE + group % 2 * FACE_SIDE + at % FACE_SIDE;
-    }
-    struct tensor_place place = tensor_locate(&input, page);
-    *extent =
-        input.layout == LAYOUT_TILED ? FACE_SIDE - at % FACE_SIDE : place.run * PAGE_ROWS - row;
-    return tensor_noc_addr(&input, place) + row * row_bytes;
+__attribute__((noinline)) static void find_chunk(uint32_t row)
+{
+    struct tensor_place place = tensor_locate(&input, row / PAGE_ROWS);
+    uint32_t before = input.chunk_pages - place.run;
+
+    chunk.first = (row / PAGE_ROWS - before) * PAGE_ROWS;
+    chunk.rows = input.chunk_pages * PAGE_ROWS;
+    chunk.address = tensor_noc_addr(&input, place) - before * PAGE_ROWS * row_bytes;
 }
 
 /* Reads `count` runs of `length` face rows, `step` apart. */
-static void read_runs(uint32_t at, uint32_t group, uint32_t count, uint32_t length, uint32_t step,
-                      uint32_t to)
+INLINE void read_runs(uint32_t row, uint32_t count, uint32_t length, uint32_t step, uint32_t to)
 {
     if (step == length) {
         length *= count;
         count = 1;
     }
     for (uint32_t done = 0; count;) { /* face rows of the first run */
-        uint32_t extent, runs = 1;
-        uint64_t from = locate(at + done, group, &extent);
-        uint32_t rows = min_u32(length - done, extent);
-        if (rows == length && count > 1)
-            runs = min_u32(count, (extent - length) / step + 1);
+        if (UNLIKELY(row + done - chunk.first >= chunk.rows))
+            find_chunk(row + done);
+        uint32_t within = row + done - chunk.first, room = chunk.rows - within;
+        uint32_t rows = min_u32(length - done, room), runs = rows == length ? count : 1;
+        if (UNLIKELY((runs - 1) * step + rows > room))
+            runs = (room - rows) / step + 1;
         noc_async_read_runs(
-            from, to,
+            chunk.address + within * row_bytes, to,
             &(struct noc_runs){rows * row_bytes, runs, step * row_bytes, rows * row_bytes});
         to += runs * rows * row_bytes;
         if ((done += rows) == length) {
             done = 0;
-            at += runs * step;
+            row += runs * step;
             count -= runs;
         }
     }
 }
 
 /* From a page of this core's own, which is cleared as far as it is ever needed. */
-static void read_zeros(uint32_t rows, uint32_t to)
+__attribute__((noinline)) static void read_zeros(uint32_t rows, uint32_t to)
 {
     static uint32_t cleared;
 
@@ -69,24 +67,26 @@ static uint32_t pixels_before(int32_t limit, int32_t x, int32_t stride, uint32_t
     return x < limit ? (limit - x - 1) / stride + 1 : 0;
 }
 
-static void gather(const struct average_args *args, const struct piece *piece, int32_t down,
+INLINE void gather(const struct average_args *args, const struct piece *piece, int32_t down,
                    int32_t across, uint32_t to)
 {
     const int32_t y = piece->y + down, x = piece->x + across, stride = args->x.stride;
-    const uint32_t bytes = piece->groups * row_bytes;
-    const uint32_t first = pixels_before(0, x, stride, piece->pixels);
-    const uint32_t end = pixels_before(args->x.size, x, stride, piece->pixels);
+    const uint32_t groups = input.columns / FACE_SIDE, bytes = piece->groups * row_bytes;
+    uint32_t first = 0, end = piece->pixels;
 
-    if (y < 0 || y >= args->y.size || first == end) {
-        read_zeros(piece->pixels * piece->groups, to);
+    if (UNLIKELY((uint32_t)y >= (uint32_t)args->y.size)) {
+        read_zeros(end * piece->groups, to);
         return;
     }
-    const uint32_t pixel = piece->image + y * args->x.size + x + first * stride;
-    const uint32_t pitch = input.layout == LAYOUT_TILED ? 1 : input.columns / FACE_SIDE;
-    read_zeros(first * piece->groups, to);
-    read_runs(pixel * pitch + (input.layout == LAYOUT_TILED ? 0 : piece->group), piece->group,
-              end - first, piece->groups, stride * pitch, to + first * bytes);
-    read_zeros((piece->pixels - end) * piece->groups, to + end * bytes);
+    if (UNLIKELY(x < 0 || x + (int32_t)(end - 1) * stride >= args->x.size)) {
+        first = pixels_before(0, x, stride, piece->pixels);
+        end = pixels_before(args->x.size, x, stride, piece->pixels);
+        read_zeros(first * piece->groups, to);
+        read_zeros((piece->pixels - end) * piece->groups, to + end * bytes);
+    }
+    if (first < end)
+        read_runs(piece->row + (down * args->x.size + across + first * stride) * groups,
+                  end - first, piece->groups, stride * groups, to + first * bytes);
 }
 
 void kernel_main(void)

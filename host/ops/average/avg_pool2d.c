@@ -1,8 +1,10 @@
-/* avg_pool2d: its entry in the table of ops, and the one or two launches that it takes. */
+/* avg_pool2d: its entry in the table of ops, and the launches that it takes. */
 #include <math.h>
 
 #include "ckernels/average/args.h"
 #include "host/ops/pool/windows.h"
+#include "host/ops/reduce/plan.h"
+#include "host/ops/relayout.h"
 
 enum {
     KERNEL,
@@ -30,7 +32,10 @@ static const cradle_parameter parameters[PARAMETERS] = {
 };
 
 /* In pages. One block of taps is gathered while another is added up. */
-enum { GREATEST_BLOCK = 8, BUFFER_BLOCKS = 2, OUT_PAGES = 2 };
+enum { GREATEST_BLOCK = 8, BUFFER_BLOCKS = 2, OUT_PAGES = 2, SCRATCH_SHARES = 3 };
+
+/* In bytes: DRAM is slow at shorter reads. */
+enum { LEAST_DRAM_RUN = 256 };
 
 /*
  * A sum of n taps and its product with a factor round n + 1 times, each by up to 2^-24 of the sum
@@ -112,6 +117,15 @@ static double cost(const struct pass *pass, double pages)
                              (taps * (taps > pass->plain_taps ? CARRY_COST : 1) + PAGE_COST);
 }
 
+/* A row-major tensor that lasts for the call: in L1, unless it would take too much of that. */
+static cradle_config scratch_place(cradle_device *device, double pages, cradle_dtype dtype)
+{
+    const double shard = (pages / cradle_device_chip(device)->cores + 1) * cradle_page_bytes(dtype);
+    return (cradle_config){
+        dtype, CRADLE_ROW_MAJOR,
+        .memory = shard * SCRATCH_SHARES < cradle_l1_room(device).size ? CRADLE_L1 : CRADLE_DRAM};
+}
+
 /* Down the columns and then along the lines, if that takes fewer taps. The sums between are fp32.
  */
 static cradle_status run_passes(const struct pass *whole, const cradle_tensor *input,
@@ -125,7 +139,7 @@ static cradle_status run_passes(const struct pass *whole, const cradle_tensor *i
     down.plain_taps = along.plain_taps = PLAIN_TAPS_OF_TWO_PASSES;
     down.divisor = whole->divisor != 0;
 
-    /* The pages between are twice as long as most, and go through DRAM. */
+    /* The pages between are twice as long as most. */
     const double pages = cradle_tensor_pages(output);
     const double between = (double)cradle_tensor_pages(input) * y->outputs / y->size;
     if (cost(whole, pages) <= cost(&down, between) + 2 * cost(&along, pages))
@@ -134,10 +148,8 @@ static cradle_status run_passes(const struct pass *whole, const cradle_tensor *i
     cradle_shape shape = *cradle_tensor_shape(input);
     shape.size[shape.rank - 3] = y->outputs;
     cradle_tensor *middle;
-    TRY(cradle_tensor_create(
-        cradle_tensor_device(input), &shape,
-        &(cradle_config){.dtype = CRADLE_FP32, .layout = cradle_tensor_config(input).layout},
-        &middle));
+    const cradle_config place = scratch_place(cradle_tensor_device(input), between, CRADLE_FP32);
+    TRY(cradle_tensor_create(cradle_tensor_device(input), &shape, &place, &middle));
     cradle_status status = run_pass(&down, input, middle);
     if (status == CRADLE_OK)
         status = run_pass(&along, middle, output);
@@ -145,19 +157,81 @@ static cradle_status run_passes(const struct pass *whole, const cradle_tensor *i
     return status;
 }
 
-/*
- * The reader moves single face rows. Those of bfp8_b lack their exponents, and on some chips those
- * of a 16-bit format are shorter than what a read from DRAM is aligned to.
- */
-static cradle_dtype dtype_for_gathering(const cradle_tensor *input, const cradle_chip *chip)
+static cradle_status copy_as(const cradle_tensor *input, const cradle_config *place, int cores,
+                             cradle_tensor **copy)
 {
-    const struct tensor tensor = stored(input);
-    const cradle_dtype dtype = tensor.format == CRADLE_BFP8_B ? CRADLE_BF16 : tensor.format;
-    const uint32_t run = tensor.layout == LAYOUT_TILED ? FACE_SIDE : tensor.columns;
+    const cradle_shape *shape = cradle_tensor_shape(input);
+    int64_t values, columns = shape->size[shape->rank - 1];
+    TRY(cradle_shape_check(shape, NULL, &values));
+    if (cradle_tensor_config(input).layout == place->layout)
+        return op_copy(input, place, copy);
+    return relayout(input, &(struct relayout){1, values / columns, columns, .cores = cores}, shape,
+                    place, copy);
+}
 
-    return tensor.memory == MEMORY_DRAM && run * sizeof(uint16_t) % chip->dram_read_alignment
-               ? CRADLE_FP32
-               : dtype;
+/*
+ * The reader moves runs of face rows, so it needs them row-major and with no exponents apart. DRAM
+ * serves only where each is read once, and as far as the chip aligns such reads.
+ */
+static cradle_status copy_for_gathering(const struct pass *pass, const cradle_tensor *input,
+                                        cradle_tensor **copy)
+{
+    cradle_device *device = cradle_tensor_device(input);
+    const struct tensor tensor = stored(input);
+    const struct average_axis *y = &pass->axes[AXIS_Y], *x = &pass->axes[AXIS_X];
+    cradle_config place = scratch_place(
+        device, tensor.pages, tensor.format == CRADLE_BFP8_B ? CRADLE_BF16 : tensor.format);
+    const uint32_t pixel_bytes = tensor.columns * sizeof(uint16_t);
+    const bool read_once =
+        y->kernel <= y->stride && x->kernel <= x->stride && pixel_bytes >= LEAST_DRAM_RUN;
+
+    if (tensor.layout == LAYOUT_ROW_MAJOR && tensor.format == place.dtype &&
+        (tensor.memory == MEMORY_L1 || read_once))
+        place.memory = cradle_tensor_config(input).memory;
+    if (place.memory == CRADLE_DRAM &&
+        pixel_bytes % cradle_device_chip(device)->dram_read_alignment)
+        place.dtype = CRADLE_FP32;
+    const cradle_config is = cradle_tensor_config(input);
+    if (is.layout == place.layout && is.dtype == place.dtype && is.memory == place.memory)
+        return CRADLE_OK;
+    return copy_as(input, &place, pass->cores, copy);
+}
+
+/* `scratch` receives the input as it is gathered, and the result before it is tiled. */
+static cradle_status pool_row_major(const struct pass *pass, const cradle_tensor *input,
+                                    const cradle_shape *shape, const cradle_config *place,
+                                    cradle_tensor **scratch, cradle_tensor **result)
+{
+    cradle_device *device = cradle_tensor_device(input);
+    const struct average_axis *y = &pass->axes[AXIS_Y], *x = &pass->axes[AXIS_X];
+    const double share = (double)y->outputs * x->outputs / y->size / x->size;
+    const bool tiled = place->layout == CRADLE_TILED;
+
+    TRY(copy_for_gathering(pass, input, &scratch[0]));
+    const cradle_config between =
+        scratch_place(device, share * cradle_tensor_pages(input),
+                      place->dtype == CRADLE_BFP8_B ? CRADLE_FP32 : place->dtype);
+    cradle_tensor **means = tiled ? &scratch[1] : result;
+    TRY(cradle_tensor_create(device, shape, tiled ? &between : place, means));
+    TRY(run_passes(pass, scratch[0] ? scratch[0] : input, *means));
+    return tiled ? copy_as(*means, place, pass->cores, result) : CRADLE_OK;
+}
+
+/* A window that is the whole image is a mean, whose kernels can split it over the cores. */
+static cradle_status pool_globally(const struct pool_geometry *geometry, int cores,
+                                   const cradle_tensor *input, const cradle_result_info *described,
+                                   cradle_tensor **result)
+{
+    const int64_t pixels = (int64_t)geometry->axes[AXIS_Y].size * geometry->axes[AXIS_X].size;
+    const struct reduce_problem problem = {
+        .layer = LAYER_MEAN,
+        .chip = cradle_device_chip(cradle_tensor_device(input)),
+        .shape = {3, {geometry->images, pixels, geometry->channels}},
+        .axis = 1,
+        .input = cradle_tensor_config(input),
+        .most_cores = cores};
+    return reduce_launch(&problem, "mean", (const cradle_tensor *[OPERANDS]){input}, described,
+                         result);
 }
 
 static cradle_status describe(const struct op_call *call, const cradle_shape *inputs,
@@ -186,6 +260,7 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
                          .divisor = values[DIVISOR].integer[0],
                          .cores = call->config.cores ?: chip->cores,
                          .plain_taps = PLAIN_TAPS};
+    bool global = !whole.divisor;
     for (int i = 0; i < AXES; i++) {
         const struct pool_axis *axis = &geometry.axes[i];
         const bool padded = values[COUNT_PADDING].integer[0];
@@ -198,19 +273,19 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
                                               axis->padding,
                                               padded ? -axis->padding : 0,
                                               axis->size + (padded ? end : 0)};
+        global &= axis->kernel == axis->size && !axis->padding && !end;
     }
 
-    cradle_config place = cradle_tensor_config(*inputs);
-    place.dtype = described->dtype;
-    TRY(cradle_tensor_create(device, &described->shape, &place, results));
+    const cradle_config place = place_of_result(call, *inputs, described);
     if (!geometry.images)
-        return CRADLE_OK;
-    const cradle_dtype dtype = dtype_for_gathering(*inputs, chip);
-    cradle_tensor *wide = NULL;
-    if (dtype != cradle_tensor_dtype(*inputs))
-        TRY(op_widen(device, *inputs, dtype, &wide));
-    cradle_status status = run_passes(&whole, wide ? wide : *inputs, *results);
-    cradle_tensor_free(wide);
+        return cradle_tensor_create(device, &described->shape, &place, results);
+    if (global)
+        return pool_globally(&geometry, whole.cores, *inputs, described, results);
+    cradle_tensor *scratch[2] = {0};
+    cradle_status status =
+        pool_row_major(&whole, *inputs, &described->shape, &place, scratch, results);
+    cradle_tensor_free(scratch[0]);
+    cradle_tensor_free(scratch[1]);
     return status;
 }
 
@@ -218,7 +293,7 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
 static const cradle_sample samples[] = {
     POOL_SAMPLE({"kernel", "2"}),
     POOL_SAMPLE({"kernel", "3"}, {"stride", "2"}, {"padding", "1"}, {"count_include_pad", "false"}),
-    POOL_SAMPLE({"kernel", "19,23"}),
+    POOL_SAMPLE({"kernel", "17,21"}),
 };
 
 extern const struct op_entry avg_pool2d_entry;
