@@ -76,7 +76,8 @@ def test_parameters_mean_what_they_do_in_torch(name, parameters, qemu):
 
 
 @pytest.mark.parametrize("arguments", [
-    "softplus --beta 0.01 --threshold -0", "softplus --beta 3 --threshold 1", "softplus --beta -1e18",
+    "softplus --beta 0.01 --threshold -0", "softplus --beta 3 --threshold 1",
+    "softplus --beta -1e18",
     "elu --alpha 1.6732632", "elu --alpha -1e20", "leaky_relu --negative-slope -1e20",
 ])
 def test_the_bounds_hold_at_other_parameters(arguments, cli):

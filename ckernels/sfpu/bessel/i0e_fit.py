@@ -22,20 +22,20 @@ def over_root(function: Function, offset: float, degree: int, tolerance: float) 
 
 
 def middle(function: Function, low: float, degree: int) -> Constants:
-    """About a centre at which the function is nearly a float, and from which a's distance is exact."""
+    """About a centre at which the function is nearly a float, and a - centre is exact."""
     centres = FP16.values(low + 1 - 2**-4, low + 1)
     centre = centres[np.argmin(np.abs(FP32.round(function(centres)) - function(centres)))]
     a = np.linspace(low, FAR, 600)
     wanted = Intervals.around(function(a), TOLERANCE * function(a))
-    return {"CENTRE": float(centre),
-            "MIDDLE": fit_polynomial(a - centre, range(degree + 1), wanted, [FP32] * degree + [BF16])}
+    p = fit_polynomial(a - centre, range(degree + 1), wanted, [FP32] * degree + [BF16])
+    return {"CENTRE": float(centre), "MIDDLE": p}
 
 
 def tail(function: Function, degree: int) -> list[float]:
     w = np.linspace(2**-20, 1 / FAR, 600)
     exact = function(1 / w) / np.sqrt(w)
-    return fit_polynomial(w, range(degree + 1), Intervals.around(exact - LEADING, TOLERANCE * exact),
-                          [FP32] * degree + [FP16])
+    wanted = Intervals.around(exact - LEADING, TOLERANCE * exact)
+    return fit_polynomial(w, range(degree + 1), wanted, [FP32] * degree + [FP16])
 
 
 def constants() -> Constants:
