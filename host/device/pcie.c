@@ -22,7 +22,7 @@ static cradle_status reach(struct pcie *pcie, enum pcie_window window, uint32_t 
     pcie->aimed[window] = false;
     bool bulk = window == WINDOW_BULK;
     *target = (struct pcie_target){node, base, bulk ? TLB_ORDERING_DEFAULT : TLB_ORDERING_STRICT,
-                                   .static_channel = bulk};
+                                   .static_channel = bulk && TLB_STATIC_CHANNEL_WORKS};
     TRY(pcie->aim(pcie, window, target));
     pcie->aimed[window] = true;
     return CRADLE_OK;

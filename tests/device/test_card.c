@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -21,7 +22,7 @@ static const cradle_options options = {.device = "tt:3", .timeout = 0.01};
 static int plug_in(void **state)
 {
     (void)state;
-    mock_plug_in();
+    mock_plug_in(mock_chip.cards);
     return 0;
 }
 
@@ -57,11 +58,16 @@ static void unfit_cards_are_refused(void **state)
     mock.refused_call = KMD_SET_POWER_STATE;
     assert_refused(CRADLE_ERROR_UNAVAILABLE, "version 2.6");
     mock_set_niu(NIU_CONFIG, 0);
-    assert_refused(CRADLE_ERROR_UNAVAILABLE, "rows");
+    assert_refused(CRADLE_ERROR_UNAVAILABLE, HARVESTED_LINES);
     mock_set_niu(NIU_CONFIG, NIU_CONFIG_TRANSLATES);
-    mock_set_niu(NIU_ROW_TABLE(3), 0);
-    assert_refused(CRADLE_ERROR_UNAVAILABLE, "rows");
-    mock.pci_device = 0xB140;
+    struct mock_product card = *mock.card;
+    card.lines[5] = 0;
+    mock_set_lines(card.lines);
+    assert_refused(CRADLE_ERROR_UNAVAILABLE, HARVESTED_LINES);
+    card.lines[5] = mock.card->lines[4], card.lines[4] = mock.card->lines[5];
+    mock_set_lines(card.lines);
+    assert_refused(CRADLE_ERROR_UNAVAILABLE, HARVESTED_LINES);
+    mock.pci_device = 0xFACA;
     assert_refused(CRADLE_ERROR_UNAVAILABLE, "no chip that Cradle knows");
     mock.open_error = EAGAIN;
     assert_refused(CRADLE_ERROR_UNAVAILABLE, "in use");
@@ -145,10 +151,14 @@ static void a_core_whose_threads_all_wait_for_each_other_is_reported(void **stat
 {
     (void)state;
     observe();
-    struct mock_thread *threads = mock.cores[WORKER_NODE_TRANSLATED(1)].threads;
+    uint32_t node = WORKER_NODE_TRANSLATED(1);
+    struct mock_thread *threads = mock.cores[node].threads;
     for (unsigned thread = 0; thread < MOCK_THREADS; thread++)
         queue(&threads[thread], ISA(SEMWAIT, .semaphore_mask = 1), 0, 1);
-    assert_refused(CRADLE_ERROR_DEVICE, "19,18 deadlocked: reset the card");
+    char cause[64];
+    snprintf(cause, sizeof cause, "%u,%u deadlocked: reset the card", NOC_NODE_X(node),
+             NOC_NODE_Y(node));
+    assert_refused(CRADLE_ERROR_DEVICE, cause);
 }
 
 static void the_driver_stops_every_core_for_a_killed_host(void **state)
@@ -186,6 +196,23 @@ static void tensors_cross_window_boundaries(void **state)
     send_and_fetch(device, CRADLE_DRAM, 300000);
     send_and_fetch(device, CRADLE_L1, 300000);
     cradle_close(device);
+}
+
+/* The mock objects to any access to a core or a bank that the card lacks. */
+static void every_card_names_its_chip_and_is_used_only_where_it_works(void **state)
+{
+    for (const struct mock_product *card = mock_chip.cards; card < mock_chip.cards + 3 && card->name;
+         card++) {
+        cradle_device *device;
+        mock_unplug();
+        mock_plug_in(card);
+        assert_int_equal(cradle_open(&options, &device), CRADLE_OK);
+        assert_string_equal(cradle_device_chip(device)->name, CHIP_QUOTE(CRADLE_CHIP));
+        send_and_fetch(device, CRADLE_DRAM, 300000);
+        cradle_close(device);
+        assert_null(mock.broken_rule);
+    }
+    (void)state;
 }
 
 static void a_tensor_moves_in_wide_accesses(void **state)
@@ -237,6 +264,7 @@ int main(void)
         ON_CARD(a_core_whose_threads_all_wait_for_each_other_is_reported),
         ON_CARD(the_driver_stops_every_core_for_a_killed_host),
         ON_CARD(tensors_cross_window_boundaries),
+        ON_CARD(every_card_names_its_chip_and_is_used_only_where_it_works),
         ON_CARD(a_tensor_moves_in_wide_accesses),
         ON_CARD(a_transfer_may_start_and_end_at_any_word),
     };

@@ -37,8 +37,8 @@
 /* Tenstorrent's firmware stores 0 here at boot, which keeps the clock of Dst running. */
 #define DEBUG_DST_CLOCK_GATE (DEBUG_BASE + 0x240)
 
-/* Every unit, and the data and ownership of the Src banks, but for the FPU and the SFPU: a pulse
- * of their bit can break the FPU until the chip is reset (SoftReset.md). */
-#define SOFT_RESET_COPROCESSOR 0x7B83FF
+/* Every unit, the count of words in flight, and the data and ownership of the Src banks, but for
+ * the FPU and the SFPU: their bit can break the FPU until the chip is reset (SoftReset.md). */
+#define SOFT_RESET_COPROCESSOR 0xFB83FF
 
 #endif

@@ -16,7 +16,6 @@
 /* The front end and the sync, scalar and configuration units */
 #define PUSHES_ARE_TRACKED           1 /* PushTensixInstruction.md */
 #define WAIT_REPLACES_WAIT           0 /* STALLWAIT.md: a SEMWAIT, that of the words before */
-#define SCALAR_UNIT_HOLDS_THREAD     0 /* ScalarUnit.md */
 #define HAS_REG2FLOP                 0 /* It has no page, and ttsim refuses it. */
 #define HAS_CFGSHIFTMASK             1
 #define WORDS_FROM_WRCFG_TO_UNPACKER 1 /* WRCFG.md */
@@ -34,7 +33,6 @@
 /* The matrix unit and Dst */
 #define SRC_HAS_IMPLIED_FORMATS      1 /* SrcASrcB.md */
 #define FPU_TRUNCATES_SRC            0 /* MatrixUnitArithmetic.md: to the configured format */
-#define FPU_MISNORMALIZES            0 /* MatrixUnitArithmetic.md: a sum of minus one unit */
 #define MOVES_ALIGN_SRCA_ROWS        0 /* MOVD2A.md */
 #define MOVB2A_SPOILS_NEXT_ROWS      1 /* MOVB2A.md */
 #define TF32_MOVES_TO_LOW_HALVES     0 /* MOVA2D.md: erratum TEN-4245 */

@@ -100,7 +100,6 @@
  * the table of rows so that it skips those that the card lacks. */
 #define NIU_TRANSLATION(axis, word) (0x118 + 4 * (NIU_TRANSLATION_WORDS * (axis) + (word)))
 #define NIU_TRANSLATION_WORDS       4
-#define NIU_ROW_TABLE(word)         NIU_TRANSLATION(1, word)
 #define NIU_TRANSLATION_ENTRY_BITS  4
 #define NIU_TRANSLATED_ID           0x138
 

@@ -16,7 +16,6 @@
 /* The front end and the sync, scalar and configuration units */
 #define PUSHES_ARE_TRACKED           0
 #define WAIT_REPLACES_WAIT           1 /* STALLWAIT.md: a SEMWAIT, that of the words before */
-#define SCALAR_UNIT_HOLDS_THREAD     1 /* ScalarUnit.md */
 #define HAS_REG2FLOP                 1
 #define HAS_CFGSHIFTMASK             0
 #define WORDS_FROM_WRCFG_TO_UNPACKER 2 /* WRCFG.md */
@@ -34,7 +33,6 @@
 /* The matrix unit and Dst */
 #define SRC_HAS_IMPLIED_FORMATS      0 /* SrcASrcB.md */
 #define FPU_TRUNCATES_SRC            1 /* MatrixUnitArithmetic.md: to the configured format */
-#define FPU_MISNORMALIZES            1 /* MatrixUnitArithmetic.md: a sum of minus one unit */
 #define MOVES_ALIGN_SRCA_ROWS        1 /* MOVD2A.md */
 #define MOVB2A_SPOILS_NEXT_ROWS      0 /* MOVB2A.md */
 #define TF32_MOVES_TO_LOW_HALVES     1 /* MOVA2D.md */

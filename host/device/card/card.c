@@ -147,60 +147,54 @@ static cradle_status open_file(struct card *card)
     if (errno == EAGAIN)
         return fail(CRADLE_ERROR_UNAVAILABLE, "%s is in use by another program", card->path);
     return fail(CRADLE_ERROR_UNAVAILABLE,
-                "%s: %m; it takes a Wormhole card and the driver from "
+                "%s: %m; it takes a Tenstorrent card and the driver from "
                 "github.com/tenstorrent/tt-kmd. Without a card, use --device qemu",
                 card->path);
 }
 
-#ifdef NIU_ROW_TABLE
-/* Refuses a chip whose translated rows, NIU_ROW_TABLE(2) and (3), lack a whole grid of cores. */
-static cradle_status check_row_table(const char *name, const uint32_t table[2])
+/*
+ * Whether the translated coordinates of the cores reach lines that hold cores, and in order, so that
+ * a broadcast from the first core to the last covers them all.
+ */
+static bool maps_every_core(const volatile uint32_t *niu)
 {
-    uint64_t entries = (uint64_t)table[1] << 32 | table[0];
-    uint32_t unused = 0;
-    for (unsigned row = 0; row < WORKER_ROWS; row++)
-        unused |= 1u << WORKER_Y(row);
-    for (unsigned row = 0; row < CORE_COUNT / WORKER_COLUMNS; row++) {
-        unsigned entry = NOC_TRANSLATED_FIRST_WORKER - NOC_TRANSLATED_FIRST + row;
-        unsigned y =
-            (entries >> entry * NIU_TRANSLATION_ENTRY_BITS) % (1 << NIU_TRANSLATION_ENTRY_BITS);
-        if (!(unused >> y & 1))
-            return fail(CRADLE_ERROR_UNAVAILABLE,
-                        "%s does not map its working rows of cores: update its firmware with "
-                        "tt-flash",
-                        name);
-        unused &= ~(1u << y);
+    enum { BITS = NIU_TRANSLATION_ENTRY_BITS, ENTRIES = 32 / BITS };
+    enum { STEP = HARVESTED_AXIS ? WORKER_COLUMNS : 1 };
+    uint32_t left = niu[NIU_CONFIG / sizeof *niu] & NIU_CONFIG_TRANSLATES ? WORKER_LINES : 0;
+    for (unsigned core = 0; core < (HARVESTED_AXIS ? CORE_COUNT : WORKER_COLUMNS); core += STEP) {
+        uint32_t node = WORKER_NODE_TRANSLATED(core);
+        unsigned entry = HARVESTED_AXIS ? NOC_NODE_Y(node) : NOC_NODE_X(node);
+        uint32_t word = niu[NIU_TRANSLATION(HARVESTED_AXIS, entry / ENTRIES) / sizeof *niu];
+        unsigned raw = (word >> entry % ENTRIES * BITS) % (1 << BITS);
+        if (!(left >> raw & 1))
+            return false;
+        left &= ~1u << raw;
     }
-    return CRADLE_OK;
+    return true;
 }
 
 /* Asks the card's own NIU, so that no core is touched, harvested or not. */
-static cradle_status check_rows(struct card *card)
+static cradle_status check_harvesting(struct card *card)
 {
     struct kmd_mappings call = {.room = KMD_MAPPINGS};
     size_t size = sysconf(_SC_PAGESIZE);
-    volatile uint32_t *niu = MAP_FAILED;
+    char *page = MAP_FAILED;
     errno = ENODEV;
     if (ioctl(card->file, KMD_QUERY_MAPPINGS, &call) == 0)
-        for (unsigned i = 0; i < KMD_MAPPINGS && niu == MAP_FAILED; i++)
+        for (unsigned i = 0; i < KMD_MAPPINGS && page == MAP_FAILED; i++)
             if (call.mappings[i].id == KMD_BAR0_UNCACHED)
-                niu = mmap(NULL, size, PROT_READ, MAP_SHARED, card->file,
-                           (off_t)(call.mappings[i].offset + BAR0_NIU));
-    if (niu == MAP_FAILED)
+                page = mmap(NULL, size, PROT_READ, MAP_SHARED, card->file,
+                            (off_t)(call.mappings[i].offset + BAR0_NIU - BAR0_NIU % size));
+    if (page == MAP_FAILED)
         return driver_refused(card, "map BAR 0");
-    uint32_t rows[2] = {0};
-    if (niu[NIU_CONFIG / sizeof *niu] & NIU_CONFIG_TRANSLATES)
-        for (unsigned i = 0; i < 2; i++)
-            rows[i] = niu[NIU_ROW_TABLE(2 + i) / sizeof *niu];
-    munmap((void *)niu, size);
-    return check_row_table(card->path, rows);
+    bool whole = maps_every_core((const volatile uint32_t *)(page + BAR0_NIU % size));
+    munmap(page, size);
+    return whole ? CRADLE_OK
+                 : fail(CRADLE_ERROR_UNAVAILABLE,
+                        "%s does not map its working " HARVESTED_LINES
+                        " of cores: update its firmware with tt-flash",
+                        card->path);
 }
-#else
-static cradle_status check_rows(struct card *card)
-{
-    return fail(CRADLE_ERROR_UNAVAILABLE, "%s: this chip's cards cannot be opened", card->path);
-}
-#endif
 
 static cradle_status map_window(struct card *card, enum pcie_window window)
 {
@@ -246,7 +240,7 @@ static cradle_status start(struct card *card)
     if (ioctl(card->file, KMD_DEVICE_INFO, &info))
         return driver_refused(card, "identify it");
     TRY(pcie_check_identity(card->path, info.vendor, info.device));
-    TRY(check_rows(card));
+    TRY(check_harvesting(card));
     TRY(ask_for_full_clock(card));
     TRY(map_window(card, WINDOW_WORDS));
     TRY(map_window(card, WINDOW_BULK));

@@ -2,6 +2,7 @@
 
 #include "firmware/hw/isa.h"
 #include "firmware/hw/isa_modes.h"
+#include CHIP_FILE(traits.h)
 
 enum {
     ALL_SEMAPHORES = (1 << SEMAPHORE_COUNT) - 1,
@@ -27,6 +28,18 @@ static cradle_status push(struct pcie *pcie, uint32_t node, uint32_t threads, ui
     return pcie_write_word(pcie, node, DEBUG_QUEUE_CONTROL, taken | DEBUG_QUEUE_PUSH(threads));
 }
 
+/* After a reset of the units, so that it waits for nothing unless three threads do it. */
+static cradle_status give_banks_to_fpu(struct pcie *pcie, uint32_t node, uint32_t threads)
+{
+#if UNPACR_NOP_HANDS_OVER_ALONE
+    return push(pcie, node, threads, ISA(SETDVALID, .flip_srcb = 1, .flip_srca = 1));
+#else
+    uint32_t mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID;
+    TRY(push(pcie, node, threads, ISA(UNPACR_NOP, .mode = mode)));
+    return push(pcie, node, threads, ISA(UNPACR_NOP, .which_unpacker = 1, .mode = mode));
+#endif
+}
+
 /*
  * No reset reaches a thread's latched wait or the instructions behind it, so they have to run out.
  * Each round grants whatever a thread can wait for: a reset gives the Src banks to the unpackers,
@@ -45,8 +58,7 @@ static cradle_status drain_threads(struct pcie *pcie, uint32_t node, bool *drain
         TRY(push(pcie, node, threads,
                  ISA(SEMINIT, .new_max = SEMAPHORE_MAX, .new_value = 1,
                      .semaphore_mask = ALL_SEMAPHORES)));
-        TRY(push(pcie, node, threads,
-                 quiet ? ISA(NOP, ) : ISA(SETDVALID, .flip_srcb = 1, .flip_srca = 1)));
+        TRY(quiet ? push(pcie, node, threads, ISA(NOP, )) : give_banks_to_fpu(pcie, node, threads));
     }
     *drained = quiet == QUIET_ROUNDS;
     if (*drained)
@@ -79,6 +91,11 @@ cradle_status cores_prepare_stop(struct pcie *pcie, struct noc_word *trigger)
     } fields[] = {
         {NIU_TARGET_LOW, SOFT_RESET},
         {NIU_TARGET_MID, NIU_MID_BROADCAST(first, last)},
+#if NIU_HAS_UPPER_WORDS
+        {NIU_TARGET_UPPER, 0},
+        {NIU_LENGTH_UPPER, 0},
+        {NIU_BROADCAST_EXCLUDE, 0},
+#endif
         {NIU_PACKET_TAG, 0},
         {NIU_CONTROL, NIU_CONTROL_BROADCAST_WORD},
         {NIU_LENGTH, NIU_LENGTH_WORD(SOFT_RESET)},

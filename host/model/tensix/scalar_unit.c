@@ -12,7 +12,7 @@ static void occupy(struct thread *thread, unsigned cycles, unsigned latency)
     struct calendar *calendar = &thread->tensix->scalar_calendar;
     thread->now = calendar_gap(calendar, thread->now, cycles);
     uint64_t end = thread->scalar_end = calendar_book(calendar, thread->now, cycles).end;
-    if (SCALAR_UNIT_HOLDS_THREAD)
+    if (SCALAR_HOLDS_THREAD)
         thread->next = end;
     thread->unawaited_gprs = 0;
     thread->wait.drains_scalar_unit = false;
@@ -21,7 +21,7 @@ static void occupy(struct thread *thread, unsigned cycles, unsigned latency)
 
 static void set_result(struct thread *thread, unsigned gpr, uint32_t value, uint64_t latency)
 {
-    if (!SCALAR_UNIT_HOLDS_THREAD)
+    if (!SCALAR_HOLDS_THREAD)
         thread->unawaited_gprs |= 1ull << gpr;
     gpr_set(thread, gpr, value, latency);
 }

@@ -63,7 +63,8 @@ static void check_access(struct mock_window *window, enum width width)
     mock_require(!stores_buffered || (current.store && window->combining),
                  "an access came before a fence");
     mock_require(!other->writes_in_flight, "an access could overtake the other window's writes");
-    mock_require(window->strict || window->static_channel, "a window's writes could change order");
+    mock_require(window->strict || window->static_channel || !mock_chip.static_channel,
+                 "a window's writes could change order");
 
     struct mock_accesses *counts = current.store ? &mock.stores : &mock.loads;
     counts->words += width == WORD;

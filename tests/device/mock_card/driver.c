@@ -50,20 +50,32 @@ void mock_poke(uint32_t node, uint32_t address, uint32_t value)
 
 void mock_set_niu(uint32_t offset, uint32_t value)
 {
-    write_word(BAR0_NIU + offset, value);
+    write_word(mock_chip.niu + offset, value);
 }
 
-void mock_plug_in(void)
+void mock_set_lines(const uint8_t lines[MOCK_LINES])
+{
+    uint32_t words[3] = {0}, entries = 32 / mock_chip.entry_bits;
+    for (unsigned i = 0; i < MOCK_LINES; i++)
+        words[i / entries] |= (uint32_t)lines[i] << i % entries * mock_chip.entry_bits;
+    for (unsigned i = 0; i < 3; i++)
+        mock_set_niu(mock_chip.table + 4 * i, words[i]);
+}
+
+void mock_plug_in(const struct mock_product *card)
 {
     memset(&mock, 0, sizeof mock);
     mock.opened = -1;
-    mock.pci_device = PCI_DEVICE_WORMHOLE;
+    mock.card = card;
+    mock.pci_device = mock_chip.pci_device;
     memory = memfd_create("card", 0);
     if (ftruncate(memory, NODE_OFFSET(MOCK_NODES)))
         abort();
     mock_set_niu(NIU_CONFIG, NIU_CONFIG_TRANSLATES);
-    mock_set_niu(NIU_ROW_TABLE(2), 0x85432160); /* Rows 7 and 10 are harvested. */
-    mock_set_niu(NIU_ROW_TABLE(3), 0x0000A7B9);
+    mock_set_lines(card->lines);
+    for (unsigned i = 0; i < 3 && mock_chip.zero_fields[i]; i++)
+        mock_poke(WORKER_NODE_TRANSLATED(0),
+                  NIU_BASE(0) + NIU_INITIATOR(NIU_INITIATORS - 1) + mock_chip.zero_fields[i], 1);
     for (unsigned core = 0; core < CORE_COUNT; core++)
         mock_before_load(WORKER_NODE_TRANSLATED(core), DEBUG_QUEUE_STATUS);
 }
@@ -103,6 +115,8 @@ static void aim(const struct kmd_configure_tlb *tlb)
     struct mock_window *window = &mock_windows[tlb->id - FIRST_TLB];
     mock_before_aiming(window);
     mock_require(tlb->ordering <= 1, "posted writes let a read overtake them");
+    mock_require(mock_has_node(tlb->x, tlb->y), "a window was aimed at a node that the card lacks");
+    mock_require(mock_chip.static_channel || !tlb->static_channel, "a static channel is faulty");
     window->strict = tlb->ordering == 1;
     window->static_channel = tlb->static_channel;
     window->node = NOC_NODE(tlb->x, tlb->y);
@@ -114,7 +128,7 @@ static void aim(const struct kmd_configure_tlb *tlb)
 
 static void allocate(struct kmd_allocate_tlb *tlb)
 {
-    if (allocated == sizeof mock_windows / sizeof *mock_windows)
+    if (allocated == sizeof mock_windows / sizeof *mock_windows || tlb->size != mock_chip.window_size)
         abort();
     tlb->uncached_offset = UNCACHED_WINDOWS + allocated * TLB_WINDOW_SIZE;
     tlb->combining_offset = COMBINING_WINDOWS + allocated * TLB_WINDOW_SIZE;

@@ -7,7 +7,7 @@
 
 #include "host/device/pcie.h"
 
-enum { MOCK_THREADS = 3, MOCK_QUEUE_WORDS = 16, MOCK_NODES = NOC_NODE_MASK + 1 };
+enum { MOCK_THREADS = 3, MOCK_QUEUE_WORDS = 16, MOCK_LINES = 17, MOCK_NODES = NOC_NODE_MASK + 1 };
 
 /* What of a coprocessor can hold up a thread. All semaphores are one here, and so are SrcA and
  * SrcB. */
@@ -25,7 +25,25 @@ struct mock_accesses {
     unsigned words, vectors, streaming; /* of the vectors, those that were streaming loads */
 };
 
+/* Each chip's cards.c */
+extern const struct mock_chip {
+    uint16_t pci_device;
+    uint32_t niu, window_size;
+    uint32_t table, entry_bits; /* the NIU's words that translate the axis which is harvested */
+    bool static_channel;        /* a window in the default order needs one, or must have none */
+    uint32_t forbidden_resets;
+    uint32_t zero_fields[3]; /* that a request must clear */
+    struct mock_product {
+        const char *name;
+        uint8_t lines[MOCK_LINES]; /* those words' entries */
+        unsigned dram_groups;
+    } cards[3];
+} mock_chip;
+bool mock_has_node(unsigned x, unsigned y);
+
 extern struct mock_card {
+    const struct mock_product *card;
+
     /* The test sets these. */
     bool observed; /* or else the windows are plain memory, which is quicker */
     int open_error;
@@ -40,9 +58,10 @@ extern struct mock_card {
 } mock;
 
 /* driver.c */
-void mock_plug_in(void);
+void mock_plug_in(const struct mock_product *card);
 void mock_unplug(void);
 void mock_set_niu(uint32_t offset, uint32_t value);
+void mock_set_lines(const uint8_t lines[MOCK_LINES]);
 void mock_process_dies(void);
 uint32_t mock_peek(uint32_t node, uint32_t address);
 void mock_poke(uint32_t node, uint32_t address, uint32_t value);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "firmware/hw/isa.h"
+#include CHIP_FILE(traits.h)
 #include "tests/device/mock_card/mock_card.h"
 
 enum {
@@ -27,8 +28,14 @@ static bool execute(struct mock_core *core, uint32_t word)
     case OP_SEMWAIT:
         return core->semaphore > 0;
     case OP_SETDVALID:
+        mock_require(UNPACR_NOP_HANDS_OVER_ALONE, "this chip does not support SETDVALID");
         core->matrix_banks += core->matrix_banks < SRC_BANKS;
         return true;
+    case OP_UNPACR_NOP:
+        if (ISA_DECODE(UNPACR_NOP, word).which_unpacker)
+            return true;
+        mock_require(UNPACR_NOP_HANDS_OVER(ISA_DECODE(UNPACR_NOP, word).mode), "no bank is given");
+        /* fall through */
     case OP_UNPACR:
         return core->matrix_banks < SRC_BANKS && ++core->matrix_banks;
     case OP_MOVA2D:
@@ -72,6 +79,9 @@ static void broadcast(uint32_t sender, uint32_t initiator)
     uint32_t corners = mock_peek(sender, initiator + NIU_TARGET_MID);
     uint32_t first = NIU_MID_FIRST_NODE(corners), last = NIU_MID_NODE(corners);
     mock_require((control & KIND) == INLINE_BROADCAST_WRITE, "the request is no inline broadcast");
+    for (unsigned i = 0; i < 3 && mock_chip.zero_fields[i]; i++)
+        mock_require(!mock_peek(sender, initiator + mock_chip.zero_fields[i]),
+                     "the request holds a field of an earlier program's");
     for (unsigned y = NOC_NODE_Y(first); y <= NOC_NODE_Y(last); y++)
         for (unsigned x = NOC_NODE_X(first); x <= NOC_NODE_X(last); x++)
             if (NOC_NODE(x, y) != sender || control & TO_SENDER)
@@ -95,6 +105,8 @@ void mock_after_store(uint32_t node, uint32_t address)
 {
     struct mock_core *core = &mock.cores[node];
     uint32_t value = mock_peek(node, address);
+    mock_require(address != SOFT_RESET || !(value & mock_chip.forbidden_resets),
+                 "that reset can break the matrix unit");
     if (address == SOFT_RESET && (value & SRC_OWNERSHIP_RESET) == SRC_OWNERSHIP_RESET)
         core->matrix_banks = 0;
     else if (address == SOFT_RESET)
