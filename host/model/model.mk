@@ -7,3 +7,6 @@ $(call objects,$(LANE_SOURCES)): FILE_FLAGS := $(VECTOR_FLAGS)
 ROW_FLAGS := $(VECTOR_FLAGS) $(if $(findstring clang,$(CC)),,--param max-completely-peel-times=8)
 ROW_SOURCES := $(wildcard host/model/tensix/fpu/fpu_*.c host/model/tensix/*/*_convert.c)
 $(call chip_objects,$(ROW_SOURCES)): FILE_FLAGS := $(ROW_FLAGS)
+
+$(addprefix $(CHIP_BUILD)/tests/model/test_,front_end sync_unit scalar_unit unpackers dst): \
+    $(call chip_objects,tests/model/bench.c)

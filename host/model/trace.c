@@ -42,7 +42,7 @@ void trace_write_span(FILE *trace, unsigned core, unsigned track, struct interva
                       const char *name)
 {
     begin_event(trace, "X", name, core, track);
-    fprintf(trace, "\"ts\":%.3f,\"dur\":%.3f}", (double)span.start / CLOCK_MHZ,
+    fprintf(trace, "\"ts\":%.4f,\"dur\":%.4f}", (double)span.start / CLOCK_MHZ,
             (double)(span.end - span.start) / CLOCK_MHZ);
 }
 

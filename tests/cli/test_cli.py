@@ -28,7 +28,7 @@ from conftest import PACKAGES
     ("run i0_bw --values 1,2 --values 3 -o y.npy", "shapes differ"),
     ("run i0 --values 1,two", "'two' is not a number"),
     ("run i0 x.npy -o y.npy --dtype fp8", "dtype must be"),
-    ("run i0 x.npy -o y.npy --cores 65", "cores must be from 1 to"),
+    ("run i0 x.npy -o y.npy --cores 141", "cores must be from 1 to"),
     ("run i0 x.npy -o y.npy --decimals 0", "run i0: unrecognized option '--decimals'"),
     ("run round x.npy -o y.npy --decimals 1.5", "whole number"),
     ("run i0 x.npy -o y.npy --kernel 2", "unrecognized option '--kernel'"),

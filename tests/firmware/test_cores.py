@@ -4,14 +4,21 @@ import pytest
 
 import cradle
 from conftest import KERNELS
+from hardware import constants
 
+HW = constants("CORE_COUNT WORKER_COLUMNS NOC_MAX_PACKET_SIZE")
+COLUMNS, LAST = HW.WORKER_COLUMNS, HW.CORE_COUNT - 1
 BUFFERS = {number: cradle.Buffer("bf16", 16) for number in (0, 1)}
 both_nocs = pytest.mark.parametrize("noc", [0, 1])
 
 
-def between(corner, opposite):
-    rows, columns = (sorted(sides) for sides in zip(divmod(corner, 8), divmod(opposite, 8)))
-    return {8 * row + column for row in range(rows[0], rows[1] + 1)
+def at(row, column):
+    return row * COLUMNS + column
+
+
+def between(*corners):
+    rows, columns = map(sorted, zip(*(divmod(corner, COLUMNS) for corner in corners)))
+    return {at(row, column) for row in range(rows[0], rows[1] + 1)
             for column in range(columns[0], columns[1] + 1)}
 
 
@@ -40,10 +47,10 @@ def fault(launch):
 @both_nocs
 @pytest.mark.parametrize("device", ["qemu", "ttsim"])
 @pytest.mark.parametrize("case, sender, corners, size", [
-    ("SHARE", 0, (0, 63), 2048),
-    ("SHARE", 60, (10, 29), 20000),
-    ("SHARE_LINKED", 19, (29, 10), 20000),
-    ("SHARE_WITH_SELF", 43, (50, 37), 9000),
+    ("SHARE", 0, (0, LAST), 2048),
+    ("SHARE", at(7, 4), (at(1, 2), at(3, 5)), 20000),
+    ("SHARE_LINKED", at(2, 3), (at(3, 5), at(1, 2)), 20000),
+    ("SHARE_WITH_SELF", at(5, 3), (at(6, 2), at(4, 5)), 9000),
     ("SHARE_WITH_SELF", 5, (5, 5), 512),
     ("SHARE", 5, (5, 5), 512),
     ("RING", 0, (0, 7), 9000),
@@ -95,7 +102,7 @@ def test_a_flag_on_another_channel_can_overtake_its_data(launch):
     ("WRONG_COUNT", {}, "num_dests must be 3"),
     ("NO_RECTANGLE", {}, "needs an address from get_noc_multicast_addr"),
     ("LINK_LEFT_OPEN", {}, "ends after a linked multicast"),
-    ("SHARE", {"corners": (0, 64), "cores": [0]}, "core 64: there is no such core"),
+    ("SHARE", {"corners": (0, LAST + 1), "cores": [0]}, f"core {LAST + 1}: there is no such core"),
 ])
 def test_the_firmware_names_a_mistake(fault, case, options, cause):
     assert cause in fault(case, **options)
@@ -114,7 +121,8 @@ def test_a_multicast_takes_the_time_of_its_path(launch):
         assert cycles(0, (3, 3), 32) - near == 2 * 2 * 9
         # The other NoC flows the other way, so there core 3 is the nearer.
         assert cycles(1, (1, 1), 32) - cycles(1, (3, 3), 32) == 2 * 2 * 9
-        # Two more packets of 257 flits, one a cycle, which share links with a flit from each core.
-        for corners, answers in ((1, 1), 1), ((0, 63), 63):
-            more = cycles(0, corners, 32768) - cycles(0, corners, 16384)
-            assert 2 * 257 <= more <= 2 * (257 + answers)
+        # One more packet of 257 flits, one a cycle, which share links with a flit from each core.
+        for corners, answers in ((1, 1), 1), ((0, LAST), LAST):
+            packet = HW.NOC_MAX_PACKET_SIZE
+            more = cycles(0, corners, 2 * packet) - cycles(0, corners, packet)
+            assert 257 <= more <= 257 + answers

@@ -3,7 +3,8 @@
 import subprocess
 
 import pytest
-from conftest import KERNELS
+from conftest import KERNELS, PACKAGES
+from hardware import constants
 
 RISCS = ["BRISC", "TRISC0", "TRISC1", "TRISC2", "NCRISC"]
 
@@ -34,8 +35,8 @@ def test_every_risc_has_its_variables_and_prints_more_than_its_ring_holds(load):
 
 
 def test_both_nocs_reach_every_bank_with_more_than_a_packet(load):
-    done = load("noc", core=63)
-    assert printed_by("BRISC", done) == printed_by("NCRISC", done) == ["13 round trips"]
+    done, trips = load("noc", core=63), constants("DRAM_BANKS").DRAM_BANKS + 1
+    assert printed_by("BRISC", done) == printed_by("NCRISC", done) == [f"{trips} round trips"]
 
 
 def test_buffer_counts_wrap(load):
@@ -90,7 +91,7 @@ def test_a_failure_names_the_lines_of_the_kernels_calls(load, lines_named, mista
 
 
 @pytest.fixture
-def make_program(tmp_path, root, build):
+def make_program(tmp_path, root):
     """Builds source files outside the tree, by the rules that are installed."""
 
     def make(sources):
@@ -98,9 +99,9 @@ def make_program(tmp_path, root, build):
             (tmp_path / name).write_text(text)
         (tmp_path / "Makefile").write_text(
             f"CRADLE_INCLUDE := {root}\n"
-            f"CRADLE_FIRMWARE := {build}/lib/cradle/firmware\n"
+            f"CRADLE_FIRMWARE := {PACKAGES.parent}/firmware\n"
             "include $(CRADLE_FIRMWARE)/program.make\n"
-            f"KERNEL_FLAGS := -Werror -I{build}/lib/cradle/ops\n"
+            f"KERNEL_FLAGS := -Werror -I{PACKAGES}\n"
             "$(eval $(call program_elfs,out,.))\n")
         return subprocess.run(["make", "-s", "out/elfs"], cwd=tmp_path, text=True,
                               capture_output=True)

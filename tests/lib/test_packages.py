@@ -4,7 +4,9 @@ import json
 import shutil
 
 import pytest
-from conftest import PACKAGES
+from conftest import CHIP, PACKAGES
+
+STAMP = f"{CHIP} 0.".encode()
 
 
 @pytest.fixture
@@ -14,9 +16,9 @@ def package(tmp_path):
 
 @pytest.mark.parametrize("command", [["run", "--values", "1"], ["load"]], ids=["run", "load"])
 @pytest.mark.parametrize("old, new, cause", [
-    (b"wormhole 0.", b"wormhole 9.", "another release"),
+    (STAMP, STAMP.replace(b"0.", b"9."), "another release"),
     (b".cradle\0", b".cradlx\0", "another release"),  # the first release had no stamp
-    (b"wormhole 0.", b"pinholes 0.", "another chip"),
+    (STAMP, b"pin" + STAMP[3:], "another chip"),
 ])
 def test_a_stale_package_is_refused(cli, package, command, old, new, cause):
     elf = package / "trisc2.elf"

@@ -1,36 +1,41 @@
 """Scripts of raw Tensix words, which tests/kernels/script pushes on any device."""
 
 import json
-import os
 import re
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
-from conftest import KERNELS
+from conftest import CHIP, KERNELS, ROOT
+from hardware import constants
 
-ROOT = Path(__file__).resolve().parents[2]
+HW = constants(
+    "PACKER_COUNT SCALAR_HOLDS_THREAD SRC_HAS_IMPLIED_FORMATS UNPACR_NOP_HANDS_OVER_ALONE"
+    " UNTIL_SCALAR_IDLE BLOCK_CONFIG",
+    ALL_UNITS_IDLE="UNTIL_SFPU_IDLE | (2 * UNTIL_FPU_IDLE - 1)",
+    UNPACKER_BLOCK="CFG_WORD(CFG_UNPACKER(0, 1))",
+    **{f"PACKER{n}": f"CFG_WORD(CFG_PACKER(0, {n}))" for n in range(4)})
 FP32, FP16, BFP8A, BFP4A, TF32, BF16, BFP8, BFP4, INT32, INT16, FP8, BFP2A = range(12)
 INT8, BFP2 = 14, 15
 BFP_BITS = {BFP8: 8, BFP8A: 8, BFP4: 4, BFP4A: 4, BFP2: 2, BFP2A: 2}
 SRCA, SRCB = 0, 1
 PAGE_WORDS, PAGE_BYTES, UNIT = 1024, 4096, 16
 SCRIPT_PAGES, DATA_PAGES = 3, 5
-PACKER_BLOCKS = (0, 28, 40, 68)
+PACKER_BLOCKS = (HW.PACKER0, HW.PACKER1, HW.PACKER2, HW.PACKER3)[:HW.PACKER_COUNT]
 PACK_OPTIONS = ["PACK_READ_RAW", "PACK_READ_UNSIGNED", "PACK_ROUND_10B_MANT", "RELU_MODE",
                 "PACK_EDGE_MINUS_INFINITY", "PACK_EDGE_ROW_MAPPING", "PACKER_L1_ACCUMULATE",
                 "PACKER_EXP_THRESHOLD_ENABLE"]
 GPR_LOADED, GPR_INPUT, GPR_OUTPUT = 61, 62, 63
 TTSYNC = 0xFFE80004
-BLOCK_ALL, ALL_UNITS_IDLE, UNTIL_NOT_ZERO = 0x1ff, 0x40ff, 1
+BLOCK_ALL, ALL_UNITS_IDLE, UNTIL_NOT_ZERO = 0x1ff, HW.ALL_UNITS_IDLE, 1
+HAND_OVER = 7 if HW.UNPACR_NOP_HANDS_OVER_ALONE else 0x121  # UNPACR_NOP's mode
+PACR_ROWS = 16 if HW.PACKER_COUNT > 1 else 4  # a face on the first of several packers
 
 
 def hardware_table(name):
     """A .def file of firmware/hw, as the compiler sees it for the chip under test."""
     source = f'#include "firmware/hw/chip.h"\n#include CHIP_FILE(coprocessor.h)\n#include {name}\n'
-    chip = os.environ.get("CRADLE_CHIP", "wormhole")
-    return subprocess.run(["cpp", "-P", f"-I{ROOT}", f"-DCRADLE_CHIP={chip}"], input=source,
+    return subprocess.run(["cpp", "-P", f"-I{ROOT}", f"-DCRADLE_CHIP={CHIP}"], input=source,
                           text=True, check=True, capture_output=True).stdout
 
 
@@ -66,6 +71,7 @@ class Script:
         self.thread = 0
         self.words = {}
         self.written = 0
+        self.implies_formats = False
 
     def push(self, name, **fields):
         word, layout = INSTRUCTIONS[name]
@@ -116,6 +122,16 @@ class Script:
             self.push("SETDMAREG", new_value=value >> 16 * half & 0xffff,
                       result_half_reg=2 * gpr + half)
 
+    def copy_gpr(self, word):
+        """GPR 0 to that word of the configuration."""
+        if not HW.SCALAR_HOLDS_THREAD:
+            self.push("STALLWAIT", block_mask=HW.BLOCK_CONFIG, condition_mask=HW.UNTIL_SCALAR_IDLE)
+        self.push("WRCFG", cfg_index=word)
+
+    def hand_over(self, src):
+        """Gives the FPU a bank, whatever it holds."""
+        self.push("UNPACR_NOP", which_unpacker=src, mode=HAND_OVER)
+
     def configure(self, offset=0, **fields):
         """Writes whole words, in which the fields that were never named are zero."""
         changed = set()
@@ -133,14 +149,14 @@ class Script:
                 self.push("SETC16", cfg_index=word, new_value=self.words[owner, word])
             else:
                 self.set_gpr(0, self.words[owner, word])
-                self.push("WRCFG", cfg_index=word)
+                self.copy_gpr(word)
         self.push("NOP")
 
     def configure_address(self, field, offset, base_gpr, byte):
         """Both units skip a header of one unit."""
         self.set_gpr(0, (byte // UNIT - 1) % 2**32)
         self.push("ADDDMAREG", left_reg=base_gpr)
-        self.push("WRCFG", cfg_index=FIELDS["CFG_" + field][0] + offset)
+        self.copy_gpr(FIELDS["CFG_" + field][0] + offset)
         self.push("NOP")
 
     def unpack(self, byte, formats, src=SRCA, to_dst=False, zeros=False, **shape):
@@ -152,7 +168,7 @@ class Script:
                        stride=0, transpose=False):
         """From `byte` of the data on, to `row`. With a `stride`, rows lie that far apart."""
         self.on(0)
-        block = 40 * src
+        block = HW.UNPACKER_BLOCK * src
         self.configure(block, TILE_IN_FORMAT=formats[0], TILE_UNCOMPRESSED=1, TILE_X_DIM=1024,
                        TILE_Y_DIM=1, TILE_Z_DIM=1, UNPACKER_OUT_FORMAT=formats[1],
                        UNPACKER_THROTTLE_MODE=2, UNPACKER_TILEIZE_MODE=stride != 0,
@@ -169,8 +185,18 @@ class Script:
         self.on(1)
         self.configure(SRCA_FORMAT=src_format, SRCB_FORMAT=src_format, FP32_ENABLED=wide,
                        INT8_MATH_ENABLED=wide and src_format == INT8,
-                       ZERO_FLAG_DISABLED_SRC=not flush, FIDELITY_BASE_PHASE=0)
+                       ZERO_FLAG_DISABLED_SRC=not flush)
+        if HW.SRC_HAS_IMPLIED_FORMATS:
+            self.configure(NO_IMPLIED_SRCA_FORMAT=not self.implies_formats,
+                           NO_IMPLIED_SRCB_FORMAT=not self.implies_formats)
         self.push("SETRWC", srca=1, srcb=1, dst=1, fidelity=1)
+
+    def set_phase(self, phase):
+        """By an address modifier, since not every ttsim takes FIDELITY_BASE_PHASE."""
+        self.push("SETRWC", fidelity=1)
+        self.configure(3, MOD_FIDELITY_INCR=phase)
+        self.push("ZEROACC", mode=1, imm10=63, addr_mod=3)
+        self.configure(3, MOD_FIDELITY_INCR=0)
 
     def move_tile(self, src_format, wide=False, flush=False):
         self.start_math(src_format, wide, flush)
@@ -191,16 +217,25 @@ class Script:
         return wide
 
     def pack(self, formats, wide=False, row=0, rows=64, **fields):
-        """Appends rows of Dst to the output, a face at a time; BFP has its exponents first.
+        """Appends rows of Dst to the output; BFP has its exponents first."""
+        self.prepare_pack(formats, wide, row, rows, **fields)
+        for first in range(0, rows, PACR_ROWS):
+            count, last = min(PACR_ROWS, rows - first), first + PACR_ROWS >= rows
+            self.push("SETADC", packers=1, xyzw=1, new_value=first // PACR_ROWS)
+            if HW.PACKER_COUNT > 1:
+                self.push("SETADCXX", packers=1, x1_val=16 * count - 1)
+                self.push("PACR", packer_mask=1, last=last)
+            else:
+                self.push("PACR", interfaces=(1 << count % 4) - 1, last=last)
 
-        `fields` of the configuration go over the plain ones.
-        """
+    def prepare_pack(self, formats, wide=False, row=0, rows=64, **fields):
+        """`fields` of the configuration go over the plain ones."""
         self.on(2)
         inner, out = formats
         exponent_units = -(-rows // UNIT) if out in BFP_BITS else 0
         self.configure(DSTACC_FORMAT=inner, PACK_READ_32B_DATA=wide, PACK_EDGE_MASK=0xffff,
                        PACK_DEST_OFFSET=row,
-                       PACK_IN_YSTRIDE=256 * value_bytes(inner))
+                       PACK_IN_YSTRIDE=16 * PACR_ROWS * value_bytes(inner))
         fields = dict.fromkeys(PACK_OPTIONS, 0) | fields
         own = {name: fields.pop(name) for name in list(fields) if name.startswith("PACKER_")}
         for packer, block in enumerate(PACKER_BLOCKS):
@@ -209,10 +244,8 @@ class Script:
                            PACKER_OUT_FORMAT=out, PACKER_EXP_SECTION_SIZE=exponent_units, **own)
         self.configure(**fields)
         self.configure_address("PACKER_L1_DEST_ADDR", 0, GPR_OUTPUT, self.written)
-        for first in range(0, rows, 16):
-            self.push("SETADC", packers=1, xyzw=1, new_value=first // 16)
-            self.push("SETADCXX", packers=1, x1_val=16 * min(16, rows - first) - 1)
-            self.push("PACR", packer_mask=1, last=first + 16 >= rows)
+        self.push("SETADC", packers=1, xyzw=1)
+        self.push("SETADCXX", packers=1, x1_val=15)
         self.written += UNIT * exponent_units + 2 * rows * BFP_BITS.get(out, 8 * value_bytes(out))
 
     def run(self, device, package):

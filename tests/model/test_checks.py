@@ -4,7 +4,10 @@ import re
 
 import pytest
 from conftest import KERNELS
+from hardware import constants
 
+HW = constants("L1_SIZE CORE_COUNT NOC_DRAM_READ_ALIGNMENT RISC_HAS_CSRS",
+               EMPTY_NODE="NOC_NODE(NODE_IS_WORKER(NOC_NODE(8, 3)) ? 0 : 8, 3)")
 GATE, FRAME, MONITOR = 0xFFFFE000, 0xFFFFF800, 0x80000000
 EBREAK, READ_CYCLE_CSR, FLOAT_ADD = 0x00100073, 0xC00022F3, 0x00000053
 LOAD_OWN_CODE = 0x0002A283  # lw t0, 0(t0)
@@ -34,20 +37,20 @@ def test_the_program_is_right_without_a_mistake(commit):
     ("UNPACK_BEFORE_BARRIER", 0, "TRISC0 in", "before its barrier: NCRISC's read fills"),
     ("BUSY_INITIATOR", 0, "NCRISC in send_in_haste", "while its NIU_COMMAND is busy"),
     ("UNALIGNED_LOAD", 0, "NCRISC in load_from", "unaligned 4-byte load"),
-    ("UNALIGNED_TRANSFER", 0, "NCRISC in noc_async_read", "differ modulo 32"),
-    ("LOAD_FROM", 0x16E000, "NCRISC in load_from", "past the end of L1"),
+    ("UNALIGNED_TRANSFER", 0, "NCRISC in noc_async_read", f"modulo {HW.NOC_DRAM_READ_ALIGNMENT}"),
+    ("LOAD_FROM", HW.L1_SIZE, "NCRISC in load_from", "past the end of L1"),
     ("LOAD_FROM", 0xFFEF0000, "NCRISC in load_from", "unmapped"),
     ("STORE_TO", 0xFFB40018, "NCRISC in store_to", "unmapped"),
-    ("READ_TO", 0x16DFE0, "NCRISC in noc_async_read", "outside L1"),
-    ("READ_FROM_NODE", 3 << 6, "NCRISC in noc_async_read", "neither a core nor DRAM at (0, 3)"),
-    ("READ_FROM_CORE", 70, "NCRISC in noc_async_read", "core 70: there are 64 cores"),
-    ("READ_FROM_CORE", 512, "NCRISC in noc_async_read", "index is far too large"),
+    ("READ_TO", HW.L1_SIZE - 64, "NCRISC in noc_async_read", "outside L1"),
+    ("READ_FROM_NODE", HW.EMPTY_NODE, "NCRISC in noc_async_read", "neither a core nor DRAM at ("),
+    ("READ_FROM_CORE", 130, "NCRISC in noc_async_read", f"130: there are {HW.CORE_COUNT} cores"),
+    ("READ_FROM_CORE", 1024, "NCRISC in noc_async_read", "index is far too large"),
     ("BYTE_OF_REGISTER", 0, "NCRISC in kernel_main", "1-byte store to the 32-bit register"),
     ("PAST_LOCAL_RAM", 0, "TRISC1 in fill_local_ram", "past the end of local RAM"),
     ("RECURSION", 1000, "TRISC1 in recurse", "stack overflow"),
     ("JUMP_TO", 0x200000, "NCRISC in jump_to", "jump to 0x200000, which is outside L1"),
     ("JUMP_TO", 0x5002, "NCRISC in jump_to", "unaligned"),
-    # What QEMU has and Wormhole has not is out of reach.
+    # What QEMU has and the chip has not is out of reach.
     ("STORE_TO", FRAME, "NCRISC in store_to", "unmapped"),
     ("STORE_TO", MONITOR, "NCRISC in store_to", "unmapped"),
     ("JUMP_TO", GATE, "NCRISC in jump_to", "outside L1"),
@@ -55,7 +58,8 @@ def test_the_program_is_right_without_a_mistake(commit):
     ("JUMP_TO", GATE + 0x100, "NCRISC in jump_to", "outside L1"),
     ("JUMP_TO", MONITOR, "NCRISC in jump_to", "outside L1"),
     ("RUN_WORD", EBREAK, "NCRISC in", "ebreak"),
-    ("RUN_WORD", READ_CYCLE_CSR, "NCRISC in", "illegal instruction 0xc00022f3"),
+    ("RUN_WORD", READ_CYCLE_CSR, "NCRISC in",
+     "CSR 0xc00 is not modelled" if HW.RISC_HAS_CSRS else "illegal instruction 0xc00022f3"),
     ("RUN_WORD", FLOAT_ADD, "NCRISC in", "illegal instruction"),
 ])
 def test_a_fault_names_core_risc_function_and_cause(commit, fault, argument, place, cause):
@@ -64,7 +68,7 @@ def test_a_fault_names_core_risc_function_and_cause(commit, fault, argument, pla
 
 
 @pytest.mark.parametrize("fault, argument, calls", [
-    ("READ_FROM_CORE", 70, ["noc_async_read(dram", "misuse_noc(fault"]),
+    ("READ_FROM_CORE", 130, ["noc_async_read(dram", "misuse_noc(fault"]),
     ("READ_BEFORE_BARRIER", 0, ["AT(page + 64)", "use_data(page)", "misuse_noc(fault"]),
     ("PRINT_FROM", 0x200000, ["printf("]),
     ("UNPACK_BEFORE_BARRIER", 0, ["copy_tile("]),

@@ -10,7 +10,7 @@
 #include "host/model/riscv/icache.h"
 #include "host/model/timeline.h"
 
-enum { CYCLES = 200000 };
+enum { CYCLES = 200000, BYTES = 64 * NOC_FLIT_SIZE };
 
 static unsigned below(unsigned bound)
 {
@@ -71,7 +71,7 @@ static void every_core_has_one_place_in_all_three_numberings(void **state)
     for (int core = 0; core < WORKER_COUNT; core++) {
         for (unsigned noc = 0; noc < NOC_COUNT; noc++) {
             assert_int_equal(noc_resolve(noc, WORKER_NODE_TRANSLATED(core)), WORKER_NODE(core));
-            assert_int_equal(noc_resolve(noc, NOC_NODE_ON(noc, WORKER_NODE(core))),
+            assert_int_equal(noc_resolve_raw(noc, NOC_NODE_ON(noc, WORKER_NODE(core))),
                              WORKER_NODE(core));
         }
         assert_int_equal(noc_worker(WORKER_NODE(core)), core);
@@ -86,9 +86,9 @@ static void packets_go_one_way_round_and_share_links(void **state)
     struct interval ready = {0, 0};
     int from = NOC_NODE(1, 1), to = NOC_NODE(3, 2);
     /* 5 cycles at each end and 9 a hop, and then a cycle for each of 1 + 64 flits. */
-    assert_int_equal(noc_send(&fabric, 0, from, to, 2048, ready).arrival.end, 10 + 3 * 9 + 65);
-    assert_int_equal(noc_send(&fabric, 1, from, to, 2048, ready).arrival.end, 10 + 19 * 9 + 65);
-    assert_true(noc_send(&fabric, 0, NOC_NODE(2, 1), NOC_NODE(4, 1), 2048, ready).arrival.end >
+    assert_int_equal(noc_send(&fabric, 0, from, to, BYTES, ready).arrival.end, 10 + 3 * 9 + 65);
+    assert_int_equal(noc_send(&fabric, 1, from, to, BYTES, ready).arrival.end, 10 + (NOC_WIDTH + NOC_HEIGHT - 3) * 9 + 65);
+    assert_true(noc_send(&fabric, 0, NOC_NODE(2, 1), NOC_NODE(4, 1), BYTES, ready).arrival.end >
                 2 * 65);
 }
 
@@ -96,11 +96,15 @@ static void a_multicast_branches_from_its_trunk_and_uses_each_link_once(void **s
 {
     (void)state;
     static struct noc fabric;
-    /* The example of RoutingPaths.md. Column 5 and row 6 hold no cores. */
+    /* The example of RoutingPaths.md. */
     struct multicast multicast = {
-        .from = NOC_NODE(2, 2), .first = NOC_NODE(3, 5), .last = NOC_NODE(7, 9), .size = 2048};
+        .from = NOC_NODE(2, 2), .first = NOC_NODE(3, 5), .last = NOC_NODE(7, 9), .size = BYTES};
     multicast_send(&fabric, &multicast);
-    assert_int_equal(multicast.count, 4 * 4);
+    unsigned cores = 0;
+    for (unsigned i = 0; i < 5 * 5; i++)
+        cores += noc_worker(NOC_NODE(3 + i % 5, 5 + i / 5)) != NOC_NOWHERE;
+    assert_in_range(cores, 4 * 4, 5 * 5);
+    assert_int_equal(multicast.count, cores);
     for (unsigned i = 0; i < multicast.count; i++) {
         int node = multicast.stops[i].node, hops = NOC_NODE_X(node) - 2 + NOC_NODE_Y(node) - 2;
         assert_int_equal(multicast.stops[i].arrival.end, 10 + hops * 9 + 65);
@@ -119,6 +123,8 @@ static void the_instruction_ram_never_misses(void **state)
 {
     (void)state;
     static const uint32_t config[256];
+    if (!NCRISC_IRAM_SIZE)
+        skip();
     struct icache icache = {0};
     icache_init(&icache, RISC_NCRISC, config);
     icache_flush(&icache);

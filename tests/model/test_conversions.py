@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from conftest import cradle
+from hardware import constants
 from tensix_script import (BF16, BFP2, BFP2A, BFP4, BFP4A, BFP8, BFP8A, BFP_BITS, BLOCK_ALL, FP8,
                            FP16, FP32, GPR_INPUT, GPR_OUTPUT, INT8, INT16, INT32, PAGE_BYTES,
                            SCRIPT_PAGES, SRCA, SRCB, TF32, UNIT, Script, install)
 
-MOVER_IDLE = 1 << 12
+HW = constants("UNTIL_MOVER_IDLE")
 MANTISSA_BITS = {FP32: 23, TF32: 10, BF16: 7, FP16: 10, FP8: 2, BFP8: 6, BFP8A: 6}
 SMALL_EXPONENT = {FP16, FP8, BFP8A, BFP4A, BFP2A}
 
@@ -208,7 +209,7 @@ def test_fp32_goes_through_srcb_in_two_parts_and_a_row_can_be_shifted(run):
     values = normal_values(FP32).reshape(64, 16)
     script = Script(encode(values, FP32))
     script.load_tile(FP32)
-    script.push("SETDVALID", flip_srcb=1)
+    script.hand_over(SRCB)
     for low in range(2):
         script.start_math(BF16 if low else TF32, wide=True)
         script.push("MOVD2B", use_dst32_lo=low)
@@ -300,5 +301,5 @@ def test_xmov_copies_within_l1(run):
     script.written = len(script.data)
     script.configure(MOVER_SIZE=script.written // UNIT, MOVER_MODE=3)
     script.push("XMOV")
-    script.push("STALLWAIT", block_mask=BLOCK_ALL, condition_mask=MOVER_IDLE)
+    script.push("STALLWAIT", block_mask=BLOCK_ALL, condition_mask=HW.UNTIL_MOVER_IDLE)
     assert run(script) == script.data

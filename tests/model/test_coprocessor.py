@@ -1,7 +1,8 @@
 """The unpackers, the FPU, the packers and the scalar unit, by raw words, against ttsim and numpy.
 
-coprocessor_digests.json holds ttsim's answers. To record them anew:
-    python3 tests/model/test_coprocessor.py build path/to/libttsim.so
+CHIP/coprocessor_digests.json holds ttsim's answers, or null for a case that it refuses. To record
+them anew:
+    CRADLE_CHIP=CHIP PYTHONPATH=tests python3 tests/model/test_coprocessor.py build path/to/libttsim.so
 """
 
 import hashlib
@@ -15,11 +16,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conftest import cradle
+from conftest import CHIP, cradle
 from tensix_script import (BF16, BFP2, BFP4, BFP8, BFP8A, FP8, FP16, FP32, INT8, INT16,
                            INT32, SRCA, SRCB, TF32, Script, install)
 
-DIGESTS = Path(__file__).with_name("coprocessor_digests.json")
+DIGESTS = Path(__file__).parent / CHIP / "coprocessor_digests.json"
 ZEROACC_16_ROWS, ZEROACC_ALL, ONE = 1, 3, 0x3f80
 
 
@@ -149,7 +150,7 @@ def small_matrix_unit(random, name, source, wide, unsigned):
 def take_steps(script, steps):
     for name, fields in steps:
         if name == "phase":
-            script.configure(FIDELITY_BASE_PHASE=fields)
+            script.set_phase(fields)
         else:
             script.push(name, **fields)
     script.push("SETRWC", flip_srca=1, flip_srcb=1)
@@ -255,14 +256,22 @@ def cases():
     yield from packer_cases()
 
 
-def digests(device_name, package):
-    answers = {}
+def digests(device_name, package, answers):
+    """Adds each case's to `answers`, but for those that are None there."""
     with cradle.Device(device_name) as device:
         for make, *arguments in cases():
             name = make.__name__ + repr(tuple(arguments))
-            script = make(np.random.RandomState(zlib.crc32(name.encode())), *arguments)
-            answers[name] = hashlib.sha256(script.run(device, package)).hexdigest()[:16]
+            if name not in answers or answers[name]:
+                answers[name] = None
+                script = make(np.random.RandomState(zlib.crc32(name.encode())), *arguments)
+                answers[name] = hashlib.sha256(script.run(device, package)).hexdigest()[:16]
     return answers
+
+
+def assert_recorded_answers(device_name, package):
+    recorded = json.loads(DIGESTS.read_text())
+    refused = {name: None for name, digest in recorded.items() if not digest}
+    assert digests(device_name, package, refused) == recorded
 
 
 @pytest.fixture(scope="module")
@@ -278,11 +287,11 @@ def device():
 
 
 def test_the_model_gives_the_recorded_answers_of_ttsim(package):
-    assert digests("qemu", package) == json.loads(DIGESTS.read_text())
+    assert_recorded_answers("qemu", package)
 
 
 def test_ttsim_gives_the_recorded_answers(package, ttsim_name):
-    assert digests(ttsim_name, package) == json.loads(DIGESTS.read_text())
+    assert_recorded_answers(ttsim_name, package)
 
 
 def test_four_phases_multiply_as_numpy_does(device, package):
@@ -306,8 +315,20 @@ def test_an_unpack_that_is_left_unspecified_is_refused(device, package, options,
         script.run(device, package)
 
 
+def record(device_name, package):
+    """ttsim ends at a case that it refuses, so the others are run again."""
+    answers = {}
+    while True:
+        try:
+            return digests(device_name, package, answers)
+        except cradle.DeviceError as error:
+            if "ttsim ended" not in str(error):
+                raise
+            print(list(answers)[-1], error)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as directory:
-        recorded = digests(f"ttsim:{sys.argv[2]}",
-                           install(Path(sys.argv[1]).resolve(), Path(directory)))
+        recorded = record(f"ttsim:{sys.argv[2]}",
+                          install(Path(sys.argv[1]).resolve(), Path(directory)))
     DIGESTS.write_text(json.dumps(recorded, indent=0) + "\n")

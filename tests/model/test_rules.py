@@ -7,12 +7,20 @@ import numpy as np
 import pytest
 
 from conftest import cradle
+from hardware import constants
 from tensix_script import (BF16, BFP2, BFP4, BFP8, BFP8A, BLOCK_ALL, FIELDS, FP16, FP32, GPR_INPUT,
-                           SRCA, SRCB, TF32, UNTIL_NOT_ZERO, Script, install)
+                           GPR_OUTPUT, SRCA, SRCB, TF32, UNTIL_NOT_ZERO, Script, install)
 
+HW = constants(
+    "UNTIL_FPU_IDLE UNTIL_SRCA_FREE UNTIL_SRCB_VALID UNTIL_PACKERS_IDLE UNTIL_SCALAR_IDLE"
+    " WORDS_FROM_WRCFG_TO_UNPACKER HAS_REG2FLOP HAS_CFGSHIFTMASK WAIT_REPLACES_WAIT PACKER_COUNT"
+    " SCALAR_HOLDS_THREAD PUSHES_ARE_TRACKED UNPACR_NOP_HANDS_OVER_ALONE FPU_MISNORMALIZES"
+    " ZEROACC_KNOWS_HALVES ZEROACC_RACES_ACROSS_HALVES UNPACK_WRAPS_IN_SRCA MOVES_ALIGN_SRCA_ROWS"
+    " TF32_MOVES_TO_LOW_HALVES PACK_NARROWS_EARLY MOP_CONFIG_BASE")
 BLOCK_SYNC, BLOCK_FPU = 2, 64
-UNPACKER0_IDLE, FPU_IDLE, SRCA_FREE, SRCB_VALID = 2, 128, 256, 2048
-FILL_WITH_MINUS_INFINITY, HAND_OVER = 5, 7
+UNPACKER0_IDLE, FPU_IDLE = 2, HW.UNTIL_FPU_IDLE
+SRCA_FREE, SRCB_VALID = HW.UNTIL_SRCA_FREE, HW.UNTIL_SRCB_VALID
+FILL_WITH_MINUS_INFINITY = 5
 ZERO_ROW, ZERO_FACE, ZERO_HALF = 0, 1, 2
 SPARE, START = 1 << 5, 7
 SOFT_RESET, RESET_PACKER0, RESET_MATH = 0xFFB121B0, 1 << 2, 1 << 10
@@ -21,9 +29,10 @@ FEATURE_DISABLE, SEMAPHORES = 0xFFB12068, 0xFFE80020
 CASES = []
 
 
-def rule(complaint):
+def rule(complaint, applies=True):
     def add(case):
-        CASES.append(pytest.param(case, complaint, id=case.__name__))
+        if applies:
+            CASES.append(pytest.param(case, complaint, id=case.__name__))
     return add
 
 
@@ -53,22 +62,22 @@ def unpack_word(script, **fields):
 
 @rule("REPLAY.*more than the buffer holds")
 def long_replay(script, wrong):
-    script.push("REPLAY", load=1, count=33 if wrong else 0)
+    script.push("REPLAY", load=1, count=32 + wrong)
     for _ in range(32):
         script.push("NOP")
 
 
-@rule("UNPACR.*word 64 too soon after WRCFG wrote it: two instructions")
+@rule(r"UNPACR.*word \d+ too soon after WRCFG wrote it")
 def wrcfg_before_an_unpack(script, wrong):
     script.prepare_unpack(0, (BF16, BF16))
     script.set_gpr(0, 1)
-    script.push("WRCFG", cfg_index=FIELDS["CFG_CONTEXT_BASE_ADDRESS"][0])
-    for _ in range(2 - wrong):
+    script.copy_gpr(FIELDS["CFG_CONTEXT_BASE_ADDRESS"][0])
+    for _ in range(HW.WORDS_FROM_WRCFG_TO_UNPACKER - wrong):
         script.push("NOP")
     unpack_word(script)
 
 
-@rule("RMWCIB0.*word 64 too soon after REG2FLOP")
+@rule("RMWCIB0.*word 64 too soon after REG2FLOP", HW.HAS_REG2FLOP)
 def reg2flop_before_rmwcib(script, wrong):
     script.set_gpr(0, 1)
     script.push("REG2FLOP", size_sel=1, thcon_cfg_index=12)
@@ -121,7 +130,7 @@ def post_past_its_wait(script, wrong):
     script.push("SEMPOST", semaphore_mask=SPARE)
 
 
-@rule("SEMWAIT.*replaces a wait")
+@rule("SEMWAIT.*replaces a wait", HW.WAIT_REPLACES_WAIT)
 def wait_replaced(script, wrong):
     script.prepare_unpack(0, (BF16, BF16))
     with script.burst():
@@ -152,16 +161,16 @@ def mutex_not_taken(script, wrong):
     script.push("ATRELM", index=2 + wrong)
 
 
-@rule("UNPACR_NOP.*after an unpack to Dst")
+@rule("UNPACR_NOP.*after an unpack to Dst", HW.UNPACR_NOP_HANDS_OVER_ALONE)
 def hand_over_after_an_unpack_to_dst(script, wrong):
     script.unpack(0, (FP32, FP32), to_dst=True)
     if not wrong:
         script.prepare_unpack(0, (FP32, TF32))
         unpack_word(script)
-    script.push("UNPACR_NOP", mode=HAND_OVER)
+    script.hand_over(SRCA)
 
 
-@rule("SETDVALID.*SrcA that the unpacker is still writing")
+@rule("SETDVALID.*SrcA that the unpacker is still writing", HW.UNPACR_NOP_HANDS_OVER_ALONE)
 def hand_over_during_an_unpack(script, wrong):
     script.prepare_unpack(0, (BF16, BF16))
     with script.burst():
@@ -171,10 +180,10 @@ def hand_over_during_an_unpack(script, wrong):
         script.push("SETDVALID", flip_srca=1)
 
 
-@rule("UNPACR_NOP.*SrcB that the FPU has not given back")
+@rule("UNPACR_NOP.*SrcB that the FPU has not given back", HW.UNPACR_NOP_HANDS_OVER_ALONE)
 def hand_over_a_third_bank(script, wrong):
     for _ in range(2 + wrong):
-        script.push("UNPACR_NOP", which_unpacker=SRCB, mode=HAND_OVER)
+        script.hand_over(SRCB)
 
 
 @rule("SETRWC.*SrcA that the unpacker has not handed over")
@@ -189,7 +198,8 @@ def give_back_too_early(script, wrong):
 
 @rule("CLEARDVALID.*SrcB that the unpacker has not handed over")
 def give_back_nothing(script, wrong):
-    script.push("SETDVALID", flip_srcb=not wrong)
+    if not wrong:
+        script.hand_over(SRCB)
     script.push("CLEARDVALID", flip_srcb=1)
 
 
@@ -251,7 +261,7 @@ def unpack_from_a_far_row(script, wrong):
 
 @rule("UNPACR.*starts inside a burst of rows and runs into the next face")
 def burst_across_faces(script, wrong):
-    script.unpack(0, (BF16, BF16), row=11 + 2 * wrong, count=64)
+    script.unpack(0, (BF16, BF16), row=12 + wrong, count=64 + 16 * (not wrong))
 
 
 @rule("UNPACR.*too small or too large for an exponent of 5 bits")
@@ -285,7 +295,7 @@ def strided_bfp4(script, wrong):
     script.unpack(0, (BFP4, BFP4), count=64, stride=32 * wrong)
 
 
-@rule("PACR.*cannot pack a 32-bit Dst by format 1")
+@rule("PACR.*cannot pack a 32-bit Dst by format 1", not HW.PACK_NARROWS_EARLY)
 def fp32_straight_to_fp16(script, wrong):
     script.pack((FP16 if wrong else FP32, FP16), wide=True)
 
@@ -317,7 +327,7 @@ def arithmetic_without_zero_flags(script, wrong):
     script.push("ELWADD")
 
 
-@rule("UNPACR.*a row of zeros past the last row")
+@rule("UNPACR.*a row of zeros past the last row", not HW.UNPACK_WRAPS_IN_SRCA)
 def zeros_past_the_bank(script, wrong):
     script.unpack(0, (BF16, BF16), zeros=True, row=63 + wrong, count=16)
 
@@ -335,7 +345,7 @@ def undefined_rows_without_zero_flags(script, wrong):
     script.push("MOVD2A")
 
 
-@rule(r"ELWADD.*2\^27 times too large")
+@rule(r"ELWADD.*2\^27 times too large", HW.FPU_MISNORMALIZES)
 def sum_of_minus_one_unit(script, wrong):
     """Dst is -(1 + 2^-23), or with twice that fraction, and the sources add 1."""
     script.data = (np.full(256, 0xbf800002 - wrong, np.uint32).tobytes() +
@@ -354,7 +364,7 @@ def mvmul_between_blocks(script, wrong):
     script.push("MVMUL", dst_row=4 * wrong)
 
 
-@rule("ZEROACC.*clears 16-bit row 128 too")
+@rule("ZEROACC.*clears 16-bit row 128 too", not HW.ZEROACC_KNOWS_HALVES)
 def zero_one_wide_row(script, wrong):
     script.start_math(BF16, wide=True)
     script.push("ZEROACC", mode=ZERO_ROW, imm10=127 + wrong)
@@ -433,6 +443,128 @@ def word_for_a_unit_in_reset(script, wrong):
     script.store(SOFT_RESET, RESET_MATH)
     script.store(SOFT_RESET, RESET_MATH * wrong)
     script.push("INCRWC")
+
+
+@rule("WRCFG.*GPR 0, which the scalar unit may not have written", not HW.SCALAR_HOLDS_THREAD)
+def wrcfg_after_the_scalar_unit(script, wrong):
+    script.set_gpr(0, 1)
+    script.push("STALLWAIT", block_mask=BLOCK_ALL,
+                condition_mask=FPU_IDLE if wrong else HW.UNTIL_SCALAR_IDLE)
+    script.push("WRCFG", cfg_index=FIELDS["CFG_CONTEXT_BASE_ADDRESS"][0])
+
+
+@rule("REG2FLOP.*not modelled", not HW.HAS_REG2FLOP)
+def reg2flop_where_there_is_none(script, wrong):
+    script.push("REG2FLOP" if wrong else "DMANOP")
+
+
+@rule("PACR.*too soon after CFGSHIFTMASK", HW.HAS_CFGSHIFTMASK)
+def cfgshiftmask_before_a_pack(script, wrong):
+    script.prepare_pack((BF16, BF16))
+    script.push("CFGSHIFTMASK", keep_old_bits=1, cfg_index=FIELDS["CFG_PACKER_L1_DEST_ADDR"][0])
+    repeat(script, 1 - wrong, "NOP")
+    script.push("PACR", last=1)
+
+
+@rule("REPLAY that only loads has a count of 0", HW.PUSHES_ARE_TRACKED)
+def load_with_no_count(script, wrong):
+    script.push("REPLAY", load=1, exec=1 - wrong)
+    repeat(script, 32, "NOP")
+
+
+@rule("MOP lies among the words that a REPLAY only loads", HW.PUSHES_ARE_TRACKED)
+def mop_among_loaded_words(script, wrong):
+    script.push("REPLAY", load=1, count=1 + wrong)
+    script.push("NOP")
+    script.push("MOP_CFG")
+
+
+def nested_mop(script, rounds, last_word):
+    """Each round is `last_word` alone."""
+    nop, dmanop = 0x02000000, 0x60000000
+    for index, word in enumerate([rounds, 1, nop, nop, nop, dmanop, nop, last_word, last_word]):
+        script.store(HW.MOP_CONFIG_BASE + 4 * index, word)
+    script.push("MOP", nested=1)
+    script.push("NOP")
+
+
+@rule("MOP expands to nothing", HW.PUSHES_ARE_TRACKED)
+def empty_mop(script, wrong):
+    nested_mop(script, 1 - wrong, 0x60000000)
+
+
+@rule("MOP ends with a REPLAY that loads", HW.PUSHES_ARE_TRACKED)
+def mop_that_ends_loading(script, wrong):
+    nested_mop(script, 1, 0x04000013 if wrong else 0x60000000)
+
+
+@rule("SETDVALID.*implied format unpredictable", not HW.UNPACR_NOP_HANDS_OVER_ALONE)
+def hand_over_without_a_format(script, wrong):
+    script.push("SETDVALID", flip_srca=1) if wrong else script.hand_over(SRCA)
+
+
+@rule("MOVD2A.*no multiple of four", not HW.MOVES_ALIGN_SRCA_ROWS)
+def four_rows_to_an_odd_row(script, wrong):
+    fill_sources(script)
+    script.push("MOVD2A", move4_rows=1, src_row=4 + wrong)
+
+
+@rule("MOVA2D.*TF32 is corrupted", not HW.TF32_MOVES_TO_LOW_HALVES)
+def tf32_to_low_halves(script, wrong):
+    script.unpack(0, (FP32, TF32))
+    script.start_math(TF32 if wrong else BF16, wide=True)
+    script.push("MOVA2D", use_dst32_lo=1)
+
+
+@rule("even in the other half of Dst", HW.ZEROACC_RACES_ACROSS_HALVES)
+def zero_during_an_unpack_to_undefined_rows(script, wrong):
+    repeat(script, wrong, "ZEROACC", mode=ZERO_HALF)
+    script.prepare_unpack(0, (FP32, FP32), to_dst=True)
+    at_once(script, lambda: unpack_word(script),
+            lambda: repeat(script, 30, "ZEROACC", mode=ZERO_FACE, imm10=32))
+
+
+@rule("PACR.*a flush hangs the packer", HW.PACKER_COUNT == 1)
+def flush(script, wrong):
+    script.prepare_pack((BF16, BF16))
+    script.push("PACR", flush=wrong, last=1)
+
+
+@rule("STALLWAIT.*never idle", HW.PACKER_COUNT == 1)
+def wait_for_an_unfinished_fp32_tile(script, wrong):
+    script.prepare_pack((FP32, FP32), wide=True)
+    script.push("PACR", interfaces=7 if wrong else 3)
+    script.push("STALLWAIT", block_mask=BLOCK_ALL, condition_mask=HW.UNTIL_PACKERS_IDLE)
+    script.push("PACR", last=1)
+
+
+@rule("PACR.*from Dst row 3 on, its interfaces leave", HW.PACKER_COUNT == 1)
+def interfaces_past_their_group(script, wrong):
+    script.prepare_pack((BF16, BF16), row=2 + wrong)
+    script.push("PACR", interfaces=3, last=1)
+
+
+@rule("PACR.*X counters span nothing, or leave a row", HW.PACKER_COUNT == 1)
+def pack_more_than_a_row(script, wrong):
+    script.prepare_pack((BF16, BF16))
+    script.push("SETADCXX", packers=1, x1_val=15 + wrong)
+    script.push("PACR", last=1)
+
+
+@rule("PACR.*needs CFG_DST_SWIZZLE_32B", HW.PACKER_COUNT == 1)
+def strided_fp32(script, wrong):
+    script.configure(DST_SWIZZLE_32B=1 - wrong)
+    script.prepare_pack((FP32, FP32), wide=True)
+    script.push("PACR", strided=1, last=1)
+
+
+@rule("PACR.*address has changed inside a tile", HW.PACKER_COUNT == 1)
+def move_an_open_tile(script, wrong):
+    script.prepare_pack((BF16, BFP8 if wrong else BF16))
+    script.push("PACR")
+    script.drain()
+    script.configure_address("PACKER_L1_DEST_ADDR", 0, GPR_OUTPUT, 2048)
+    script.push("PACR", last=1)
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,10 @@ import numpy as np
 import pytest
 
 import cradle
-from conftest import KERNELS
+from conftest import CHIP, KERNELS
+from hardware import constants
+
+HW = constants("CLOCK_MHZ DCACHE_SIZE TIME_MISPREDICT L1_STORES_MERGE_CYCLES")
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +31,9 @@ def timed(cli):
 def test_instructions_cost_what_the_specification_says(timed):
     cycles = timed(0)
     each = {name: (total - cycles["nothing"]) / 32 for name, total in cycles.items()}
-    expected = {"add": 1, "multiply": 2, "divide": 33, "mispredicted": 3, "local_load": 2 + 1,
-                "l1_load": 8 + 1, "register_load": 7 + 1, "l1_store": 5}
+    expected = {"add": 1, "multiply": 2, "divide": 33, "mispredicted": 1 + HW.TIME_MISPREDICT,
+                "local_load": 2 + 1, "l1_load": (2 if HW.DCACHE_SIZE else 8) + 1,
+                "register_load": 7 + 1, "l1_store": 5}
     assert {name: each[name] for name in expected} == expected
     assert cycles["uncached"] == pytest.approx(1024 / 4 * 5, abs=20)
 
@@ -62,7 +66,7 @@ def test_the_trace_shows_every_risc_and_unit_and_agrees_with_the_counters(cli, t
     names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
     tracks = defaultdict(list)
     for event in (e for e in events if e["ph"] == "X"):
-        start, length = round(event["ts"] * 1000), round(event["dur"] * 1000)
+        start, length = (round(event[key] * HW.CLOCK_MHZ) for key in ("ts", "dur"))
         tracks[event["pid"], names[event["tid"]]].append((start, start + length))
 
     used = {"BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2", "SFPU", "NoC 0", "NoC 1"}
@@ -88,7 +92,8 @@ def test_the_model_keeps_close_to_silicon(root, build):
     table = subprocess.run([sys.executable, "-B", root / "tools/calibration/residuals.py", build],
                            check=True, capture_output=True, text=True).stdout
     rows = [line.split(" | ") for line in table.splitlines()[2:]]
-    assert len(rows) == len((root / "tools/calibration/silicon.csv").read_text().splitlines()) - 1
+    published = root / "tools/calibration" / CHIP / "silicon.csv"
+    assert len(rows) == len(published.read_text().splitlines()) - 1
     for what, silicon, modelled, *_ in rows:
         residual = int(modelled) / int(silicon) - 1
         assert residual >= -0.15, what

@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 
 CHIP = os.environ["CRADLE_CHIP"]
-CYCLES_PER_US = 1000
+HERE = Path(__file__).resolve().parent
+(CLOCK_MHZ,) = re.findall(r"CLOCK_MHZ *= *(\d+)",
+                          (HERE.parents[1] / "firmware/hw" / CHIP / "timing.h").read_text())
 DRAM_VALUES = 2**24
 
 
@@ -28,7 +30,7 @@ def identity_us(build: Path, dtype: str) -> float:
         np.save(values, np.zeros(DRAM_VALUES, np.int8))
         subprocess.run([f"{build}/bin/cradle", "run", f"{build}/{CHIP}/calibration/dram", values,
                         "-o", values, "--dtype", dtype, "--stats", stats], check=True)
-        return int(json.loads(stats.read_text())["cycles"]) / CYCLES_PER_US
+        return int(json.loads(stats.read_text())["cycles"]) / int(CLOCK_MHZ)
 
 
 def main() -> None:
@@ -37,7 +39,7 @@ def main() -> None:
     build = parser.parse_args().build
 
     print("| Loop | Silicon | Modelled | Unit | Residual | Source |\n|---|--:|--:|---|--:|---|")
-    with open(Path(__file__).with_name("silicon.csv")) as table:
+    with open(HERE / CHIP / "silicon.csv") as table:
         for row in csv.DictReader(table):
             measure = identity_us if row["unit"] == "us" else loop_cycles
             modelled = measure(build, row["program"])

@@ -45,7 +45,7 @@ enum {
     /* A DRAM channel */
     DRAM_READ_MB_S          = 59200, /* assumed: Wormhole's share of the 64 GB/s at the pins */
     DRAM_WRITE_MB_S         = 58400, /* assumed: likewise */
-    DRAM_MIXED_MB_S         = 38700, /* assumed: likewise */
+    DRAM_MIXED_MB_S         = 51800, /* fitted: while it turns between reading and writing */
     TIME_DRAM_MIXED         =  4096, /* assumed: a request the other way this recently counts */
     DRAM_BURST_BYTES        =    64, /* assumed: the least that a request moves */
     TIME_DRAM_LATENCY       =   250, /* assumed */

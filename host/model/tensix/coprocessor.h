@@ -14,6 +14,7 @@
 #include "firmware/hw/isa_modes.h"
 #include "firmware/hw/timing.h"
 #include "host/model/noc/calendar.h"
+#include "host/model/ring.h"
 #include "host/model/tensix/adc.h"
 #include "host/model/tensix/dst.h"
 #include "host/model/tensix/expander.h"
@@ -97,9 +98,7 @@ struct hold {
 };
 
 struct pc_buffer {
-    uint32_t values[PC_BUFFER_WORDS];
-    uint64_t sent[PC_BUFFER_WORDS]; /* and afterwards, when read */
-    unsigned head, tail;
+    struct ring words;
     bool is_awaited; /* the TRISC is in a load of it */
     uint64_t awaited_since;
 };
@@ -228,11 +227,7 @@ struct tensix {
         const struct thread *holder;
         uint64_t released;
     } mutexes[MUTEX_COUNT];
-    struct mailbox {
-        uint32_t values[MAILBOX_DEPTH];
-        uint64_t sent[MAILBOX_DEPTH]; /* and afterwards, when read */
-        unsigned head, tail;
-    } mailboxes[MAILBOX_RISCS][MAILBOX_RISCS]; /* from, to */
+    struct ring mailboxes[MAILBOX_RISCS][MAILBOX_RISCS]; /* from, to */
     struct calendar scalar_calendar;
     struct mover {
         uint32_t parameters[MOVER_PARAMETERS];

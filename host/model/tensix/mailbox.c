@@ -11,49 +11,38 @@ static bool asks_if_ready(uint32_t address)
     return address & (MAILBOX_READY(0) - MAILBOX(0));
 }
 
-static uint64_t first_sent(const struct mailbox *mailbox)
-{
-    return mailbox->head == mailbox->tail ? NEVER : mailbox->sent[mailbox->head % MAILBOX_DEPTH];
-}
-
 enum tensix_status mailbox_store(struct tensix *tensix, struct tensix_request *request,
                                  uint32_t address, uint32_t value)
 {
     /* A sender's four mailboxes share their room. */
-    struct mailbox *outgoing = tensix->mailboxes[request->risc];
+    struct ring *outgoing = tensix->mailboxes[request->risc];
     unsigned unread = 0;
     for (unsigned to = 0; to < MAILBOX_RISCS; to++)
-        unread += outgoing[to].tail - outgoing[to].head;
+        unread += ring_count(&outgoing[to]);
     if (unread == MAILBOX_DEPTH)
         return TENSIX_BLOCKED;
-    struct mailbox *mailbox = &outgoing[other_risc(address)];
-    unsigned place = mailbox->tail++ % MAILBOX_DEPTH;
-    request->time = later(request->time, mailbox->sent[place]);
-    mailbox->values[place] = value;
-    mailbox->sent[place] = request->time + TIME_RISC_STORE;
+    ring_put(&outgoing[other_risc(address)], MAILBOX_DEPTH, value, &request->time);
     return TENSIX_OK;
 }
 
 enum tensix_status mailbox_load(struct tensix *tensix, struct tensix_request *request,
                                 uint32_t address, uint32_t *value)
 {
-    struct mailbox *mailbox = &tensix->mailboxes[other_risc(address)][request->risc];
-    uint64_t sent = first_sent(mailbox);
+    struct ring *mailbox = &tensix->mailboxes[other_risc(address)][request->risc];
+    uint64_t sent = ring_first_sent(mailbox, MAILBOX_DEPTH);
     if (asks_if_ready(address)) {
         *value = sent <= request->time;
         return TENSIX_OK;
     }
     if (sent == NEVER)
         return TENSIX_BLOCKED;
-    unsigned place = mailbox->head++ % MAILBOX_DEPTH;
-    *value = mailbox->values[place];
-    request->time = mailbox->sent[place] = later(request->time, sent);
+    *value = ring_take(mailbox, MAILBOX_DEPTH, &request->time);
     return TENSIX_OK;
 }
 
 uint64_t mailbox_next_change(const struct tensix *tensix, const struct tensix_request *request,
                              uint32_t address)
 {
-    uint64_t sent = first_sent(&tensix->mailboxes[other_risc(address)][request->risc]);
+    uint64_t sent = ring_first_sent(&tensix->mailboxes[other_risc(address)][request->risc], MAILBOX_DEPTH);
     return sent > request->time ? sent : NEVER;
 }

@@ -4,13 +4,9 @@
 enum tensix_status pc_buffer_push(struct thread *thread, struct tensix_request *request,
                                   uint32_t value)
 {
-    struct pc_buffer *buffer = &thread->pc_buffer;
-    if (buffer->tail - buffer->head == PC_BUFFER_WORDS)
+    if (ring_count(&thread->pc_buffer.words) == PC_BUFFER_WORDS)
         return TENSIX_BLOCKED;
-    unsigned place = buffer->tail++ % PC_BUFFER_WORDS;
-    request->time = later(request->time, buffer->sent[place]);
-    buffer->values[place] = value;
-    buffer->sent[place] = request->time + TIME_RISC_STORE;
+    ring_put(&thread->pc_buffer.words, PC_BUFFER_WORDS, value, &request->time);
     return TENSIX_OK;
 }
 
@@ -18,20 +14,18 @@ enum tensix_status pc_buffer_pop(struct thread *thread, struct tensix_request *r
                                  uint32_t *value)
 {
     struct pc_buffer *buffer = &thread->pc_buffer;
-    buffer->is_awaited = buffer->head == buffer->tail;
+    buffer->is_awaited = !ring_count(&buffer->words);
     buffer->awaited_since = request->time;
     if (buffer->is_awaited)
         return TENSIX_BLOCKED;
-    unsigned place = buffer->head++ % PC_BUFFER_WORDS;
-    *value = buffer->values[place];
-    request->time = buffer->sent[place] = later(request->time, buffer->sent[place]);
+    *value = ring_take(&buffer->words, PC_BUFFER_WORDS, &request->time);
     return TENSIX_OK;
 }
 
 enum tensix_status pc_buffer_await_idle(struct thread *thread, struct tensix_request *request)
 {
     const struct pc_buffer *buffer = &thread->pc_buffer;
-    if (buffer->head != buffer->tail || !buffer->is_awaited || thread->waits_for)
+    if (ring_count(&buffer->words) || !buffer->is_awaited || thread->waits_for)
         return TENSIX_BLOCKED;
     request->time = later(request->time, later(buffer->awaited_since, frontend_done(thread)));
     return TENSIX_OK;

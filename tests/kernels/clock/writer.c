@@ -47,10 +47,11 @@ static void time_waits(void)
             while (read_through_stack(flag) != round) {
             }
         } else {
-            while (mmio_read(flag) != round) {
-            }
+            while (mmio_read(flag) != round)
+                invalidate_l1_cache();
         }
         uint32_t seen = now();
+        invalidate_l1_cache();
         printf("wait%lu %lu\n", (unsigned long)round, (unsigned long)(seen - mmio_read(RAISED_AT)));
     }
 }

@@ -34,8 +34,8 @@ FAULT jump_to(uint32_t address)
 
 FAULT poll_l1(uint32_t address)
 {
-    while (AT(address) != 1) {
-    }
+    while (AT(address) != 1)
+        invalidate_l1_cache();
 }
 
 FAULT loop(void)

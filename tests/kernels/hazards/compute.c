@@ -47,6 +47,7 @@ static __attribute__((noinline)) void unpack_thread(void)
     ONLY_IF(6, TENSIX(SHIFTXA, ))
 
     gpr_set(SPARE_GPR, cb_config(OUT)->address / CFG_L1_UNIT);
+    gpr_settle();
     tensix_push(config_from_gpr_word(CFG_CONTEXT_BASE_ADDRESS, SPARE_GPR));
     UNLESS(7, TENSIX(NOP, ))
     TENSIX(UNPACR, .multi_context_mode = 1);
@@ -67,16 +68,20 @@ static __attribute__((noinline)) void math_thread(void)
     UNLESS(11, TENSIX(SFPLOADI, .vd = 1, .imm16 = 0x4000))
     TENSIX(SFPMAD, .va = 0, .vb = 1, .vc = 0, .vd = 2);
     UNLESS(12, TENSIX(SFPNOP, ))
+    TENSIX(SFPSWAP, .vc = 0, .vd = 2, .mod1 = 1); /* for which no chip stalls */
+    TENSIX(SFPNOP, );
     TENSIX(SFPSTORE, .vd = 2, .mod0 = SFPU_FORMAT_BF16, .imm10 = SPARE_ROW);
 
     ONLY_IF(13, TENSIX(ZEROACC, .mode = ZEROACC_16_ROWS, .imm10 = SPARE_ROW / FACE_SIDE))
     tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
     gpr_set(SPARE_GPR, 8);
+    gpr_settle();
     TENSIX(WRCFG, .input_reg = SPARE_GPR, .cfg_index = CFG_WORD(CFG_DEST_REGW_BASE));
     TENSIX(REPLAY, .count = 2, .load = 1);
     TENSIX(WRCFG, .input_reg = SPARE_GPR + 1, .cfg_index = CFG_WORD(CFG_DEST_REGW_BASE));
     TENSIX(SFPLOAD, .vd = 0, .mod0 = SFPU_FORMAT_BF16, .imm10 = SPARE_ROW);
     gpr_set(SPARE_GPR + 1, 0);
+    gpr_settle();
     ONLY_IF(14, TENSIX(REPLAY, .count = 2))
     TENSIX(REPLAY, .count = 1);
     TENSIX(NOP, );
@@ -100,7 +105,7 @@ static __attribute__((noinline)) void pack_thread(void)
     pack_tiles(0, address, PACKED_TILES);
     semaphore_post(SEMAPHORE_UNPACKED);
     UNLESS(21, tensix_stall(BLOCK_CONFIG, UNTIL_PACKERS_IDLE))
-    config_set(CFG_DSTACC_FORMAT, DATA_FP32);
+    config_set(CFG_PACK_READ_32B_DATA, 1);
     tile_regs_release();
 }
 #endif

@@ -3,7 +3,7 @@
 
 #include "firmware/dataflow.h"
 
-enum { WORDS = NOC_MAX_PACKET_SIZE / 4 + 40, BYTES = 4 * WORDS, STEP = 13 };
+enum { WORDS = NOC_MAX_PACKET_SIZE / 4 + 48, BYTES = 4 * WORDS, STEP = 13 };
 enum { DRAM_ADDRESS = (1 << 20) + RISC * BYTES, L1_ADDRESS = L1_FREE_BASE + RISC * 3 * BYTES };
 
 static void round_trip(uint64_t there, uint32_t seed)
@@ -23,7 +23,7 @@ static void round_trip(uint64_t there, uint32_t seed)
 void kernel_main(void)
 {
     unsigned trips = 0;
-    for (uint32_t bank = 0; bank < DRAM_CHANNELS; bank++)
+    for (uint32_t bank = 0; bank < DRAM_BANKS; bank++)
         round_trip(get_dram_noc_addr(bank, DRAM_ADDRESS), ++trips);
     round_trip(get_noc_addr(get_core_index(), L1_ADDRESS + 2 * BYTES), ++trips);
     printf("%u round trips\n", trips);

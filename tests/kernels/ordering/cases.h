@@ -22,6 +22,9 @@ enum ordering_case {
     MAILBOX_OF_RESET,
     POLL_AFTER_LOAD, /* on registers, or in L1 if the second argument is 1 */
     POLL_BOTH,
+    POLL_UNFENCED, /* this and the next are right if the second argument is 1 */
+    READ_TWICE,
+    RECORD_FUSED, /* the same */
     FETCH_TIME, /* the second argument sets the prefetchers, and the third their limit */
 };
 

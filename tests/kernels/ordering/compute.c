@@ -35,6 +35,22 @@ CASE change_and_copy(bool in_order)
     tile_regs_release();
 }
 
+/* The firmware has turned fusion off. The loader admits no word that would turn it on again. */
+CASE record(bool unfused)
+{
+#ifdef CSR_NO_FUSION
+    enum { SET_TO_CLEAR = 1 << 12, FROM_A0 = 10 << 15, RETURN = 0x00008067 };
+    uint32_t code = cb_config(1)->address;
+    mmio_write(code, SET_OPTIONS_CODE | SET_TO_CLEAR | FROM_A0);
+    mmio_write_and_wait(code + 4, RETURN);
+    ((void (*)(uint32_t))code)(unfused ? 0 : CSR_NO_FUSION);
+#endif
+    (void)unfused;
+    TENSIX(REPLAY, .count = 2, .load = 1);
+    TENSIX(NOP, );
+    TENSIX(NOP, );
+}
+
 void kernel_main(void)
 {
     enum ordering_case which = get_arg_val(0);
@@ -44,6 +60,8 @@ void kernel_main(void)
         load_both(TTSYNC_COPROCESSOR, get_arg_val(1));
     if (RISC == RISC_TRISC0 && which == RESET_BY_MAILBOX)
         mmio_read(MAILBOX(RISC_TRISC1));
+    if (RISC == RISC_TRISC0 && which == RECORD_FUSED)
+        record(get_arg_val(1));
     if (which == UNPACK_UNFENCED)
         change_and_copy(get_arg_val(1));
 }

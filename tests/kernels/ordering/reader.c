@@ -67,12 +67,40 @@ CASE poll(enum ordering_case which, uint32_t first, uint32_t second)
 {
     mmio_read(first);
     if (which == POLL_AFTER_LOAD) {
-        while (!mmio_read(second)) {
-        }
+        while (!mmio_read(second))
+            invalidate_l1_cache();
     } else {
-        while (!(mmio_read(first) & mmio_read(second))) {
-        }
+        while (!(mmio_read(first) & mmio_read(second)))
+            invalidate_l1_cache();
     }
+}
+
+/* Core 1 sets the word, when it has heard that the poll has begun. */
+CASE poll_for_another_core(uint32_t word, bool fenced)
+{
+    if (get_core_index() == 1) {
+        noc_semaphore_wait(get_semaphore(0), 1);
+        delay(2000);
+        noc_semaphore_inc(get_noc_addr(0, word), 1);
+        return;
+    }
+    noc_semaphore_inc(get_noc_addr(1, word), 1);
+    while (!mmio_read(word))
+        if (fenced)
+            invalidate_l1_cache();
+}
+
+/* The writer changes the first flag meanwhile, and then raises a register's. */
+CASE read_twice(bool fenced)
+{
+    uint32_t word = FLAG(0, true);
+    mmio_read(word);
+    mmio_write(FLAG(0, false), 1);
+    while (!mmio_read(FLAG(1, false))) {
+    }
+    if (fenced)
+        invalidate_l1_cache();
+    assert(mmio_read(word) == 1);
 }
 
 void kernel_main(void)
@@ -90,6 +118,10 @@ void kernel_main(void)
         cb_reserve_back(0, 1);
         cb_push_back(0, 1);
     }
+    if (which == POLL_UNFENCED)
+        poll_for_another_core(get_semaphore(0), argument);
+    if (which == READ_TWICE)
+        read_twice(argument);
     if (which == CHANGED_CODE)
         change_code();
     if (which == POLL_AFTER_LOAD || which == POLL_BOTH)

@@ -13,6 +13,15 @@ CASE raise_flags(bool in_l1)
     }
 }
 
+CASE change_between_reads(void)
+{
+    while (!mmio_read(FLAG(0, false))) {
+    }
+    delay(200);
+    mmio_write_and_wait(FLAG(0, true), 1);
+    mmio_write(FLAG(1, false), 1);
+}
+
 CASE time_fetches(uint32_t setting, uint32_t limit)
 {
     mmio_write_and_wait(CONFIG_BASE + 4 * CFG_WORD(CFG_PREFETCH_BRISC), setting);
@@ -28,6 +37,8 @@ void kernel_main(void)
     uint32_t argument = get_arg_val(1);
     if (which == POLL_AFTER_LOAD || which == POLL_BOTH)
         raise_flags(argument);
+    if (which == READ_TWICE)
+        change_between_reads();
     if (which == FETCH_TIME)
         time_fetches(argument, get_arg_val(2));
     if (which == RESET_BY_MAILBOX) {

@@ -14,6 +14,7 @@ void kernel_main(void)
     for (const struct step *step = get_args(); step->action != END; step++) {
         if (step->action == STORE)
             mmio_write(step->address, step->value);
+        invalidate_l1_cache();
         if (step->action == PRINT)
             printf("%lx\n", (unsigned long)mmio_read(step->address));
         while (step->action == AWAIT && mmio_read(step->address) != step->value) {

@@ -4,10 +4,11 @@
  * A word that is a register's address stores the next word there; that address plus one loads it
  * into a third GPR.
  */
+#include "ckernels/eltwise/args.h"
 #include "firmware/cb.h"
 #include "firmware/tensix.h"
 
-enum { INPUT = 0, OUTPUT = 2, GPR_LOADED = 61, GPR_INPUT = 62, GPR_OUTPUT = 63 };
+enum { INPUT = 0, OUTPUT = ELTWISE_OUT, GPR_LOADED = 61, GPR_INPUT = 62, GPR_OUTPUT = 63 };
 
 void kernel_main(void)
 {

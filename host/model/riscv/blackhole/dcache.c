@@ -48,7 +48,7 @@ enum dcache_outcome dcache_load(struct risc *risc, uint32_t address, unsigned si
         if (stale && risc->pipeline.now > line->trusted_until &&
             !risc_hazard(risc,
                          "the load from 0x%x may read the stale line at 0x%x of the data cache: L1 "
-                         "has changed since, and l1_fence() must come before the load",
+                         "has changed since, and invalidate_l1_cache() must precede the load",
                          address, start))
             return DCACHE_FAULT;
         if (!stale && age < LINES)
