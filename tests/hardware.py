@@ -9,6 +9,7 @@ from conftest import CHIP, ROOT
 
 HEADERS = "".join(f'#include "firmware/{name}.h"\n'
                   for name in ("hw/config", "hw/isa", "hw/isa_modes", "hw/timing", "launch"))
+HEADERS += "#include CHIP_FILE(vector_unit.h)\n"
 
 
 def constants(names="", **expressions):

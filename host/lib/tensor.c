@@ -206,8 +206,9 @@ static void discard(const cradle_tensor *tensor)
     const struct chip_record *chip = device->chip;
     bool in_l1 = stored->memory == MEMORY_L1;
     cradle_range whole = in_l1 ? chip->l1 : chip->dram;
-    uint32_t kept = whole.address + whole.size -
-                    KEPT_BYTES / (in_l1 ? chip->figures.cores : chip->figures.dram_banks);
+    uint32_t kept =
+        whole.address + whole.size -
+        (KEPT_BYTES / (in_l1 ? chip->figures.cores : chip->figures.dram_banks) & -getpagesize());
     uint32_t end = stored->address + bytes_in_bank(tensor);
     end = end > kept ? kept : end;
     uint64_t chunks = divide_up(stored->pages, stored->chunk_pages);

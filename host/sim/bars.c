@@ -6,7 +6,7 @@
 #include "host/sim/fatal.h"
 
 /* BAR n lies at this physical address. Each takes two registers, so n is even. */
-#define BAR_BASE(n) (((uint64_t)(n) + 2) << 32)
+#define BAR_BASE(n) (UINT64_C(2) << (32 + (n) / 2))
 
 /* One access by the host, as far as it has been decoded. */
 struct access {
@@ -19,7 +19,7 @@ struct access {
 uint32_t bars_config(uint32_t offset)
 {
     if (offset == PCI_VENDOR_ID)
-        return PCI_DEVICE_WORMHOLE << 16 | PCI_VENDOR_TENSTORRENT;
+        return (uint32_t)PCI_DEVICE_OF_CHIP << 16 | PCI_VENDOR_TENSTORRENT;
     if (offset < PCI_BASE_ADDRESS_0 || offset > PCI_BASE_ADDRESS_5)
         return 0;
     unsigned bar = (offset - PCI_BASE_ADDRESS_0) / sizeof(uint32_t);
@@ -60,11 +60,13 @@ static bool access_core(struct bars *bars, unsigned core, struct access access)
 /* No RISC runs there. Reading zeros, tt-metal takes whatever it has started there to be done. */
 static bool access_ethernet(struct access access)
 {
-    const uint32_t version = ETHERNET_VERSION;
     if (access.to)
         memset(access.to, 0, access.size);
+#ifdef ETHERNET_VERSION
+    const uint32_t version = ETHERNET_VERSION;
     if (access.to && access.address == ETHERNET_VERSION_ADDRESS)
         memcpy(access.to, &version, earlier(access.size, sizeof version));
+#endif
     return lies_in(access, 0, ETHERNET_L1_SIZE) || access.address == SOFT_RESET;
 }
 
@@ -98,15 +100,17 @@ static bool broadcast(struct bars *bars, int first, int last, struct access acce
 /* `access` lies in the window, and its address counts from there. */
 static void access_window(struct bars *bars, unsigned window, unsigned bits, struct access access)
 {
-    uint64_t config;
-    memcpy(&config, bars->window_configs + (size_t)window * TLB_CONFIG_BYTES, sizeof config);
-    access.address |= (config << bits) % (UINT64_C(1) << TLB_ADDRESS_BITS);
+    __uint128_t config = 0;
+    memcpy(&config, bars->window_configs + (size_t)window * TLB_CONFIG_BYTES, TLB_CONFIG_BYTES);
+    access.address |= (config << bits) % ((__uint128_t)1 << TLB_ADDRESS_BITS);
     config >>= TLB_ADDRESS_BITS - bits;
 
     unsigned noc = config >> TLB_FIELD_NOC & 1, node = config >> TLB_FIELD_NODE & NOC_NODE_MASK;
     int last = noc_resolve(noc, node);
     int first = noc_resolve(noc, config >> TLB_FIELD_FIRST_NODE & NOC_NODE_MASK);
     bool to_many = config >> TLB_FIELD_BROADCAST & 1;
+    if (!to_many && ETHERNET_NAMED(NOC_NODE_X(node), NOC_NODE_Y(node)) && access_ethernet(access))
+        return;
     if (to_many ? !broadcast(bars, noc ? last : first, noc ? first : last, access)
                 : !access_node(bars, last, access))
         fatal("the host's %s of %u bytes at 0x%" PRIx64 " of node (%u, %u) is not modelled",
@@ -116,9 +120,11 @@ static void access_window(struct bars *bars, unsigned window, unsigned bits, str
               access.size, access.address, NOC_NODE_X(node), NOC_NODE_Y(node));
 }
 
+/* The address counts from the start of BAR 0, as if BAR 4 lay at BAR4_IN_BAR0. */
 static bool access_bar0(struct bars *bars, struct access access)
 {
     static const struct {
+        uint64_t start;
         unsigned count, bits;
     } runs[] = TLB_WINDOW_RUNS;
     if (lies_in(access, BAR0_TLB_CONFIG, sizeof bars->window_configs)) {
@@ -126,7 +132,8 @@ static bool access_bar0(struct bars *bars, struct access access)
         return true;
     }
     for (unsigned run = 0, first = 0; run < sizeof runs / sizeof *runs; run++) {
-        uint64_t size = UINT64_C(1) << runs[run].bits, index = access.address / size;
+        uint64_t size = UINT64_C(1) << runs[run].bits;
+        uint64_t index = (access.address - runs[run].start) / size;
         if (index < runs[run].count) {
             access.address %= size;
             if (!lies_in(access, 0, size))
@@ -134,7 +141,6 @@ static bool access_bar0(struct bars *bars, struct access access)
             access_window(bars, first + index, runs[run].bits, access);
             return true;
         }
-        access.address -= runs[run].count * size;
         first += runs[run].count;
     }
     return false;
@@ -148,8 +154,9 @@ void bars_access(struct bars *bars, uint64_t address, void *to, const void *from
         lies_in(access, BAR_BASE(2) + BAR2_ADDRESS_TRANSLATION, BAR2_ADDRESS_TRANSLATION_SIZE))
         return;
     if (lies_in(access, BAR_BASE(4), BAR4_SIZE))
-        access.address += BAR_BASE(0) + BAR0_SIZE - BAR4_SIZE - BAR_BASE(4);
-    access.address -= BAR_BASE(0);
+        access.address += BAR4_IN_BAR0 - BAR_BASE(4);
+    else
+        access.address = earlier(address - BAR_BASE(0), BAR0_SIZE);
     if (!access_bar0(bars, access))
         fatal("the host's %s of %u bytes at the physical address 0x%" PRIx64 " is not modelled",
               to ? "read" : "write", size, address);

@@ -201,8 +201,8 @@ static void tensors_cross_window_boundaries(void **state)
 /* The mock objects to any access to a core or a bank that the card lacks. */
 static void every_card_names_its_chip_and_is_used_only_where_it_works(void **state)
 {
-    for (const struct mock_product *card = mock_chip.cards; card < mock_chip.cards + 3 && card->name;
-         card++) {
+    for (const struct mock_product *card = mock_chip.cards;
+         card < mock_chip.cards + 3 && card->name; card++) {
         cradle_device *device;
         mock_unplug();
         mock_plug_in(card);

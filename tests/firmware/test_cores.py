@@ -121,8 +121,8 @@ def test_a_multicast_takes_the_time_of_its_path(launch):
         assert cycles(0, (3, 3), 32) - near == 2 * 2 * 9
         # The other NoC flows the other way, so there core 3 is the nearer.
         assert cycles(1, (1, 1), 32) - cycles(1, (3, 3), 32) == 2 * 2 * 9
-        # One more packet of 257 flits, one a cycle, which share links with a flit from each core.
+        # Two more packets of 257 flits, one a cycle, which share links with a flit from each core.
         for corners, answers in ((1, 1), 1), ((0, LAST), LAST):
             packet = HW.NOC_MAX_PACKET_SIZE
-            more = cycles(0, corners, 2 * packet) - cycles(0, corners, packet)
-            assert 257 <= more <= 257 + answers
+            more = cycles(0, corners, 4 * packet) - cycles(0, corners, 2 * packet)
+            assert 2 * 257 <= more <= 2 * (257 + answers)

@@ -6,6 +6,8 @@ import pytest
 from conftest import KERNELS, PACKAGES
 from hardware import constants
 
+HW = constants("DRAM_BANKS", STACK="LOCAL_RAM_SIZE(RISC_TRISC0) / 2")
+
 RISCS = ["BRISC", "TRISC0", "TRISC1", "TRISC2", "NCRISC"]
 
 
@@ -35,7 +37,7 @@ def test_every_risc_has_its_variables_and_prints_more_than_its_ring_holds(load):
 
 
 def test_both_nocs_reach_every_bank_with_more_than_a_packet(load):
-    done, trips = load("noc", core=63), constants("DRAM_BANKS").DRAM_BANKS + 1
+    done, trips = load("noc", core=63), HW.DRAM_BANKS + 1
     assert printed_by("BRISC", done) == printed_by("NCRISC", done) == [f"{trips} round trips"]
 
 
@@ -135,17 +137,18 @@ def kernel_with(definitions, body):
     return f'#include "firmware/risc.h"\n{definitions}\nvoid kernel_main(void) {{ {body}; }}\n'
 
 
-FRAME = "__attribute__((noinline)) void {}(void) {{ volatile char a[600]; a[0] = 0; {}; a[0]; }}\n"
+FRAME = ("__attribute__((noinline)) void {}(void) {{ volatile char a[%d]; a[0] = 0; {}; a[0]; }}\n"
+         % (HW.STACK // 2 + 96))
 
 
 @pytest.mark.parametrize("definitions, body, complaint", [
-    ("volatile char data[1500];", "data[0] = 1", "local_ram"),
+    (f"volatile char data[{HW.STACK * 3 // 2}];", "data[0] = 1", "local_ram"),
     ("const char table[40000] = {1};", "mmio_write(get_arg_val(0), (uint32_t)table)",
      "l1_kernel_region"),
-    ("", "volatile char huge[9000]; huge[0] = 1; huge[0]", "stack of 1024 bytes would overflow"),
-    (FRAME.format("inner", "") + FRAME.format("outer", "inner()"), "outer()", "outer 6"),
+    ("", "volatile char huge[9000]; huge[0] = 1; huge[0]", f"stack of {HW.STACK} bytes would"),
+    (FRAME.format("inner", "") + FRAME.format("outer", "inner()"), "outer()", f"outer {HW.STACK // 200 + 1}"),
     (FRAME.format("inner", "") + "void (*volatile pointer)(void) = inner;" +
-     FRAME.format("outer", "pointer()"), "outer()", "inner 6"),
+     FRAME.format("outer", "pointer()"), "outer()", f"inner {HW.STACK // 200 + 1}"),
 ])
 def test_overflow_fails_the_link(make_program, tmp_path, definitions, body, complaint):
     done = make_program({"compute.c": kernel_with(definitions, body)})

@@ -117,7 +117,8 @@ static void start_threads(struct tensix *tensix, const struct start *start)
     const uint32_t words[] = {
         ISA(SETC16, .cfg_index = CFG_WORD(THREAD_SRCA_SET_BASE),
             .new_value = CFG_BITS(THREAD_SRCA_SET_OVRD_WITH_ADDR, !start->to_dst)),
-        ISA(SETADCXX, .packers = 1, .unpacker1 = 1, .unpacker0 = 1, .x1_val = 255),
+        ISA(SETADCXX, .unpacker1 = 1, .unpacker0 = 1, .x1_val = 255),
+        ISA(SETADCXX, .packers = 1, .x1_val = PACKER_COUNT > 1 ? 255 : 15),
         ISA(SFPLOADI, .vd = 0),
         ISA(SFPLOADI, .vd = 1),
         ISA(SETDVALID, .flip_srcb = start->banks_valid, .flip_srca = start->banks_valid),

@@ -34,7 +34,7 @@ def test_a_stale_package_is_refused(cli, package, command, old, new, cause):
     ({"scalar": {"name": "n", "type": "double"}}, "int or float"),
     ({"scalar": {"name": "n", "type": "float", "min": 0}}, "only a scalar of type int"),
     ({"max_ulp": "2"}, "Expected real or integer"),
-    ({"arity": 3}, "arity must be from 1 to 2"),
+    ({"arity": 5}, "arity must be from 1 to 4"),
     ({"elementwise": False}, "launch it as a program"),
     ({"name": "max_pool2d", "elementwise": False}, "launch it as a program"),
 ])

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "firmware/hw/chip.h"
 #include "host/base/paths.h"
 #include "host/lib/session.h"
 #include "tests/kernels/launch/launch.h"
@@ -163,13 +164,18 @@ static void only_a_launch_without_progress_is_hung(void **state)
 static void a_layout_that_does_not_fit_comes_with_a_map(void **state)
 {
     (void)state;
-    words_in(CRADLE_L1, 1, 200);
+    enum { LEFT_PAGES = 97 };
+    unsigned pages = cradle_l1_room(device).size / (4 * KIB) - LEFT_PAGES;
+    char map[160];
+    snprintf(map, sizeof map,
+             "\n  0x045000   200.0 KiB  buffer 0\n  0x077000   188.0 KiB  free\n"
+             "  0x0a6000   %u.0 KiB  a shard of the int32 tensor of %ux1024",
+             4 * pages, pages);
+    words_in(CRADLE_L1, 1, pages);
     cradle_launch launch = {.buffers = {[0] = {CRADLE_BF16, 100}, [7] = {CRADLE_FP32, 50}}};
     cradle_status status = cradle_program_launch(program, &launch);
     expect(status, CRADLE_ERROR_MEMORY, "no room for buffer 7 (200.0 KiB)");
-    expect(status, CRADLE_ERROR_MEMORY,
-           "\n  0x045000   200.0 KiB  buffer 0\n  0x077000   188.0 KiB  free\n"
-           "  0x0a6000   800.0 KiB  a shard of the int32 tensor of 200x1024");
+    expect(status, CRADLE_ERROR_MEMORY, map);
     check(work_slowly(ONLY_COUNT));
 }
 
@@ -178,10 +184,11 @@ static void a_small_tensor_locks_nothing_out(void **state)
     enum { COUNT = 64 * PAGE_WORDS };
     static float values[COUNT];
     (void)state;
-    cradle_tensor *large = words_in(CRADLE_L1, 1, 296);
+    unsigned pages = cradle_l1_room(device).size / (4 * KIB) - 1;
+    cradle_tensor *large = words_in(CRADLE_L1, 1, pages);
     words_in(CRADLE_L1, 1, 1);
     cradle_tensor_free(large);
-    assert_int_equal(cradle_l1_room(device).size, 296 * 4 * KIB);
+    assert_int_equal(cradle_l1_room(device).size, pages * 4 * KIB);
     values[COUNT - 1] = 2.5f;
     cradle_array array = {values, CRADLE_HOST_FLOAT32, {3, {16, 64, 64}}};
     check(cradle_apply(device, "ceil", &array, 1, &(cradle_config){.cores = 1}, CRADLE_HOST_FLOAT32,
@@ -201,12 +208,14 @@ static void a_bad_launch_is_refused_by_name(void **state)
     (void)state;
     const cradle_tensor *in_dram = words_in(CRADLE_DRAM, 0, 1), *in_l1 = words_in(CRADLE_L1, 1, 1);
     cradle_range room = cradle_l1_room(device);
+    char last_core[32];
+    snprintf(last_core, sizeof last_core, "from 0 to %d", CORE_COUNT - 1);
     const struct {
         cradle_launch launch;
         const char *words;
     } cases[] = {
-        {{.core_count = 65}, "from 1 to 64 cores"},
-        {{.cores = (int[]){64}}, "from 0 to 63"},
+        {{.core_count = CORE_COUNT + 1}, "from 1 to " CHIP_QUOTE(CORE_COUNT) " cores"},
+        {{.cores = (int[]){CORE_COUNT}}, last_core},
         {{.core_count = 2, .cores = (int[]){4, 4}}, "core 4 is listed twice"},
         {{.buffers = {[3] = {.pages = 1}}}, "buffer 3: it needs a dtype"},
         {{.buffers = {{.dtype = CRADLE_BF16}}}, "from 1 to 32767 pages"},

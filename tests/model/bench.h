@@ -59,10 +59,14 @@ void prepare_unpacker(void);
 #if UNPACR_NOP_HANDS_OVER_ALONE
 #define HAND_OVER(src) ISA(UNPACR_NOP, .which_unpacker = (src), .mode = UNPACR_NOP_SETDVALID)
 #else
-#define HAND_OVER(src) ISA(UNPACR_NOP, .which_unpacker = (src), .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID)
+#define HAND_OVER(src)                                                                             \
+    ISA(UNPACR_NOP, .which_unpacker = (src),                                                       \
+        .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_WAIT_LIKE_UNPACR | UNPACR_NOP_AND_SETDVALID)
 #endif
 #if HAS_REG2FLOP
-#define TO_CONFIG(word, gpr) ISA(REG2FLOP, .size_sel = GPR_32_BITS, .thcon_cfg_index = (word)-CFG_THCON_FIRST_WORD, .input_reg = (gpr))
+#define TO_CONFIG(word, gpr)                                                                       \
+    ISA(REG2FLOP, .size_sel = GPR_32_BITS, .thcon_cfg_index = (word)-CFG_THCON_FIRST_WORD,         \
+        .input_reg = (gpr))
 #else
 #define TO_CONFIG(word, gpr) ISA(WRCFG, .cfg_index = (word), .input_reg = (gpr))
 #endif

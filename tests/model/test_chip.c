@@ -87,7 +87,8 @@ static void packets_go_one_way_round_and_share_links(void **state)
     int from = NOC_NODE(1, 1), to = NOC_NODE(3, 2);
     /* 5 cycles at each end and 9 a hop, and then a cycle for each of 1 + 64 flits. */
     assert_int_equal(noc_send(&fabric, 0, from, to, BYTES, ready).arrival.end, 10 + 3 * 9 + 65);
-    assert_int_equal(noc_send(&fabric, 1, from, to, BYTES, ready).arrival.end, 10 + (NOC_WIDTH + NOC_HEIGHT - 3) * 9 + 65);
+    assert_int_equal(noc_send(&fabric, 1, from, to, BYTES, ready).arrival.end,
+                     10 + (NOC_WIDTH + NOC_HEIGHT - 3) * 9 + 65);
     assert_true(noc_send(&fabric, 0, NOC_NODE(2, 1), NOC_NODE(4, 1), BYTES, ready).arrival.end >
                 2 * 65);
 }

@@ -120,8 +120,8 @@ def test_edge_masks_follow_the_rows_of_a_plane(run):
     script.load_tile(BF16)
     script.configure(1, PACK_EDGE_MASK=0x0ff0)
     script.pack((BF16, BF16), PACK_EDGE_MASK=0x80f1, PACK_EDGE_ROW_MAPPING=0x4,
-                PACK_READS_PER_XY_PLANE=3, PACK_EDGE_MINUS_INFINITY=1)
-    kept = np.resize([0x80f1, 0x0ff0, 0x80f1], 64)[:, None] >> np.arange(16) & 1
+                PACK_READS_PER_XY_PLANE=12, PACK_EDGE_MINUS_INFINITY=1)
+    kept = np.resize([0x80f1, 0x0ff0, *[0x80f1] * 10], 64)[:, None] >> np.arange(16) & 1
     assert np.array_equal(decode(run(script), BF16), np.where(kept.ravel(), values, -np.inf))
 
 

@@ -17,6 +17,7 @@ import numpy as np
 import pytest
 
 from conftest import CHIP, cradle
+from hardware import constants, where
 from tensix_script import (BF16, BFP2, BFP4, BFP8, BFP8A, FP8, FP16, FP32, INT8, INT16,
                            INT32, SRCA, SRCB, TF32, Script, install)
 
@@ -305,7 +306,8 @@ def test_four_phases_multiply_as_numpy_does(device, package):
 
 @pytest.mark.parametrize("options, complaint", [
     ({"formats": (FP32, FP32)}, "cannot unpack format 0 as format 0 to SrcA or SrcB"),
-    ({"formats": (BF16, BF16), "row": 2}, "past the last row of its bank"),
+    *where(not constants("UNPACK_WRAPS_IN_SRCA").UNPACK_WRAPS_IN_SRCA,
+           ({"formats": (BF16, BF16), "row": 2}, "past the last row of its bank")),
     ({"formats": (BF16, BF16), "stride": 64, "first": 3, "count": 32}, "aligned to 16 bytes"),
 ])
 def test_an_unpack_that_is_left_unspecified_is_refused(device, package, options, complaint):

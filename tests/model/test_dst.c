@@ -9,7 +9,8 @@ static void the_fpu_stalls_on_a_block_that_it_has_just_written(void **state)
     for (unsigned apart = 0; apart < 2; apart++) {
         bench.riscs[MATH].time = 1000ull * (apart + 1);
         for (unsigned i = 0; i < 20; i++)
-            PUSH(MATH, ISA(GMPOOL, .whole_face = 1, .dst_row = apart * (i % (TIME_DST_WRITE + 1)) * 8));
+            PUSH(MATH,
+                 ISA(GMPOOL, .whole_face = 1, .dst_row = apart * (i % (TIME_DST_WRITE + 1)) * 8));
         cycles[apart] = drained(MATH) - 1000ull * (apart + 1) - TIME_FRONTEND - TIME_FPU;
     }
     assert_int_equal(cycles[0], 19 * (TIME_DST_WRITE + 1));
@@ -69,7 +70,8 @@ static void adding_to_l1_takes_a_packer_longer(void **state)
     bench.riscs[PACK].time = 100;
     PUSH(PACK, ISA(PACR, ));
     assert_int_equal(tensix_counters(bench.tensix)->busy[TENSIX_PACKERS],
-                     TIME_PACK_GAP + PACR_VALUES * sizeof(uint16_t) / PACK_BYTES_A_CYCLE * TIME_L1_ACCUMULATE);
+                     TIME_PACK_GAP +
+                         PACR_VALUES * sizeof(uint16_t) / PACK_BYTES_A_CYCLE * TIME_L1_ACCUMULATE);
 }
 
 int main(void)

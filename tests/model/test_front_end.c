@@ -47,10 +47,10 @@ static void slots_are_the_cycles_of_expanded_words_from_the_range(void **state)
 static void a_slow_risc_does_not_excuse_a_hazard(void **state)
 {
     (void)state;
-    PUSH(MATH, ISA(SFPMAD, .va = 10, .vb = 10, .vc = 9, .vd = 0));
+    PUSH(MATH, ISA(SFPLOADI, .vd = 1), ISA(SFPMAD, .va = 10, .vb = 10, .vc = 9, .vd = 0));
     bench.riscs[MATH].time += 100;
-    assert_int_equal(TRY_PUSH(MATH, ISA(SFPMOV, .vc = 0, .vd = 1)), TENSIX_FAULT);
-    assert_fault(TENSIX_SFPU_HAZARD, "SFPMOV");
+    assert_int_equal(TRY_PUSH(MATH, ISA(SFPSWAP, .vc = 0, .vd = 1, .mod1 = 1)), TENSIX_FAULT);
+    assert_fault(TENSIX_SFPU_HAZARD, "SFPSWAP");
     assert_int_equal(TRY_PUSH(PACK, NOP), TENSIX_FAULT);
     assert_int_equal(tensix_fault(bench.tensix)->risc, MATH);
 }
@@ -88,8 +88,7 @@ static void a_run_can_go_on_after_a_hazard_but_not_after_an_error(void **state)
     (void)state;
     bench.goes_on = true;
     const unsigned word = CFG_WORD(CFG_PACKER_L1_DEST_ADDR);
-    PUSH(PACK, SET_GPR(1, 0x1234),
-TO_CONFIG(word, 1),
+    PUSH(PACK, SET_GPR(1, 0x1234), TO_CONFIG(word, 1),
          ISA(RDCFG, .result_reg = 2, .cfg_index = word), GET);
     assert_int_equal(gpr(PACK, 2), 0x1234);
     assert_int_equal(bench.hazards, 2);

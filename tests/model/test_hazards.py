@@ -33,7 +33,7 @@ def test_the_program_is_right_without_a_mistake(cli, program):
     (11, "TRISC1", "SFPMAD .*reads SFPU register 1, which nothing has set"),
     (12, "TRISC1", "SFPSWAP .*one cycle before it is ready"),
     (14, "TRISC1", "SFPLOAD .*uses configuration word 6 too soon after WRCFG wrote it"),
-    (15, "TRISC1", "SFPSTORE .*writes Dst row 192 before the read by the packers is over"),
+    (15, "TRISC1", "SFPSTORE .*writes Dst row 252 before the read by the packers is over"),
     (20, "TRISC2", f"PACR .*writes (512|128) bytes at {HW.L1_SIZE - 32:#x}, past the end of L1"),
     (21, "TRISC2", "RMWCIB. .*configuration word \\d+ while the packers are still using it"),
 ])

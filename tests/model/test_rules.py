@@ -461,7 +461,8 @@ def reg2flop_where_there_is_none(script, wrong):
 @rule("PACR.*too soon after CFGSHIFTMASK", HW.HAS_CFGSHIFTMASK)
 def cfgshiftmask_before_a_pack(script, wrong):
     script.prepare_pack((BF16, BF16))
-    script.push("CFGSHIFTMASK", keep_old_bits=1, cfg_index=FIELDS["CFG_PACKER_L1_DEST_ADDR"][0])
+    script.push("CFGSHIFTMASK", keep_old_bits=1, alu_mode=6,
+                cfg_index=FIELDS["CFG_PACKER_L1_DEST_ADDR"][0])
     repeat(script, 1 - wrong, "NOP")
     script.push("PACR", last=1)
 

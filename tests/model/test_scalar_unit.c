@@ -30,8 +30,7 @@ static void the_scalar_unit_reaches_l1_registers_and_configuration(void **state)
          ISA(LOADIND, .size = GPR_128_BITS, .offset_half_reg = 6, .result_reg = 8, .addr_reg = 1),
          settle, ISA(STOREREG, .data_reg = 9, .addr_lo = SCALAR_REGISTER(OVERLAY_BASE)),
          ISA(LOADREG, .result_reg = 20, .addr_lo = SCALAR_REGISTER(OVERLAY_BASE)), settle,
-TO_CONFIG(word, 20),
-         NOP, ISA(RMWCIB1, .mask = 0xf0, .new_value = 0x12, .index4 = word),
+         TO_CONFIG(word, 20), NOP, ISA(RMWCIB1, .mask = 0xf0, .new_value = 0x12, .index4 = word),
          ISA(RDCFG, .result_reg = 21, .cfg_index = word));
     assert_memory_equal(bench.l1 + 0x104, "\xef\xbe\0", 3);
     assert_int_equal(gpr(PACK, 3), 6);
@@ -56,12 +55,14 @@ static void the_mover_copies_and_clears(void **state)
     (void)state;
     for (unsigned i = 0; i < 256; i++)
         bench.l1[0x100 + i] = i;
-    assert_true(NCRISC_IRAM_SIZE ? move(0x100, MOVER_INSTRUCTION_RAM + 0x20, 256, MOVER_COPY_OUT_OF_L1)
-                                 : move(0x100, 0x600, 256, MOVER_COPY_WITHIN_L1));
+    assert_true(NCRISC_IRAM_SIZE
+                    ? move(0x100, MOVER_INSTRUCTION_RAM + 0x20, 256, MOVER_COPY_OUT_OF_L1)
+                    : move(0x100, 0x600, 256, MOVER_COPY_WITHIN_L1));
     assert_true(move(0x100, 0x400, 256, MOVER_COPY_WITHIN_L1));
     assert_true(move(0x100, 64 * sizeof(uint32_t), 128, MOVER_COPY_OUT_OF_L1));
     assert_true(move(0, 0x110, 32, MOVER_CLEAR_L1));
-    assert_memory_equal(NCRISC_IRAM_SIZE ? bench.instruction_ram + 0x20 : bench.l1 + 0x600, bench.l1 + 0x400, 256);
+    assert_memory_equal(NCRISC_IRAM_SIZE ? bench.instruction_ram + 0x20 : bench.l1 + 0x600,
+                        bench.l1 + 0x400, 256);
     assert_memory_equal(bench.l1 + 0x4fe, "\xfe\xff", 3);
     assert_int_equal(tensix_config(bench.tensix)[65], 0x07060504);
     assert_memory_equal(bench.l1 + 0x12f, "\0\x30", 2);

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from conftest import cradle
+from hardware import constants
 from sfpu_words import (LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_to_back, constant,
                         load, run_words, setting, store, word)
 from tensix_script import FIELDS, INSTRUCTIONS, install
 
+HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS UNTIL_SFPU_IDLE")
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 1 << 32, (32, 32), np.uint32)
 SIGN = np.uint32(1 << 31)
@@ -41,11 +43,12 @@ def grid(vector):
     return vector.reshape(4, 8)
 
 
-def test_a_shift_of_lanes_brings_in_what_the_last_rotation_wrapped(run):
+def test_a_shift_of_lanes_brings_in_zero_or_what_the_last_rotation_wrapped(run):
     got = run([word("SFPSHFT2", vc=5, vd=ZERO, mod1=3), word("SFPSHFT2", vc=0, vd=1, mod1=4),
                word("SFPSHFT2", vc=ZERO, vd=ZERO, mod1=3), word("SFPSHFT2", vc=0, vd=2, mod1=4)],
               BITS)
-    assert np.array_equal(grid(got[1]), np.hstack([grid(BITS[5])[:, 7:], grid(BITS[0])[:, :7]]))
+    wrapped = grid(BITS[5])[:, 7:] * HW.SFPU_HAS_LANE_BUGS
+    assert np.array_equal(grid(got[1]), np.hstack([wrapped, grid(BITS[0])[:, :7]]))
     assert np.array_equal(grid(got[2]), np.pad(grid(BITS[0])[:, :7], ((0, 0), (1, 0))))
 
 
@@ -137,7 +140,8 @@ SMALL_WITH_SIGN = (np.abs(SMALL) | (SMALL < 0) << 31).astype(np.uint32)
     (1, floats(HALVES), (lambda h: h & 0x8000 | (h & 0x3ff) << 5 | h >> 10 & 31)(
         HALVES.view(np.uint16))),
     (5, SMALL_WITH_SIGN, (SMALL < 0) << 15 | np.abs(SMALL) << 5 | 16),
-    (13, SMALL.astype(np.uint32), (SMALL < 0) << 15 | np.abs(SMALL) << 5 | 16),
+    (13, SMALL.astype(np.uint32) if HW.SFPU_CONVERTS_INTEGERS else SMALL_WITH_SIGN,
+     (SMALL < 0) << 15 | np.abs(SMALL) << 5 | 16),
     (8, SMALL_WITH_SIGN, (SMALL < 0) << 15 | np.abs(SMALL)),
 ], ids=["fp16", "int8", "two's complement int8", "int16"])
 def test_a_16_bit_format_goes_to_dst_and_back(run, mode, value, in_dst):
@@ -187,7 +191,7 @@ def test_a_macro_a_cycle_keeps_every_sub_unit_at_work(run, counts_instructions):
               *setting(OPTIONS, 0xf10 if counts_instructions else 0x010), NOP,
               *back_to_back(*[macro(0, vector % 8, vector) for vector in range(8, 32)],
                             *[NOP] * 4 * counts_instructions),
-              word("STALLWAIT", block_mask=0x1ff, condition_mask=1 << 14)]
+              word("STALLWAIT", block_mask=0x1ff, condition_mask=HW.UNTIL_SFPU_IDLE)]
     assert np.array_equal(run(constants + booked, values)[8:], run(constants + plain, values)[8:])
 
 

@@ -3,9 +3,12 @@
 import pytest
 
 from conftest import cradle
+from hardware import constants
 from sfpu_words import (LANE_CONFIG, NOP, ONE, OPTIONS, back_to_back, load, run_words, setting,
                         store, word)
 from tensix_script import install
+
+HW = constants("SFPU_HAS_INTERLOCK SFPU_HAS_LANE_BUGS")
 
 
 @pytest.fixture
@@ -49,12 +52,18 @@ NEEDS_A_GAP = {
     "closing the back door": (
         word("SFPCONFIG", imm16=2, vd=LANE_CONFIG, mod1=1), store(15, 0), "may or may not become"),
 }
+STALLED = {"half of a late result kept", "a late table entry", "a rotated value",
+           "a late result that register 7 names", "the rotator's unit",
+           "registers on their way down"} if HW.SFPU_HAS_INTERLOCK else set()
 
 
 @pytest.mark.parametrize("rule", NEEDS_A_GAP)
 def test_a_pair_needs_a_word_between(run, rule):
     first, second, message = NEEDS_A_GAP[rule]
     run([first, NOP, second])
+    if rule in STALLED:
+        run([first, second])
+        return
     with pytest.raises(cradle.DeviceError, match=f"{second[0]}.*{message}"):
         run([first, second])
 
@@ -70,6 +79,9 @@ FORBIDDEN = {
     "an undefined mode": ([word("SFPSHFT2", mod1=7)], "no such mode"),
     "a result for a constant": ([word("SFPMOV", vd=ONE)], "writes to a constant register"),
 }
+
+if not HW.SFPU_HAS_LANE_BUGS:
+    del FORBIDDEN["a look at a full stack"]
 
 
 @pytest.mark.parametrize("rule", FORBIDDEN)

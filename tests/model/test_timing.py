@@ -33,7 +33,8 @@ def test_instructions_cost_what_the_specification_says(timed):
     each = {name: (total - cycles["nothing"]) / 32 for name, total in cycles.items()}
     expected = {"add": 1, "multiply": 2, "divide": 33, "mispredicted": 1 + HW.TIME_MISPREDICT,
                 "local_load": 2 + 1, "l1_load": (2 if HW.DCACHE_SIZE else 8) + 1,
-                "register_load": 7 + 1, "l1_store": 5}
+                "register_load": 7 + 1, "l1_store": 5,
+                "adjacent_store": 1 if HW.L1_STORES_MERGE_CYCLES else 5}
     assert {name: each[name] for name in expected} == expected
     assert cycles["uncached"] == pytest.approx(1024 / 4 * 5, abs=20)
 

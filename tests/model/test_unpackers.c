@@ -40,8 +40,7 @@ static void a_bank_goes_back_after_the_hand_over_that_is_earlier_in_time(void **
         /* Both banks are the unpacker's again. */
         const uint32_t fill = ISA(UNPACR_NOP, .which_unpacker = 1,
                                   .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_WAIT_LIKE_UNPACR);
-        PUSH(UNPACK, fill, HAND_OVER(1),
-             fill);
+        PUSH(UNPACK, fill, HAND_OVER(1), fill);
         assert_in_range(drained(UNPACK), 200, 220);
     }
 }
@@ -88,8 +87,8 @@ static void two_unpackers_at_full_speed_share_l1(void **state)
     prepare_unpacker();
     PUSH(UNPACK, ISA(SETADCXX, .unpacker1 = 1, .x1_val = 1023), UNPACK_TILE,
          ISA(UNPACR, .which_unpacker = 1, .multi_context_mode = 1));
-    assert_int_equal(drained(UNPACK),
-                     103 + TIME_FRONTEND + TIME_UNPACK_ADDRESS + 2 * TILE_CYCLES + TIME_UNPACK_DRAIN);
+    assert_int_equal(drained(UNPACK), 103 + TIME_FRONTEND + TIME_UNPACK_ADDRESS + 2 * TILE_CYCLES +
+                                          TIME_UNPACK_DRAIN);
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /*
  * Every parameter of the timing model, in cycles unless the name says otherwise, with its
  * source: a page of tt-isa-documentation; "fitted" to a measurement on silicon (docs/timing.md);
- * or "assumed", on the slow side, where neither says anything.
+ * or "assumed", where neither says anything. "Wormhole's" is assumed too, from that chip's page.
  */
 #ifndef CRADLE_HW_TIMING_H
 #define CRADLE_HW_TIMING_H
@@ -20,7 +20,7 @@ enum {
     TIME_LOAD_CONFIG        =     4, /* BabyRISCV/README.md: GPRs and configuration */
     TIME_LOAD_REGISTER      =     7, /* BabyRISCV/README.md: NIUs, overlay, debug */
     TIME_LOAD_L1            =     8, /* BabyRISCV/README.md */
-    TIME_STORE_L1           =     5, /* L1.md: one narrow write in five cycles */
+    TIME_STORE_L1           =     5, /* Wormhole's: one narrow write in five cycles */
     LOADS_IN_FLIGHT         =     4, /* BabyRISCV/README.md */
     STORES_IN_FLIGHT        =     4, /* BabyRISCV/MemoryOrdering.md */
     INSTRUCTIONS_IN_FLIGHT  =     8, /* BabyRISCV/MemoryOrdering.md: from a load on */
@@ -28,11 +28,11 @@ enum {
     TIME_STORE_CONTENDED    =    40, /* assumed: at L1's port, behind two RISCs' full queues */
 
     /* Its instruction cache, assumed direct-mapped */
-    ICACHE_LINE_BYTES       =    16, /* L1.md: a fetch is 128 bits */
+    ICACHE_LINE_BYTES       =    16, /* Wormhole's: a fetch is 128 bits */
     TIME_ICACHE_MISS        =     8, /* assumed: a load from L1 */
-    TIME_PREFETCHED_LINE    =     5, /* assumed: L1.md allows a line in four cycles at best */
+    TIME_PREFETCHED_LINE    =     5, /* assumed: a line in four cycles at best */
     TIME_IDLE_PREFETCH      =     4, /* assumed: what a prefetcher of no requests adds to a miss */
-    PREFETCH_REQUESTS_MAX   =     7, /* InstructionCache.md: the field has three working bits */
+    PREFETCH_REQUESTS_MAX   =     7, /* Wormhole's: the field has three working bits */
 
     /* The NoC. A link carries one flit a cycle (NoC/README.md). */
     TIME_NOC_PORT           =     5, /* NoC/README.md: between an NIU and its router */
@@ -40,7 +40,7 @@ enum {
     TIME_NIU_COMMAND        =     4, /* assumed: from the store to the first flit */
     TIME_NIU_L1             =    16, /* assumed: an NIU reads or writes L1, twice a RISC's load */
     TIME_NIU_SENT_EARLY     =    16, /* assumed: NIU_WRITES_SENT leads the source's last read */
-    TIME_NOC_BUFFERED       =    64, /* DRAMTile/README.md: 2 KiB that a sender can be ahead */
+    TIME_NOC_BUFFERED       =    64, /* Wormhole's: flits that a sender can be ahead */
 
     /* A DRAM channel */
     DRAM_READ_MB_S          = 59200, /* assumed: Wormhole's share of the 64 GB/s at the pins */
@@ -53,25 +53,25 @@ enum {
     /* The coprocessor */
     FIFO_WORDS_THREAD0      =    20, /* PushTensixInstruction.md: 28 with the next FIFO */
     FIFO_WORDS_OTHER_THREADS=    20, /* the same */
-    FIFO_WORDS_AFTER_MOP    =     8, /* assumed: Wormhole's */
-    FIFO_WORDS_AFTER_REPLAY =     2, /* assumed: Wormhole's */
+    FIFO_WORDS_AFTER_MOP    =     8, /* Wormhole's */
+    FIFO_WORDS_AFTER_REPLAY =     2, /* Wormhole's */
     TIME_FRONTEND           =     3, /* assumed: a cycle in each FIFO */
     TIME_MOP_TRANSITION     =     1, /* MOPExpander.md */
     TIME_WAIT_GATE          =     1, /* STALLWAIT.md */
     TIME_RISC_STORE         =     8, /* assumed: to a GPR, configuration or a mailbox */
     TIME_SEMAPHORE_STORE    =     3, /* assumed: as long as a load */
     TIME_CONFIG             =     2, /* ConfigurationUnit.md */
-    TIME_SCALAR_ARITHMETIC  =     3, /* ScalarUnit.md */
-    TIME_SCALAR_FLOP        =     2, /* ScalarUnit.md */
-    TIME_SCALAR_MEMORY      =     3, /* ScalarUnit.md */
+    TIME_SCALAR_ARITHMETIC  =     3, /* Wormhole's */
+    TIME_SCALAR_FLOP        =     2, /* Wormhole's */
+    TIME_SCALAR_MEMORY      =     3, /* Wormhole's */
     TIME_SCALAR_STORE       =     5, /* assumed: a narrow write to L1 */
-    TIME_SCALAR_LOAD        =     8, /* LOADIND.md: seven cycles mostly suffice */
+    TIME_SCALAR_LOAD        =     8, /* Wormhole's: seven cycles mostly suffice */
     TIME_FPU                =     5, /* MatrixUnit.md */
     TIME_FPU_MOVE           =     4, /* MatrixUnit.md */
     TIME_FPU_MOVE_TO_SRCA   =     3, /* MOVD2A.md */
     TIME_DST_WRITE          =     5, /* Dst.md: until the FPU may read; assumed of the packer */
     FPU_TO_SFPU_WORDS       =     3, /* SFPLOAD.md */
-    TIME_SFPU_HOLDS_DST     =     7, /* Blackhole's Dst.md: a half, after each load or store */
+    TIME_SFPU_HOLDS_DST     =     7, /* Dst.md: a half, after each load or store */
     TIME_DST_ACCESS         =     2, /* assumed: the SFPU waits for a few rows of a pack */
     TIME_HAND_OVER_MARGIN   =    16, /* assumed: how far a Src bank's hand-over may be mistimed */
     TIME_SFPU               =     4, /* assumed: until STALLWAIT sees it empty */
@@ -85,8 +85,8 @@ enum {
     TIME_PACK_GAP           =     0, /* tt-llk #916: PACRs follow each other without one */
     TIME_PACK_CLOSE         =     4, /* assumed: Last empties the buffers */
     TIME_PACK_DRAIN         =     8, /* assumed: as the unpackers */
-    TIME_L1_ACCUMULATE      =     2, /* L1.md: 16 bytes of a packer; assumed to be non-atomic */
-    MOVER_BURST_UNITS       =     8, /* Mover.md: it copies this many units of 16 bytes ... */
+    TIME_L1_ACCUMULATE      =     2, /* Wormhole's, for PACK_BYTES_A_CYCLE */
+    MOVER_BURST_UNITS       =     8, /* Wormhole's: it copies this many units of 16 bytes ... */
     TIME_MOVER_BURST        =    11, /* ... in this time, and clears one a cycle */
 };
 /* clang-format on */

@@ -153,8 +153,8 @@ static cradle_status open_file(struct card *card)
 }
 
 /*
- * Whether the translated coordinates of the cores reach lines that hold cores, and in order, so that
- * a broadcast from the first core to the last covers them all.
+ * Whether the translated coordinates of the cores reach lines that hold cores, and in order, so
+ * that a broadcast from the first core to the last covers them all.
  */
 static bool maps_every_core(const volatile uint32_t *niu)
 {

@@ -43,6 +43,7 @@ enum tensix_status mailbox_load(struct tensix *tensix, struct tensix_request *re
 uint64_t mailbox_next_change(const struct tensix *tensix, const struct tensix_request *request,
                              uint32_t address)
 {
-    uint64_t sent = ring_first_sent(&tensix->mailboxes[other_risc(address)][request->risc], MAILBOX_DEPTH);
+    uint64_t sent =
+        ring_first_sent(&tensix->mailboxes[other_risc(address)][request->risc], MAILBOX_DEPTH);
     return sent > request->time ? sent : NEVER;
 }

@@ -128,7 +128,8 @@ static void aim(const struct kmd_configure_tlb *tlb)
 
 static void allocate(struct kmd_allocate_tlb *tlb)
 {
-    if (allocated == sizeof mock_windows / sizeof *mock_windows || tlb->size != mock_chip.window_size)
+    if (allocated == sizeof mock_windows / sizeof *mock_windows ||
+        tlb->size != mock_chip.window_size)
         abort();
     tlb->uncached_offset = UNCACHED_WINDOWS + allocated * TLB_WINDOW_SIZE;
     tlb->combining_offset = COMBINING_WINDOWS + allocated * TLB_WINDOW_SIZE;

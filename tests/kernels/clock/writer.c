@@ -27,7 +27,8 @@ static void time_instructions(void)
     TIME("local_load", 32, "lw t0, (%3)\n mv t0, t0", &local);
     TIME("l1_load", 32, "lw t0, (%3)\n mv t0, t0", L1_FLAG + 32);
     TIME("register_load", 32, "lw t0, (%3)\n mv t0, t0", REGISTER_FLAG);
-    TIME("l1_store", 32, "sw zero, (%3)", L1_FLAG + 32);
+    TIME("l1_store", 16, "sw zero, (%3)\n sw zero, 16(%3)", L1_FLAG + 32);
+    TIME("adjacent_store", 16, "sw zero, (%3)\n sw zero, 4(%3)", L1_FLAG + 32);
     TIME("uncached", 1024, "nop", 0);
 }
 

@@ -15,7 +15,7 @@
     }
 
 /* Enough that the packers are still at work when their RISC has pushed what follows. */
-enum { PACKED_TILES = 4, LAST_ROW = (PACKED_TILES - 1) * DST_TILE_ROWS };
+enum { PACKED_TILES = 4, LAST_ROW = PACKED_TILES * DST_TILE_ROWS - 4 };
 enum { IN, OUT, SPARE_GPR = 10, SPARE_ROW = 128, PAST_L1 = L1_SIZE / CFG_L1_UNIT - 2 };
 
 #if COMPILE_FOR_UNPACK
@@ -23,7 +23,7 @@ static __attribute__((noinline)) void unpack_thread(void)
 {
     cb_wait_front(IN, 1);
     copy_tile_init(IN);
-    ONLY_IF(1, stream.next = cb_config(IN)->address, gpr_set(GPR_ADDRESS, PAST_L1))
+    ONLY_IF(1, stream.next = cb_config(IN)->address, gpr_set(GPR_ADDRESS, PAST_L1), gpr_settle())
     copy_tile(IN, 0, 0);
     UNLESS(2, tensix_stall(BLOCK_CONFIG, UNTIL_UNPACKER0_IDLE))
     config_set(CFG_UNPACKER_THROTTLE_MODE, UNPACK_16_BYTES_A_CYCLE);
@@ -102,8 +102,9 @@ static __attribute__((noinline)) void pack_thread(void)
     tile_regs_wait();
     uint32_t address = cb_config(OUT)->address;
     ONLY_IF(20, address = PAST_L1 * CFG_L1_UNIT)
-    pack_tiles(0, address, PACKED_TILES);
+    pack_tiles(0, address, PACKED_TILES - 1);
     semaphore_post(SEMAPHORE_UNPACKED);
+    pack_tiles((PACKED_TILES - 1) * DST_TILE_ROWS, address, 1);
     UNLESS(21, tensix_stall(BLOCK_CONFIG, UNTIL_PACKERS_IDLE))
     config_set(CFG_PACK_READ_32B_DATA, 1);
     tile_regs_release();

@@ -25,7 +25,7 @@ enum ordering_case {
     POLL_UNFENCED, /* this and the next are right if the second argument is 1 */
     READ_TWICE,
     RECORD_FUSED, /* the same */
-    FETCH_TIME, /* the second argument sets the prefetchers, and the third their limit */
+    FETCH_TIME,   /* the second argument sets the prefetchers, and the third their limit */
 };
 
 #define CASE __attribute__((noipa)) static void
