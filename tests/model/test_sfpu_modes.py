@@ -9,7 +9,7 @@ from sfpu_words import (LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_
                         load, run_words, setting, store, word)
 from tensix_script import FIELDS, INSTRUCTIONS, install
 
-HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS UNTIL_SFPU_IDLE")
+HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS UNTIL_SFPU_IDLE UNTIL_SCALAR_IDLE")
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 1 << 32, (32, 32), np.uint32)
 SIGN = np.uint32(1 << 31)
@@ -212,7 +212,9 @@ def next_random(state):
 
 def test_the_lanes_draw_random_numbers_to_round_with(run):
     values = floats(RANDOM.standard_normal((8, 32)))
-    seed = [word("SETDMAREG", new_value=1234), word("WRCFG", cfg_index=FIELDS["CFG_PRNG_SEED"][0])]
+    seed = [word("SETDMAREG", new_value=1234),
+            word("STALLWAIT", block_mask=0x1ff, condition_mask=HW.UNTIL_SCALAR_IDLE),
+            word("WRCFG", cfg_index=FIELDS["CFG_PRNG_SEED"][0])]
     got = run([*seed, NOP, word("SFPMOV", vc=9, vd=0, mod1=8),
                word("SFPSTOCHRND", vc=1, vd=1, mod1=1), word("SFPSTOCHRND", rounding=1, vc=2, vd=2, mod1=1),
                word("SFPCAST", vc=3, vd=3, mod1=1), word("SFPMOV", vc=9, vd=4, mod1=8)], values)
