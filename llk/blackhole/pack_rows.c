@@ -90,24 +90,6 @@ void pack_band_init(cradle_dtype format, uint32_t pitch)
     }
 }
 
-/* ---- Planes: an upper face, and then the one below it. */
-
-void pack_planes_init(uint32_t pitch)
-{
-    packers_set_walk(&(struct pack_walk){
-        .from = DATA_BF16, .to = DATA_BF16, .y_rows = TILES_Y_ROWS, .z_rows = 2 * FACE_SIDE});
-    set_step(pitch * face_row_bytes(DATA_BF16));
-    pack_state.plane_rows = 0;
-}
-
-void pack_planes_program(uint32_t rows)
-{
-    uint32_t interfaces = rows == 1 ? ONE_ROW : rows == 2 ? TWO_ROWS : FOUR_ROWS;
-    pack_state.plane_rows = rows;
-    program_rounds(rows > FACE_SIDE ? 2 : 1, (min_u32(rows, FACE_SIDE) - 1) / TILES_Y_ROWS + 1,
-                   ISA(PACR, ) + interfaces * FIELD_UNIT(PACR, interfaces));
-}
-
 /* ---- A run: four rows at a time, and then the last one to four. */
 
 void pack_run_init(void)

@@ -9,6 +9,9 @@
 /* The one packer has one output, so it finishes a face of bfp8_b before it starts another. */
 #define PACK_KEEPS_FACES_OPEN 0
 
+/* A band is as quick as planes would be, and the unpacker could load no run of taps from those. */
+#define PACK_MAKES_PLANES 0
+
 /* A PACR's `interfaces`. ttsim takes only these. */
 enum { FOUR_ROWS = 0, ONE_ROW = 0x1, TWO_ROWS = 0x3, EVEN_ROWS = 0x5, ODD_ROWS = 0xA };
 
@@ -23,7 +26,6 @@ enum { PACK_THREAD = 2, SHIFTMASK_ADD = 3 };
 
 struct pack_state {
     unsigned strides;          /* Dst is remapped, as strided PACRs need */
-    unsigned plane_rows;       /* that the MOP packs */
     unsigned banks[SRC_BANKS]; /* where each one's next step goes ... */
     unsigned step_bytes;       /* ... and how far a step takes that */
 };
@@ -31,8 +33,6 @@ struct pack_state {
 BEGIN_C_LINKAGE
 
 extern struct pack_state pack_state;
-
-void pack_planes_program(uint32_t rows);
 
 END_C_LINKAGE
 
@@ -52,7 +52,7 @@ INLINE void pack_tiles(uint32_t row, uint32_t address, uint32_t count)
     while (--count);
 }
 
-/* ---- A band, and planes */
+/* ---- A band */
 
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
 {
@@ -69,27 +69,6 @@ INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
         packers_seek_y((dst.half + row) / FACE_SIDE >> pack_state.strides);
         packers_seek_z(0);
         TENSIX(MOP, .nested = 1);
-    }
-}
-
-INLINE void pack_planes_to(uint32_t address, uint32_t rows)
-{
-    if (rows != pack_state.plane_rows)
-        pack_planes_program(rows);
-    packers_to(address);
-}
-
-INLINE void pack_planes(uint32_t tiles, uint32_t rows)
-{
-    (void)rows;
-    for (uint32_t y = dst.half / TILES_Y_ROWS; tiles; tiles--, y += DST_TILE_ROWS / TILES_Y_ROWS) {
-#pragma GCC unroll 2
-        for (uint32_t face = 0; face < 2; face++) {
-            packers_seek_y(y + face * FACE_SIDE / TILES_Y_ROWS);
-            TENSIX(SETADCZW, .packers = 1, .z0 = 1);
-            TENSIX(MOP, .nested = 1);
-            tensix_push(PACK_STEP_WORD);
-        }
     }
 }
 

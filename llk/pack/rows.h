@@ -33,14 +33,6 @@ INLINE bool comes_in_parts(uint32_t pitch)
 void pack_band_init(cradle_dtype format, uint32_t pitch);
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles);
 
-/* ---- This half's first tiles of bf16 floats, as a plane of `rows` for each 16 columns */
-
-void pack_planes_init(uint32_t pitch);
-INLINE void pack_planes_to(uint32_t address, uint32_t rows);
-
-/* The planes follow on from those of the call before, if its `tiles` was even. */
-INLINE void pack_planes(uint32_t tiles, uint32_t rows);
-
 /* ---- Up to a tile's worth of fp32 rows, end to end, from `row` of this half on */
 
 void pack_run_init(void);

@@ -3,6 +3,12 @@
 
 #include "llk/pack/pack.h"
 
+#if !PACK_MAKES_PLANES
+#define pack_planes_init(pitch) __builtin_unreachable()
+#define pack_planes_to(address, rows) ((void)(rows))
+#define pack_planes(tiles, rows) __builtin_unreachable()
+#endif
+
 INLINE enum transfer_kind packed_as(const struct transfer *how)
 {
     bool in_order = how->kind == TRANSFER_TILIZE && !TILIZE_INTERLEAVES;
@@ -49,7 +55,7 @@ INLINE void pack_batch(enum transfer_kind kind, const struct transfer *how,
 CODE_GROUP(transfers)
 void pack_transfer(const struct transfer *how, const struct transfer_batch *batch)
 {
-    if (how->kind == TRANSFER_PLANES)
+    if (PACK_MAKES_PLANES && how->kind == TRANSFER_PLANES)
         pack_batch(TRANSFER_PLANES, how, batch);
     else if (packed_as(how) == TRANSFER_UNTILIZE)
         pack_batch(TRANSFER_UNTILIZE, how, batch);

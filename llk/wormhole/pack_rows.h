@@ -24,7 +24,7 @@ INLINE void pack_tiles(uint32_t row, uint32_t address, uint32_t count)
     mop_repeat(count);
 }
 
-/* ---- A band, and planes */
+/* ---- A band */
 
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
 {
@@ -38,12 +38,21 @@ INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
     TENSIX(MOP, .nested = 1);
 }
 
+/* ---- This half's first tiles of bf16 floats, as a plane of `rows` for each 16 columns */
+
+#define PACK_MAKES_PLANES 1
+
+BEGIN_C_LINKAGE
+void pack_planes_init(uint32_t pitch);
+END_C_LINKAGE
+
 INLINE void pack_planes_to(uint32_t address, uint32_t rows)
 {
     packers_set_length(min_u32(rows, FACE_SIDE));
     packers_prepare_address(GPR_ADDRESS, address);
 }
 
+/* The planes follow on from those of the call before, if its `tiles` was even. */
 INLINE void pack_planes(uint32_t tiles, uint32_t rows)
 {
     for (uint32_t tile = 0; tile < tiles; tile += 2) {

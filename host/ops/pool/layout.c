@@ -138,10 +138,8 @@ static void prefer_planes(const struct placer *placer, struct pool_pitch *pitch)
     uint32_t line = pitch->joined ? width : without_conflicts(placer, rows);
     /* In a slide to tiles, neighbouring rings are a tile apart. */
     bool to_tiles = layout->one_slide && pool_packs_tiles(placer->problem, PATH_GMPOOL);
-    struct pool_pitch planes = {1, line, pitch->joined, plane};
-    if (plane * (to_tiles ? TILE_GROUPS : 1) <= SLIDE_MAX_PLANE && rows <= SLIDE_MAX_ROWS &&
-        (!layout->one_slide || pool_loads_columns(placer->problem, planes)))
-        *pitch = planes;
+    if (plane * (to_tiles ? TILE_GROUPS : 1) <= SLIDE_MAX_PLANE && rows <= SLIDE_MAX_ROWS)
+        *pitch = (struct pool_pitch){1, line, pitch->joined, plane};
 }
 
 static void lay_out_input(struct placer *placer)
@@ -149,7 +147,7 @@ static void lay_out_input(struct placer *placer)
     const struct tensor *input = &placer->problem->input;
     struct pool_layout *layout = placer->layout;
     layout->in = input_pitch(placer);
-    if (placer->path == PATH_GMPOOL && pool_is_tiled(placer->problem))
+    if (placer->path == PATH_GMPOOL && pool_is_tiled(placer->problem) && pool_loads_runs(placer->problem))
         prefer_planes(placer, &layout->in);
     bool decodes = pool_moves_in_pages(input) || input->format != pool_path_format(placer->path);
     layout->decoded = decodes ? take_box(placer, &layout->in, layout->strip[AXIS_Y]) : 0;

@@ -204,7 +204,7 @@ static inline uint32_t pool_line_steps(const struct pool_problem *problem, uint3
 /* Whether a single slide can load its columns. In a slide to tiles, rings are a tile apart. */
 static inline bool pool_loads_columns(const struct pool_problem *problem, struct pool_pitch pitch)
 {
-    uint32_t ring = (pitch.plane ?: 1) * (pool_packs_tiles(problem, PATH_GMPOOL) ? TILE_GROUPS : 1);
+    uint32_t ring = pool_packs_tiles(problem, PATH_GMPOOL) ? TILE_GROUPS : 1;
     return problem->axes[AXIS_Y].kernel == 1 || pool_line_steps(problem, pitch.line, ring);
 }
 
