@@ -89,6 +89,15 @@ void noc_multicast(uint32_t from, uint64_t to, uint32_t bytes, uint32_t receiver
 /* Adds to any core's semaphore, this one's too, after this RISC's earlier writes to that core. */
 void noc_semaphore_inc(uint64_t semaphore, uint32_t amount);
 
+/* `count` cores, at least one, whose indices are a step apart. */
+struct noc_cores {
+    uint32_t first, step, count;
+};
+
+/* Writes one packet to the address `to` in each core, and then adds 1 to its semaphore. */
+void noc_async_write_and_signal(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore,
+                                const struct noc_cores *cores);
+
 /* Copies this core's semaphore to another's. */
 INLINE void noc_semaphore_set_remote(uint32_t from, uint64_t to)
 {

@@ -36,6 +36,31 @@ void noc_semaphore_inc(uint64_t semaphore, uint32_t amount)
             own_addr(ATOMIC_ANSWER_WORD), NIU_ATOMIC_INCREMENT((uint32_t)semaphore), amount);
 }
 
+/* An initiator keeps its request, so for each further core only `mid` changes. */
+static void repeat(enum niu_initiator initiator, uint32_t mid, const struct noc_cores *cores)
+{
+    uint32_t registers = niu_registers(initiator), core = cores->first, step = cores->step;
+    for (uint32_t left = cores->count; niu_await(registers + NIU_COMMAND, 0), --left;) {
+        mmio_write(registers + mid, get_noc_addr(core += step, 0) >> 32);
+        mmio_write(registers + NIU_COMMAND, NIU_SEND);
+    }
+}
+
+void noc_async_write_and_signal(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore,
+                                const struct noc_cores *cores)
+{
+    uint32_t others = cores->count - 1;
+    if (UNLIKELY(bytes - 1 >= NOC_MAX_PACKET_SIZE || others >= CORE_COUNT ||
+                 cores->first + others * cores->step >= CORE_COUNT))
+        kernel_fail("noc_async_write_and_signal takes one packet, and cores that the chip has");
+    noc_async_write(from, get_noc_addr(cores->first, to), bytes);
+    niu_state.writes += others;
+    repeat(NIU_FOR_WRITES, NIU_RETURN_MID, cores);
+    noc_semaphore_inc(get_noc_addr(cores->first, semaphore), 1);
+    niu_state.atomics += others;
+    repeat(NIU_FOR_SIGNALS, NIU_TARGET_MID, cores);
+}
+
 void noc_inline_dw_write(uint64_t to, uint32_t value)
 {
     if (UNLIKELY(to % sizeof value))

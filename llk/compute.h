@@ -12,7 +12,6 @@
 #include "llk/matrix/transpose.h"
 #include "llk/pack/pack.h"
 #include "llk/sfpu.h"
-#include "llk/statistics.h"
 #include "llk/tilize.h"
 #include "llk/unpack/tiles.h"
 
@@ -304,5 +303,8 @@ INLINE void transpose_wh_init(uint32_t in_cb, uint32_t out_cb)
     init_sfpu(in_cb, out_cb);
     transpose_wh_init_short(in_cb);
 }
+
+/* Reductions on the SFPU are made of the calls above. */
+#include "llk/statistics.h"
 
 #endif

@@ -53,7 +53,6 @@ enum dst_mark {
     MARK_FRESH = 4,     /* math: copied, and no op has had them yet */
     MARK_NARROWED = 8,  /* math and pack: see dst_narrowed_tile */
     MARK_EXTENDED = 12, /* one bit: see tile_regs_extend */
-    MARK_ONLY_BF16 = 13, /* pack: llk/statistics.h has left nothing but their narrowed form */
 };
 
 BEGIN_C_LINKAGE

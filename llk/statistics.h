@@ -1,28 +1,63 @@
 /*
  * Reductions on the SFPU, in full fp32, and the softmax and normalisation that follow from them.
- * Part of llk/compute.h; docs/layers.md says how exact each is, and what it touches.
+ * Part of llk/compute.h; docs/statistics.md says how exact each is, and what it touches.
  *
- * A reduction runs over any number of tiles, and of halves of Dst, which must hold fp32:
+ * A reduction runs over any number of tiles. Dst must hold fp32, and what has been found so far is
+ * kept in its scratch.
  *
  *     sfpu_reduce_init(SFPU_EACH_ROW, out_cb);
  *     sfpu_reduce_begin(SFPU_SUM);
- *     ... copy_tile(in_cb, 0, 0); sfpu_reduce_tiles(0, 1); ...
+ *     sfpu_reduce_block(in_cb, 0, tiles);
  *     sfpu_reduce_end();
- *     ... sfpu_reduce_result(0); ... pack_tile(0, out_cb); ...
+ *     sfpu_reduce_result();
  *
- * What it has found so far is kept in Dst's scratch. Only the calls that name a tile need to stand
- * between tile_regs_acquire and tile_regs_commit.
+ * A call that reads or fills pages goes through Dst by itself, so it stands outside
+ * tile_regs_acquire and tile_regs_release. It reserves and pushes each page that it fills.
  */
 #ifndef CRADLE_LLK_STATISTICS_H
 #define CRADLE_LLK_STATISTICS_H
 
+#include "llk/compute.h"
 #include "llk/statistics/state.h"
+
+/* ---- What TRISC0 and TRISC2 do while TRISC1 is in one of the functions of state.h */
+
+/*
+ * A half, whose `count` tiles come from one buffer and go to another; CB_COUNT stands for neither.
+ * Results in bf16 are already where pack_tile would round them to.
+ */
+INLINE void statistics_pass_half(uint32_t in_cb, uint32_t page, uint32_t count, uint32_t out_cb)
+{
+    if (UNLIKELY(dst.held))
+        kernel_fail("this call uses Dst itself: call tile_regs_release first");
+    tile_regs_acquire();
+    if (in_cb != CB_COUNT)
+        copy_block(in_cb, page, 0, count);
+    tile_regs_wait();
+    dst.held |= tile_set(0, count);
+    if (COMPILE_FOR_PACK && out_cb == statistics_cb && statistics_format == FORMAT_BF16)
+        dst_take_unnarrowed(0, count, FORMAT_BF16);
+    for (uint32_t tile = 0; tile < count && out_cb != CB_COUNT; tile++) {
+        cb_reserve_back(out_cb, 1);
+        pack_tile(tile, out_cb);
+        cb_push_back(out_cb, 1);
+    }
+    tile_regs_release();
+}
+
+static __attribute__((noinline, unused)) void statistics_pass(uint32_t in_cb, uint32_t page,
+                                                              uint32_t left, uint32_t out_cb)
+{
+    for (uint32_t count; left; left -= count, page += count)
+        statistics_pass_half(in_cb, page, count = min_u32(left, DST_32_BIT_TILES), out_cb);
+}
 
 /* ---- A reduction */
 
-/* `out_cb` is the one buffer of bf16 or fp16 that may be packed to while it lasts. */
+/* Results go to `out_cb`. Packing to a 16-bit buffer of another format makes this stale. */
 INLINE void sfpu_reduce_init(enum sfpu_reduce_dim dim, uint32_t out_cb)
 {
+    statistics_cb = out_cb;
     statistics_format = operand_format(out_cb);
     if (COMPILE_FOR_MATH)
         statistics_init(dim);
@@ -34,13 +69,34 @@ INLINE void sfpu_reduce_begin(enum sfpu_reduce_op op)
         statistics_begin(op);
 }
 
-/* Takes in `count` tiles, which it uses up. Not for SFPU_ARGMAX. */
-INLINE void sfpu_reduce_tiles(uint32_t idst, uint32_t count)
+/* Takes in `count` of the pages that were waited for. */
+INLINE void sfpu_reduce_block(uint32_t cb, uint32_t page, uint32_t count)
 {
     if (COMPILE_FOR_MATH)
-        statistics_add(dst_row(idst), count);
+        statistics_add(cb, count);
     else
-        statistics_use_up(idst, count);
+        statistics_pass(cb, page, count, CB_COUNT);
+}
+
+/* The same for tiles that are in Dst, which it uses up. */
+INLINE void sfpu_reduce_tiles(uint32_t idst, uint32_t count)
+{
+    if (COMPILE_FOR_MATH) {
+        statistics_add(STATISTICS_IN_DST + idst, count);
+        return;
+    }
+    dst_require_held(idst, count);
+    dst.held &= ~tile_set(idst, count);
+}
+
+/*
+ * SFPU_ARGMAX numbers values from 0, tile after tile. This gives the next tile's first a greater
+ * index, and for SFPU_WHOLE_TILE the step from one of a tile's rows to the next, if it is not 32.
+ */
+INLINE void sfpu_argmax_seek(uint32_t index, uint32_t pitch)
+{
+    if (COMPILE_FOR_MATH)
+        statistics_seek(index, pitch);
 }
 
 /* After the last tile. */
@@ -57,24 +113,16 @@ INLINE void sfpu_reduce_divide(uint32_t count)
         statistics_divide(count);
 }
 
-/* Fills a tile: each value's place gets the result that it would have gone into. */
-INLINE void sfpu_reduce_result(uint32_t idst)
+/* Fills a page, in which each place gets the result that its values went into. */
+INLINE void sfpu_reduce_result(void)
 {
-    statistics_will_fill(idst);
     if (COMPILE_FOR_MATH)
-        statistics_result(dst_row(idst));
+        statistics_result();
+    else
+        statistics_pass(CB_COUNT, 0, 1, statistics_cb);
 }
 
-/* ---- Padding. These overwrite values with ones that cannot change the reduction in progress. */
-
-/* In `face`, from `column` on, each of the 16 rows that has a bit in `rows`. */
-INLINE void sfpu_reduce_ignore_in_face(uint32_t idst, uint32_t face, uint32_t rows, uint32_t column)
-{
-    if (COMPILE_FOR_UNPACK)
-        dst_require_held(idst, 1);
-    if (COMPILE_FOR_MATH)
-        statistics_ignore(dst_row(idst), face, rows, column);
-}
+/* ---- Padding. These overwrite values in Dst with ones that cannot change the reduction. */
 
 /* The tile's corner from `row` down and from `column` to the right. */
 INLINE void sfpu_reduce_ignore(uint32_t idst, uint32_t row, uint32_t column)
@@ -85,56 +133,59 @@ INLINE void sfpu_reduce_ignore(uint32_t idst, uint32_t row, uint32_t column)
         statistics_ignore_corner(dst_row(idst), row, column);
 }
 
-/* ---- Over several cores: between sfpu_reduce_end and the use of its result */
-
-/* A core's share is the first this many bytes of an fp32 tile. */
-INLINE uint32_t sfpu_reduce_share_bytes(enum sfpu_reduce_dim dim)
-{
-    return statistics_share_rows(dim) * face_row_bytes(DATA_FP32);
-}
-
-/* Fills a tile that starts with this core's share. */
-INLINE void sfpu_reduce_share(uint32_t idst)
-{
-    statistics_will_fill(idst);
-    if (COMPILE_FOR_MATH)
-        statistics_share(dst_row(idst));
-}
-
-/* The result becomes that of the `count` shares, up to 8, that lie end to end in the tile. */
-INLINE void sfpu_reduce_merge(uint32_t idst, uint32_t count)
+/* In `face`, from `column` on, each of the 16 rows that has a bit in `rows`. */
+INLINE void sfpu_reduce_ignore_in_face(uint32_t idst, uint32_t face, uint32_t rows, uint32_t column)
 {
     if (COMPILE_FOR_UNPACK)
         dst_require_held(idst, 1);
     if (COMPILE_FOR_MATH)
-        statistics_merge(dst_row(idst), count);
+        statistics_ignore(dst_row(idst), face, rows, column);
 }
 
-/* ---- SFPU_ARGMAX. Its result is first the maximum, as SFPU_MAX's is. */
+/* ---- Over several cores, after sfpu_reduce_end; for SFPU_MOMENTS, after sfpu_reduce_divide */
 
-/* Takes in a tile whose first value has the index `first`. Tiles come in the order of that. */
-INLINE void sfpu_argmax_tile(uint32_t idst, uint32_t first)
+/* Fills a page of fp32 that starts with this core's share: see sfpu_reduce_share_bytes. */
+INLINE void sfpu_reduce_share(uint32_t cb)
 {
     if (COMPILE_FOR_MATH)
-        statistics_add_indexed(dst_row(idst), first);
+        statistics_share();
+    else if (COMPILE_FOR_PACK && get_dataformat(cb) != FORMAT_FP32)
+        kernel_fail("sfpu_reduce_share needs a buffer of fp32");
     else
-        statistics_use_up(idst, 1);
+        statistics_pass(CB_COUNT, 0, 1, cb);
+}
+
+INLINE uint32_t sfpu_reduce_share_bytes(enum sfpu_reduce_dim dim, enum sfpu_reduce_op op)
+{
+    return statistics_share_rows(dim, op) * face_row_bytes(DATA_FP32);
 }
 
 /*
- * The result becomes the least index of that maximum, as int32, and may be merged once more.
- * For SFPU_WHOLE_TILE, `pitch` is the step of the index from one of a tile's rows to the next.
+ * The result becomes that of the `count` shares that lie end to end in the buffer's next page,
+ * which this waits for and pops. Their cores may have had different centres.
  */
-INLINE void sfpu_argmax_locate(uint32_t pitch)
+INLINE void sfpu_reduce_merge(uint32_t cb, uint32_t count)
 {
-    if (COMPILE_FOR_MATH)
-        statistics_locate(pitch);
+    if (COMPILE_FOR_MATH) {
+        statistics_merge(count);
+        return;
+    }
+    bool was_direct = dst.direct;
+    if (COMPILE_FOR_UNPACK && get_dataformat(cb) != FORMAT_FP32)
+        kernel_fail("sfpu_reduce_merge needs a buffer of fp32");
+    copy_tile_init(cb);
+    cb_wait_front(cb, 1);
+    statistics_pass(cb, 0, 1, CB_COUNT);
+    cb_pop_front(cb, 1);
+    /* Math has not changed its source. */
+    if (COMPILE_FOR_UNPACK && !was_direct)
+        dst_change_source(FORMAT_BF16);
 }
 
 /* ---- Softmax and normalisation */
 
 /*
- * A maximum or a mean becomes the centre from which later reductions measure; the mean of
+ * A maximum or a mean becomes the centre from which the next reduction measures; the mean of
  * SFPU_MOMENTS moves it. It is rounded to `bits` significant bits, of which fp32 has 24.
  */
 INLINE void sfpu_reduce_centre(uint32_t bits)
@@ -143,19 +194,20 @@ INLINE void sfpu_reduce_centre(uint32_t bits)
         statistics_centre(bits);
 }
 
-/* After SFPU_EXP_SUM. */
+/* After SFPU_EXP_SUM about the maximum. */
 INLINE void sfpu_softmax_init(void)
 {
     if (COMPILE_FOR_MATH)
         statistics_prepare_softmax();
 }
 
-/* exp(x - centre) over that sum. The tiles can then only be packed, in the format of `out_cb`. */
-INLINE void sfpu_softmax_tiles(uint32_t idst, uint32_t count)
+/* Fills `count` pages with exp(x - centre) over that sum. */
+INLINE void sfpu_softmax_block(uint32_t cb, uint32_t page, uint32_t count)
 {
-    statistics_will_round(idst, count);
     if (COMPILE_FOR_MATH)
-        statistics_softmax(dst_row(idst), count);
+        statistics_softmax(cb, count);
+    else
+        statistics_pass(cb, page, count, statistics_cb);
 }
 
 /* After the means of SFPU_SQUARES or SFPU_MOMENTS. `eps` is the bits of a float. */
@@ -166,16 +218,29 @@ INLINE void sfpu_normalize_init(uint32_t eps)
 }
 
 /*
- * (x - mean) / sqrt(variance + eps) * weight + bias; after SFPU_SQUARES the mean is taken for 0.
- * The tile can then only be packed, in the format of `out_cb`.
+ * Keeps the weights and biases of SFPU_AFFINE_TILES tiles: the first and the second half of a page.
+ * One that is missing is 1 or 0, and if both are, no page is read.
  */
-INLINE void sfpu_normalize_tile(uint32_t idst, const struct sfpu_affine *affine)
+INLINE void sfpu_normalize_affine(uint32_t cb, uint32_t page, bool weights, bool biases)
 {
-    statistics_will_round(idst, 1);
-    if (COMPILE_FOR_UNPACK && (affine->weight.present || affine->bias.present))
-        dst_require_held(affine->idst, 1);
     if (COMPILE_FOR_MATH)
-        statistics_normalize(dst_row(idst), affine);
+        statistics_keep_affine(cb, weights | biases << 1);
+    else
+        statistics_pass(cb, page, weights || biases, CB_COUNT);
+}
+
+/*
+ * Fills `count` pages with (x - mean) / sqrt(variance + eps) * weight + bias; after SFPU_SQUARES
+ * the mean is taken for 0. They are the tiles from `first` on of those whose weights are kept.
+ * Weights that are `tiled` lie as rows of a tile, and others end to end.
+ */
+INLINE void sfpu_normalize_block(uint32_t cb, uint32_t page, uint32_t count, uint32_t first,
+                                 bool tiled)
+{
+    if (COMPILE_FOR_MATH)
+        statistics_normalize(cb, count, first, tiled);
+    else
+        statistics_pass(cb, page, count, statistics_cb);
 }
 
 #endif

@@ -3,7 +3,7 @@
  *
  * The values of some results, which lie side by side, are a band. Whatever the tensor's shape and
  * layout, the reader makes a row of tiles of each band. A team of cores shares a run of bands: each
- * core takes the same part of every one, and after each pass they exchange what they have found.
+ * core takes the same part of every one, and they exchange what they have found.
  *
  *   reader -> [ROWS -> tilize ->] TILES -> compute -> [RESULTS -> untilize ->] OUT -> writer
  *          -> AFFINE ------------------->          -> SHARE -> writer -> the team's SHARES
@@ -53,17 +53,19 @@ struct view {
     uint32_t length;      /* along the axis */
     uint32_t is_wrapped;  /* it is one row, which lies as a tiled matrix of 32 columns */
     uint32_t whole_tiles; /* each of the walk's tiles is one of its pages */
+    uint32_t packet_rows; /* the face rows that one packet takes */
     uint32_t over_chunk_pages, over_banks; /* 2^31 over those, rounded up */
 };
 
-/* Those who exchange with a core in one round. It is the one at `place`. */
+/* In a round a core sends its share to some cores, where it is the one at `place`. */
 struct round {
-    uint32_t first_core, step, count, place;
+    uint32_t first_core, step, receivers, place;
+    uint32_t senders; /* to this core; with none, it has no further part */
 };
 
 /* A peer can be one exchange ahead, so each round has two pages of CB_SHARES, and two semaphores.
  */
-enum { MOST_ROUNDS = 4, SHARES_A_ROUND = 2 };
+enum { MOST_ROUNDS = 6, SHARES_A_ROUND = 2 };
 
 struct reduce_args {
     uint32_t layer, walk;
@@ -75,13 +77,14 @@ struct reduce_args {
     uint32_t first_tile, tiles; /* this core's part of a band */
     uint32_t clean_tiles;       /* how many of a band's first tiles have no padding */
     uint32_t block, blocks;     /* a part takes `blocks` times `block` pages of the buffers */
-    uint32_t out_block;         /* the pages that go to the writer at a time */
+    uint32_t out_block;         /* the pages that the writer waits for at a time */
     uint32_t reads;             /* of each part: 1 if it stays in L1, or else one for each pass */
     uint32_t tilizes;
 
-    uint32_t exchanges, rounds, share_bytes;
+    uint32_t rounds, share_bytes;
     struct round round[MOST_ROUNDS];
 
+    uint32_t affine_is_tiled;
     uint32_t eps;                            /* a float's bits */
     struct view input, output, weight, bias; /* one that is left out has no pages */
 };

@@ -9,6 +9,7 @@ enum { ALL_BITS = 24, SHORT_BITS = 11 };
 
 /* This band's, so far. */
 static uint32_t passes;
+static bool untilizes;
 
 /* ---- A pass's blocks of tiles */
 
@@ -28,6 +29,14 @@ static void rearrange(bool to_tiles, uint32_t from_cb, uint32_t to_cb)
     dst_set_format(FORMAT_FP32);
 }
 
+/* A block that is short of tiles is filled up with whatever its buffer holds. */
+static void untilize(uint32_t count)
+{
+    cb_reserve_back(CB_RESULTS, ARGS->block - count);
+    cb_push_back(CB_RESULTS, ARGS->block - count);
+    rearrange(false, CB_RESULTS, CB_OUT);
+}
+
 /* Calls `use` for each block, with its first page in CB_TILES and its first tile in the band. */
 static void pass(void (*use)(uint32_t page, uint32_t tile, uint32_t count))
 {
@@ -38,8 +47,11 @@ static void pass(void (*use)(uint32_t page, uint32_t tile, uint32_t count))
         uint32_t count = min_u32(end - tile, block);
         if (tilizes)
             rearrange(true, CB_ROWS, CB_TILES);
+        copy_tile_init(CB_TILES);
         cb_wait_front(CB_TILES, page + block);
         use(page, tile, count);
+        if (UNLIKELY(untilizes) && count)
+            untilize(count);
         tile += count;
         if (stays)
             page += block;
@@ -49,26 +61,10 @@ static void pass(void (*use)(uint32_t page, uint32_t tile, uint32_t count))
     passes++;
 }
 
-INLINE void release_unpacked(void)
-{
-    tile_regs_commit();
-    tile_regs_wait();
-    tile_regs_release();
-}
-
-/* Two tiles, unless only one is left. Returns how many. */
-INLINE uint32_t copy_tiles(uint32_t page, uint32_t left)
-{
-    copy_tile(CB_TILES, page, 0);
-    if (left > 1)
-        copy_tile(CB_TILES, page + 1, 1);
-    return min_u32(left, 2);
-}
-
-/* ---- Padding, and indices */
+/* ---- Padding, of the tile that is first in Dst */
 
 /* Each row of the tensor ends in a face row with padding, and the band may end before the page. */
-static void ignore_in_page(uint32_t idst, uint32_t tile)
+static void ignore_in_page(uint32_t tile)
 {
     uint32_t groups = ARGS->input.tensor.columns / FACE_SIDE, ragged = ARGS->columns % FACE_SIDE;
     uint32_t first = tile * PAGE_FACE_ROWS, real = ARGS->lines - first;
@@ -78,106 +74,69 @@ static void ignore_in_page(uint32_t idst, uint32_t tile)
         for (; next_end < top + FACE_SIDE; next_end += groups)
             ends |= 1u << (next_end - top);
         if (ends)
-            sfpu_reduce_ignore_in_face(idst, face, ends, ragged);
+            sfpu_reduce_ignore_in_face(0, face, ends, ragged);
         if (real < top + FACE_SIDE)
-            sfpu_reduce_ignore_in_face(idst, face, UINT32_MAX << (real - min_u32(real, top)), 0);
+            sfpu_reduce_ignore_in_face(0, face, UINT32_MAX << (real - min_u32(real, top)), 0);
     }
 }
 
-static void ignore_in_tile(uint32_t idst, uint32_t tile)
+static void ignore_in_tile(uint32_t tile)
 {
     uint32_t across = ARGS->input.tensor.columns / TILE_SIDE, down = tile / across;
     uint32_t rows = ARGS->rows - down * TILE_SIDE;
     uint32_t columns = ARGS->columns - (tile - down * across) * TILE_SIDE;
     uint32_t missing = ARGS->rows * ARGS->columns - ARGS->input.length; /* of a wrapped row */
     if (columns < TILE_SIDE)
-        sfpu_reduce_ignore(idst, 0, columns);
+        sfpu_reduce_ignore(0, 0, columns);
     if (rows < TILE_SIDE)
-        sfpu_reduce_ignore(idst, rows, 0);
+        sfpu_reduce_ignore(0, rows, 0);
     if (rows <= TILE_SIDE && missing)
-        sfpu_reduce_ignore(idst, rows - 1, TILE_SIDE - missing);
+        sfpu_reduce_ignore(0, rows - 1, TILE_SIDE - missing);
 }
 
-static RARE void ignore_padding(uint32_t idst, uint32_t tile)
+static RARE void ignore_padding(uint32_t tile)
 {
     uint32_t walk = ARGS->walk, length = ARGS->input.length;
     if (walk == WALK_ROWS)
-        sfpu_reduce_ignore(idst, 0, length % TILE_SIDE);
+        sfpu_reduce_ignore(0, 0, length % TILE_SIDE);
     else if (walk == WALK_COLUMNS)
-        sfpu_reduce_ignore(idst, length % TILE_SIDE, 0);
+        sfpu_reduce_ignore(0, length % TILE_SIDE, 0);
     else if (walk == WALK_TILES)
-        ignore_in_tile(idst, tile);
+        ignore_in_tile(tile);
     else if (walk == WALK_PAGES)
-        ignore_in_page(idst, tile);
+        ignore_in_page(tile);
     else
         for (uint32_t face = length % TILE_FACES; face < TILE_FACES; face++)
-            sfpu_reduce_ignore_in_face(idst, face, UINT32_MAX, 0);
-}
-
-/* Over several rows, indices count their padding too. */
-static uint32_t first_index(uint32_t tile)
-{
-    uint32_t walk = ARGS->walk, pitch = ARGS->input.tensor.columns;
-    if (walk == WALK_TILES)
-        return tile * TILE_SIDE + tile / (pitch / TILE_SIDE) * (TILE_SIDE - 1) * pitch;
-    return tile * (walk == WALK_PAGES ? PAGE_VALUES : walk == WALK_FACES ? TILE_FACES : TILE_SIDE);
+            sfpu_reduce_ignore_in_face(0, face, UINT32_MAX, 0);
 }
 
 /* ---- Reductions */
 
 static void take_in(uint32_t page, uint32_t tile, uint32_t count)
 {
-    uint32_t clean = ARGS->clean_tiles;
-    for (uint32_t end = tile + count, tiles; tile < end; tile += tiles, page += tiles) {
+    uint32_t clean = min_u32(ARGS->clean_tiles - min_u32(ARGS->clean_tiles, tile), count);
+    sfpu_reduce_block(CB_TILES, page, clean);
+    for (uint32_t i = clean; i < count; i++) {
         tile_regs_acquire();
-        tiles = copy_tiles(page, end - tile);
-        if (tile + tiles > clean)
-            for (uint32_t i = tile < clean; i < tiles; i++)
-                ignore_padding(i, tile + i);
-        sfpu_reduce_tiles(0, tiles);
-        release_unpacked();
+        copy_tile(CB_TILES, page + i, 0);
+        ignore_padding(tile + i);
+        sfpu_reduce_tiles(0, 1);
+        tile_regs_commit();
+        tile_regs_wait();
+        tile_regs_release();
     }
 }
 
+/* Over several rows, indices count their padding too. */
 static void take_in_with_indices(uint32_t page, uint32_t tile, uint32_t count)
 {
-    for (uint32_t end = tile + count; tile < end; tile++, page++) {
-        tile_regs_acquire();
-        copy_tile(CB_TILES, page, 0);
-        if (tile >= ARGS->clean_tiles)
-            ignore_padding(0, tile);
-        sfpu_argmax_tile(0, first_index(tile));
-        release_unpacked();
-    }
-}
-
-/* Tile 0, as a page of its own. */
-static void send(uint32_t cb)
-{
-    tile_regs_commit();
-    cb_reserve_back(cb, 1);
-    tile_regs_wait();
-    pack_tile(0, cb);
-    tile_regs_release();
-    cb_push_back(cb, 1);
-}
-
-/* Every core of the team ends up with the result of all their parts. */
-static void exchange(void)
-{
-    for (uint32_t round = 0; round < ARGS->rounds; round++) {
-        pack_reconfig_data_format(CB_SHARE);
-        tile_regs_acquire();
-        sfpu_reduce_share(0);
-        send(CB_SHARE);
-
-        copy_tile_init(CB_SHARES);
-        cb_wait_front(CB_SHARES, 1);
-        tile_regs_acquire();
-        copy_tile(CB_SHARES, 0, 0);
-        sfpu_reduce_merge(0, ARGS->round[round].count);
-        release_unpacked();
-        cb_pop_front(CB_SHARES, 1);
+    uint32_t walk = ARGS->walk, pitch = ARGS->input.tensor.columns;
+    uint32_t step = walk == WALK_PAGES ? PAGE_VALUES : walk == WALK_FACES ? TILE_FACES : TILE_SIDE;
+    uint32_t across = walk == WALK_TILES ? pitch / TILE_SIDE : UINT32_MAX;
+    for (uint32_t run; count; count -= run, tile += run, page += run) {
+        uint32_t down = tile / across, column = tile - down * across;
+        sfpu_argmax_seek(down * TILE_SIDE * pitch + column * step, pitch);
+        take_in(page, tile, run = min_u32(count, across - column));
     }
 }
 
@@ -186,90 +145,60 @@ static void reduce(enum sfpu_reduce_op op)
     sfpu_reduce_begin(op);
     pass(op == SFPU_ARGMAX ? take_in_with_indices : take_in);
     sfpu_reduce_end();
-    exchange();
 }
 
-static void reduce_to_means(enum sfpu_reduce_op op)
+/* Returns whether this core has the result of all the team's parts. */
+static bool exchange(void)
 {
-    reduce(op);
-    sfpu_reduce_divide(ARGS->input.length);
-}
-
-/* The team's first core has it written. */
-static void send_result(void)
-{
-    if (ARGS->first_tile)
-        return;
-    tile_regs_acquire();
-    sfpu_reduce_result(0);
-    send(CB_OUT);
+    for (uint32_t round = 0; round < ARGS->rounds; round++) {
+        sfpu_reduce_share(CB_SHARE);
+        if (!ARGS->round[round].senders)
+            return false;
+        sfpu_reduce_merge(CB_SHARES, ARGS->round[round].senders);
+    }
+    return ARGS->layer >= LAYER_SOFTMAX || !ARGS->first_tile;
 }
 
 /* ---- The last pass, of the layers whose result has the input's shape */
 
-static uint32_t softmax_tiles(uint32_t page, uint32_t tile, uint32_t left)
+static void give_softmax(uint32_t page, uint32_t tile, uint32_t count)
 {
     (void)tile;
-    uint32_t tiles = copy_tiles(page, left);
-    sfpu_softmax_tiles(0, tiles);
-    return tiles;
+    sfpu_softmax_block(CB_TILES, page, count);
 }
 
-/* Where a tile's weights or biases lie in their half of a page of CB_AFFINE. */
-INLINE struct sfpu_columns columns_of(const struct view *view, uint32_t tile, uint32_t half)
+/* Where the parts stay in L1, the weights do too. */
+static void keep_affine(uint32_t tile)
 {
-    bool tiled = view->tensor.layout == LAYOUT_TILED;
-    uint32_t left = half * PAGE_FACE_ROWS / 2 + tile % AFFINE_TILES * (tiled ? 1 : 2);
-    return (struct sfpu_columns){view->tensor.pages, left, left + (tiled ? FACE_SIDE : 1)};
+    bool weights = ARGS->weight.tensor.pages, biases = ARGS->bias.tensor.pages;
+    bool stays = ARGS->reads == 1, any = weights || biases;
+    uint32_t page = stays ? tile / AFFINE_TILES - ARGS->first_tile / AFFINE_TILES : 0;
+    if (any)
+        cb_wait_front(CB_AFFINE, page + 1);
+    sfpu_normalize_affine(CB_AFFINE, page, weights, biases);
+    if (any && !stays)
+        cb_pop_front(CB_AFFINE, 1);
 }
 
-static uint32_t normalize_tile(uint32_t page, uint32_t tile, uint32_t left)
+static void give_normalized(uint32_t page, uint32_t tile, uint32_t count)
 {
-    (void)left;
-    struct sfpu_affine affine = {1, columns_of(&ARGS->weight, tile, 0),
-                                 columns_of(&ARGS->bias, tile, 1)};
-    copy_tile(CB_TILES, page, 0);
-    if (affine.weight.present || affine.bias.present) {
-        bool stays = ARGS->reads == 1;
-        uint32_t first = ARGS->first_tile;
-        uint32_t affine_page = stays ? tile / AFFINE_TILES - first / AFFINE_TILES : 0;
-        cb_wait_front(CB_AFFINE, affine_page + 1);
-        copy_tile(CB_AFFINE, affine_page, affine.idst);
-        if (!stays && ((tile + 1) % AFFINE_TILES == 0 || tile + 1 == first + ARGS->tiles))
-            cb_pop_front(CB_AFFINE, 1);
-    }
-    sfpu_normalize_tile(0, &affine);
-    return 1;
-}
-
-static void give_out(uint32_t page, uint32_t tile, uint32_t count)
-{
-    uint32_t cb = ARGS->tilizes ? CB_RESULTS : CB_OUT, block = ARGS->out_block;
-    bool softmax = ARGS->layer == LAYER_SOFTMAX;
-    for (uint32_t end = tile + count; tile < end;) {
-        cb_reserve_back(cb, block);
-        for (uint32_t left = min_u32(end - tile, block), tiles; left; left -= tiles) {
-            tile_regs_acquire();
-            tiles = softmax ? softmax_tiles(page, tile, left) : normalize_tile(page, tile, left);
-            tile_regs_commit();
-            tile_regs_wait();
-            pack_block(0, cb, tiles);
-            tile_regs_release();
-            page += tiles;
-            tile += tiles;
-        }
-        cb_push_back(cb, block);
-        if (cb == CB_RESULTS)
-            rearrange(false, CB_RESULTS, CB_OUT);
+    for (uint32_t run; count; count -= run, tile += run, page += run) {
+        uint32_t first = tile % AFFINE_TILES;
+        if (!first || tile == ARGS->first_tile)
+            keep_affine(tile);
+        run = min_u32(count, AFFINE_TILES - first);
+        sfpu_normalize_block(CB_TILES, page, run, first, ARGS->affine_is_tiled);
     }
 }
 
 /* The next reads wait until all is written, since DRAM is slower while it does both. */
-static void last_pass(void)
+static void last_pass(void (*give)(uint32_t page, uint32_t tile, uint32_t count))
 {
-    pass(give_out);
+    untilizes = ARGS->tilizes;
+    pass(give);
     if (ARGS->reads == 1)
         cb_pop_front(CB_TILES, ARGS->blocks * ARGS->block);
+    untilizes = false;
 }
 
 /* ---- The layers */
@@ -277,36 +206,42 @@ static void last_pass(void)
 static void sum(void)
 {
     reduce(SFPU_SUM);
-    send_result();
+    if (exchange())
+        sfpu_reduce_result();
 }
 
 static void mean(void)
 {
-    reduce_to_means(SFPU_SUM);
-    send_result();
+    reduce(SFPU_SUM);
+    if (exchange()) {
+        sfpu_reduce_divide(ARGS->input.length);
+        sfpu_reduce_result();
+    }
 }
 
 static void amax(void)
 {
     reduce(SFPU_MAX);
-    send_result();
+    if (exchange())
+        sfpu_reduce_result();
 }
 
 static void argmax(void)
 {
     reduce(SFPU_ARGMAX);
-    sfpu_argmax_locate(ARGS->input.tensor.columns);
-    exchange();
-    send_result();
+    if (exchange())
+        sfpu_reduce_result();
 }
 
+/* Each core measures from its own maximum, and the exchange makes up for that. */
 static void softmax(void)
 {
     reduce(SFPU_MAX);
     sfpu_reduce_centre(ALL_BITS);
     reduce(SFPU_EXP_SUM);
+    exchange();
     sfpu_softmax_init();
-    last_pass();
+    last_pass(give_softmax);
 }
 
 /*
@@ -316,22 +251,26 @@ static void softmax(void)
 static void layer_norm(void)
 {
     bool wide = ARGS->input.tensor.format == FORMAT_FP32;
-    reduce_to_means(SFPU_SUM);
-    sfpu_reduce_centre(wide ? ALL_BITS : SHORT_BITS);
-    if (wide) {
-        reduce_to_means(SFPU_MOMENTS);
-        sfpu_reduce_centre(ALL_BITS);
+    uint32_t count = min_u32(ARGS->tiles * TILE_SIDE, ARGS->columns - ARGS->first_tile * TILE_SIDE);
+    reduce(SFPU_SUM);
+    for (uint32_t centres = 1 + wide; centres; centres--) {
+        sfpu_reduce_divide(count);
+        sfpu_reduce_centre(wide ? ALL_BITS : SHORT_BITS);
+        reduce(SFPU_MOMENTS);
     }
-    reduce_to_means(SFPU_MOMENTS);
+    sfpu_reduce_divide(count);
+    exchange();
     sfpu_normalize_init(ARGS->eps);
-    last_pass();
+    last_pass(give_normalized);
 }
 
 static void rms_norm(void)
 {
-    reduce_to_means(SFPU_SQUARES);
+    reduce(SFPU_SQUARES);
+    exchange();
+    sfpu_reduce_divide(ARGS->columns);
     sfpu_normalize_init(ARGS->eps);
-    last_pass();
+    last_pass(give_normalized);
 }
 
 void kernel_main(void)
@@ -342,10 +281,9 @@ void kernel_main(void)
         [LAYER_RMS_NORM] = rms_norm};
     if (ARGS->layer == LAYER_PAD)
         return;
-    init_sfpu(CB_TILES, CB_OUT);
+    init_sfpu(CB_TILES, ARGS->rounds ? CB_SHARE : CB_OUT);
     dst_set_format(FORMAT_FP32);
-    sfpu_reduce_init(ARGS->walk, CB_OUT);
-    copy_tile_init(CB_TILES);
+    sfpu_reduce_init(ARGS->walk, ARGS->tilizes && ARGS->layer >= LAYER_SOFTMAX ? CB_RESULTS : CB_OUT);
     for (uint32_t left = ARGS->bands; left; left--) {
         passes = 0;
         layers[ARGS->layer]();

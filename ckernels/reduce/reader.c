@@ -9,23 +9,26 @@ enum { SKEW = FACE_SIDE * sizeof(uint16_t), CAN_SKEW = NOC_DRAM_READ_ALIGNMENT >
 static uint32_t to_skewed;
 static bool any_skewed, copying;
 
-static void transfer(uint64_t remote, uint32_t local, uint32_t bytes, bool in_dram)
+static __attribute__((noinline)) void read_with_skew(uint64_t remote, uint32_t local,
+                                                     struct noc_runs runs)
 {
-    if (CAN_SKEW && in_dram && (remote ^ local) & SKEW) {
-        any_skewed = true;
-        if (copying)
-            noc_async_read(get_noc_addr(get_core_index(), local + to_skewed), local, bytes);
-        else
-            noc_async_read(remote, local + to_skewed, bytes);
-    } else if (!CAN_SKEW || !copying) {
-        noc_async_read(remote, local, bytes);
+    for (; runs.count; runs.count--, remote += runs.remote_step, local += runs.local_step) {
+        bool skewed = (remote ^ local) & SKEW;
+        any_skewed |= skewed;
+        if (!copying)
+            noc_async_read(remote, local + (skewed ? to_skewed : 0), runs.bytes);
+        else if (skewed)
+            noc_async_read(get_noc_addr(get_core_index(), local + to_skewed), local, runs.bytes);
     }
 }
 
-static void transfer_pages(const struct tensor *tensor, uint32_t page, uint32_t count,
-                           uint32_t local)
+INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs, bool in_dram)
 {
-    noc_async_read_pages(tensor, page, count, local);
+    uint32_t steps = runs.count > 1 ? runs.remote_step ^ runs.local_step : 0;
+    if (CAN_SKEW && in_dram && ((remote ^ local) | steps) & SKEW)
+        read_with_skew(remote, local, runs);
+    else if (!CAN_SKEW || !copying)
+        noc_async_read_runs(remote, local, &runs);
 }
 
 static void read_block(uint32_t band, uint32_t tile, uint32_t count)

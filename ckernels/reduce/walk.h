@@ -5,13 +5,11 @@
 #include "ckernels/reduce/args.h"
 #include "firmware/dataflow.h"
 
-static void transfer(uint64_t remote, uint32_t local, uint32_t bytes, bool in_dram);
-static void transfer_pages(const struct tensor *tensor, uint32_t page, uint32_t count,
-                           uint32_t local);
+INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs, bool in_dram);
 
 #define ARGS ((const struct reduce_args *)get_args())
 
-/* bfp8_b moves only as whole pages. */
+/* bfp8_b moves only as whole pages, so its exponents may be counted in. */
 INLINE uint32_t face_row_size(const struct view *view)
 {
     return format_page_bytes(view->tensor.format) / PAGE_FACE_ROWS;
@@ -23,24 +21,47 @@ INLINE uint32_t times_inverse(uint32_t value, uint32_t inverse)
     return (uint64_t)(2 * value) * inverse >> 32;
 }
 
-/* Face rows that lie end to end at both ends. They count through the tensor's pages. */
-static void move_run(const struct view *view, uint32_t first, uint32_t count, uint32_t local)
+/* Face rows that lie end to end at both ends, `times` over. They count through the tensor's pages.
+ */
+struct strips {
+    uint32_t first, count, local;
+    uint32_t times, step, local_step;
+};
+
+/* Those that lie in one chunk of the tensor take one call, and the others one for each piece. */
+static __attribute__((hot, noinline)) void move_strips(const struct view *view,
+                                                       const struct strips *strips)
 {
     const struct tensor *tensor = &view->tensor;
     uint32_t size = face_row_size(view), chunk_rows = tensor->chunk_pages * PAGE_FACE_ROWS;
-    while (count) {
-        uint32_t chunk = times_inverse(first / PAGE_FACE_ROWS, view->over_chunk_pages);
-        uint32_t round = times_inverse(chunk, view->over_banks),
-                 within = first - chunk * chunk_rows;
-        struct tensor_place place = {chunk - round * tensor->banks,
-                                     tensor->address + (round * chunk_rows + within) * size,
-                                     min_u32(count, chunk_rows - within)};
-        transfer(tensor_noc_addr(tensor, place), local, place.run * size,
-                 tensor->memory == MEMORY_DRAM);
-        first += place.run;
-        count -= place.run;
-        local += place.run * size;
+    uint32_t over_chunk_pages = view->over_chunk_pages, over_banks = view->over_banks;
+    uint32_t banks = tensor->banks, address = tensor->address, most = view->packet_rows;
+    bool in_dram = tensor->memory == MEMORY_DRAM;
+    uint32_t first = strips->first, local = strips->local, count = strips->count;
+    for (uint32_t times = strips->times, done = 0; times;) {
+        uint32_t chunk = times_inverse((first + done) / PAGE_FACE_ROWS, over_chunk_pages);
+        uint32_t round = times_inverse(chunk, over_banks), bank = chunk - round * banks;
+        uint32_t within = first + done - chunk * chunk_rows, room = chunk_rows - within;
+        uint32_t rows = min_u32(min_u32(count - done, room), most);
+        struct noc_runs runs = {rows * size, 1, strips->step * size, strips->local_step * size};
+        for (uint32_t end = count + strips->step; rows == count && runs.count < times && end <= room;
+             end += strips->step)
+            runs.count++;
+        uint32_t at = address + (round * chunk_rows + within) * size;
+        transfer(in_dram ? get_dram_noc_addr(bank, at) : get_noc_addr(bank, at), local + done * size,
+                 runs, in_dram);
+        if ((done += rows) == count) {
+            done = 0;
+            times -= runs.count;
+            first += runs.count * strips->step;
+            local += runs.count * runs.local_step;
+        }
     }
+}
+
+INLINE void move_run(const struct view *view, uint32_t first, uint32_t count, uint32_t local)
+{
+    move_strips(view, &(struct strips){first, count, local, .times = 1});
 }
 
 /* The face row that has a tensor row's columns from 16 * `group` on. */
@@ -58,14 +79,10 @@ static uint32_t face_row_of(const struct view *view, uint32_t row, uint32_t grou
     return face * FACE_SIDE + row % FACE_SIDE;
 }
 
-/* Up to 16 lines, as the first rows of a face. */
+/* Up to 16 rows of a tiled tensor, as the first of a face. */
 static void move_lines(const struct view *view, uint32_t line, uint32_t group, uint32_t count,
                        uint32_t local)
 {
-    if (view->tensor.layout == LAYOUT_ROW_MAJOR) {
-        move_run(view, line, count, local);
-        return;
-    }
     uint32_t upper = min_u32(count, FACE_SIDE - line % FACE_SIDE);
     move_run(view, face_row_of(view, line, group), upper, local);
     if (upper < count)
@@ -90,7 +107,7 @@ static void walk_rows(const struct view *view, uint32_t band, uint32_t tile, uin
 {
     uint32_t groups = view->tensor.columns / FACE_SIDE, size = face_row_size(view);
     if (view->whole_tiles) {
-        transfer_pages(&view->tensor, band * (groups / 2) + tile, count, local);
+        move_run(view, (band * (groups / 2) + tile) * PAGE_FACE_ROWS, count * PAGE_FACE_ROWS, local);
     } else if (view->is_wrapped) {
         for (; count; count--, tile++, local += PAGE_FACE_ROWS * size)
             move_tile(view, 0, 1, tile, local);
@@ -102,8 +119,7 @@ static void walk_rows(const struct view *view, uint32_t band, uint32_t tile, uin
             width *= rows;
             rows = 1;
         }
-        for (; rows; rows--, first += groups, local += pitch * size)
-            move_run(view, first, width, local);
+        move_strips(view, &(struct strips){first, width, local, rows, groups, pitch});
     }
 }
 
@@ -112,12 +128,16 @@ static void walk_columns(const struct view *view, uint32_t band, uint32_t tile, 
 {
     uint32_t across = (ARGS->columns + TILE_SIDE - 1) / TILE_SIDE, length = view->length;
     uint32_t matrix = band / across, column = band - matrix * across;
-    for (; count; count--, tile++, local += format_page_bytes(view->tensor.format)) {
-        uint32_t row = matrix * length + tile * TILE_SIDE;
-        if (view->whole_tiles)
-            transfer_pages(&view->tensor, row / TILE_SIDE * across + column, 1, local);
-        else
-            move_tile(view, row, length - tile * TILE_SIDE, column, local);
+    uint32_t row = matrix * length + tile * TILE_SIDE, left = length - tile * TILE_SIDE;
+    if (view->whole_tiles) {
+        uint32_t first = (row / TILE_SIDE * across + column) * PAGE_FACE_ROWS;
+        move_strips(view, &(struct strips){first, PAGE_FACE_ROWS, local, count,
+                                           across * PAGE_FACE_ROWS, PAGE_FACE_ROWS});
+        return;
+    }
+    for (; count; count--, row += TILE_SIDE, left -= TILE_SIDE) {
+        move_tile(view, row, left, column, local);
+        local += PAGE_FACE_ROWS * face_row_size(view);
     }
 }
 
@@ -131,11 +151,14 @@ static void walk_faces(const struct view *view, uint32_t band, uint32_t tile, ui
     uint32_t strip = band / groups, outer = strip / down,
              first = (strip - outer * down) * FACE_SIDE;
     uint32_t end = min_u32((tile + count) * TILE_FACES, length);
-    for (uint32_t place = tile * TILE_FACES; place < end; place++) {
-        move_lines(view, (outer * length + place) * lines + first, band - strip * groups,
-                   min_u32(lines - first, FACE_SIDE), local);
-        local += FACE_SIDE * face_row_size(view);
+    uint32_t line = (outer * length + tile * TILE_FACES) * lines + first;
+    uint32_t faces = end - tile * TILE_FACES, rows = min_u32(lines - first, FACE_SIDE);
+    if (!tiled) {
+        move_strips(view, &(struct strips){line, rows, local, faces, lines, FACE_SIDE});
+        return;
     }
+    for (; faces; faces--, line += lines, local += FACE_SIDE * face_row_size(view))
+        move_lines(view, line, band - strip * groups, rows, local);
 }
 
 /* Moves `count` of a band's tiles, from `tile` on. */
@@ -152,7 +175,7 @@ static void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t
     else if (how == WALK_FACES)
         walk_faces(view, band, tile, count, local);
     else if (view->whole_tiles)
-        transfer_pages(&view->tensor, tile, count, local);
+        move_run(view, first, count * PAGE_FACE_ROWS, local);
     else
         move_run(view, band * lines + first, min_u32(count * PAGE_FACE_ROWS, lines - first), local);
 }

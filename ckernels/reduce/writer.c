@@ -1,41 +1,35 @@
 /* Exchanges this core's shares with its team, and sends the results to their tensor. */
 #include "ckernels/reduce/walk.h"
 
-static void transfer(uint64_t remote, uint32_t local, uint32_t bytes, bool in_dram)
+INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs, bool in_dram)
 {
     (void)in_dram;
-    noc_async_write(local, remote, bytes);
-}
-
-static void transfer_pages(const struct tensor *tensor, uint32_t page, uint32_t count,
-                           uint32_t local)
-{
-    noc_async_write_pages(local, tensor, page, count);
+    noc_async_write_runs(local, remote, &runs);
 }
 
 /*
  * Every core of a round gets all its shares, in one order, and so finds the same bits. A peer's
  * page is free: it sent the share before last only when it had taken in that page's last shares.
  */
-static void exchange(const struct round *round)
+static void exchange(void)
 {
     static uint32_t page, laps;
-    uint32_t bytes = ARGS->share_bytes, semaphore = get_semaphore(page), count = round->count;
-    uint32_t first_core = round->first_core, step = round->step, peer = round->place;
-    cb_reserve_back(CB_SHARES, 1);
-    uint32_t to = get_write_ptr(CB_SHARES) + peer * bytes;
-    cb_wait_front(CB_SHARE, 1);
-    uint32_t from = get_read_ptr(CB_SHARE);
-    for (uint32_t left = count; left; left--) {
-        peer = peer + 1 < count ? peer + 1 : 0;
-        noc_async_write(from, get_noc_addr(first_core + peer * step, to), bytes);
-        noc_semaphore_inc(get_noc_addr(first_core + peer * step, semaphore), 1);
+    uint32_t bytes = ARGS->share_bytes, rounds = ARGS->rounds;
+    for (const struct round *round = ARGS->round; round < ARGS->round + rounds; round++) {
+        uint32_t semaphore = get_semaphore(page++), senders = round->senders;
+        const struct noc_cores receivers = {round->first_core, round->step, round->receivers};
+        cb_reserve_back(CB_SHARES, 1);
+        uint32_t to = get_write_ptr(CB_SHARES) + round->place * bytes;
+        cb_wait_front(CB_SHARE, 1);
+        noc_async_write_and_signal(get_read_ptr(CB_SHARE), to, bytes, semaphore, &receivers);
+        if (!senders)
+            return;
+        noc_async_writes_flushed();
+        cb_pop_front(CB_SHARE, 1);
+        noc_semaphore_wait_min(semaphore, (laps + 1) * senders);
+        cb_push_back(CB_SHARES, 1);
     }
-    noc_semaphore_wait_min(semaphore, (laps + 1) * count);
-    cb_push_back(CB_SHARES, 1);
-    noc_async_writes_flushed();
-    cb_pop_front(CB_SHARE, 1);
-    if (++page == SHARES_A_ROUND * ARGS->rounds) {
+    if (page == SHARES_A_ROUND * rounds) {
         page = 0;
         laps++;
     }
@@ -55,17 +49,32 @@ static void write_part(uint32_t band)
 
 /* ---- Results that belong to rows of a tile, which have to lie side by side in the tensor */
 
-INLINE void copy_value(uint32_t to, uint32_t from, uint32_t size)
-{
-    if (size == sizeof(uint16_t))
-        *(volatile uint16_t *)to = *(volatile uint16_t *)from;
-    else
-        mmio_write(to, mmio_read(from));
-}
-
 INLINE uint32_t left_face_row(uint32_t tile, uint32_t row, uint32_t size)
 {
     return tile + (row + (row & FACE_SIDE)) * FACE_SIDE * size;
+}
+
+/* From the first column of `count` rows; then the last is repeated up to `padded`. */
+#define GATHER(type)                                                                               \
+    do {                                                                                           \
+        volatile type *next = (volatile type *)to;                                                 \
+        type value = *next;                                                                        \
+        for (uint32_t i = 1; i < count; i++) {                                                     \
+            type ahead = *(volatile type *)left_face_row(tile, row + i, sizeof(type));             \
+            *next++ = value;                                                                       \
+            value = ahead;                                                                         \
+        }                                                                                          \
+        for (uint32_t i = count; i <= padded; i++)                                                 \
+            *next++ = value;                                                                       \
+    } while (0)
+
+static void gather(uint32_t to, uint32_t tile, uint32_t row, uint32_t count, uint32_t padded,
+                   uint32_t size)
+{
+    if (size == sizeof(uint16_t))
+        GATHER(uint16_t);
+    else
+        GATHER(uint32_t);
 }
 
 static uint64_t face_row_address(const struct view *view, uint32_t face_row)
@@ -75,18 +84,19 @@ static uint64_t face_row_address(const struct view *view, uint32_t face_row)
 }
 
 /* Each run is gathered in the face row of its first result. The last of a row fills the padding. */
-static void write_rows(uint32_t tile, uint32_t index, uint32_t count)
+static void write_rows(uint32_t page, uint32_t band, uint32_t count)
 {
     const struct view *view = &ARGS->output;
     uint32_t size = face_row_size(view) / FACE_SIDE, columns = ARGS->result_columns;
+    uint32_t index = ARGS->walk == WALK_ROWS ? band * TILE_SIDE : band;
     uint32_t row = index / columns, column = index - row * columns;
     for (uint32_t done = 0; done < count;) {
-        uint32_t offset = column % FACE_SIDE, to = left_face_row(tile, done, size) + offset * size;
+        uint32_t offset = column % FACE_SIDE, to = left_face_row(page, done, size) + offset * size;
         uint32_t run = min_u32(min_u32(count - done, FACE_SIDE - offset), columns - column);
         uint32_t padded = column + run == columns ? FACE_SIDE - offset : run;
-        for (uint32_t i = 1; i < padded; i++)
-            copy_value(to + i * size, left_face_row(tile, done + min_u32(i, run - 1), size), size);
         uint64_t remote = face_row_address(view, face_row_of(view, row, column / FACE_SIDE));
+        if (run > 1)
+            gather(to, page, done, run, padded, size);
         noc_async_write(to, remote + offset * size, padded * size);
         done += run;
         column += run;
@@ -106,21 +116,24 @@ static void drop_padding_from_index(uint32_t tile)
         mmio_write(tile + i * sizeof index, index);
 }
 
-static void write_results(uint32_t band)
+/* A few at a time, since each write slows its bank's reads for a while. */
+static void write_results(uint32_t band, uint32_t count)
 {
     uint32_t how = ARGS->walk;
-    cb_wait_front(CB_OUT, 1);
-    uint32_t tile = get_read_ptr(CB_OUT);
-    if (ARGS->layer == LAYER_ARGMAX && how >= WALK_TILES)
-        drop_padding_from_index(tile);
-    if (how == WALK_ROWS)
-        write_rows(tile, band * TILE_SIDE, min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE));
-    else if (how >= WALK_TILES)
-        write_rows(tile, band, 1);
-    else
-        walk(&ARGS->output, band, 0, 1, tile);
+    cb_wait_front(CB_OUT, count);
+    uint32_t page = get_read_ptr(CB_OUT), bytes = get_tile_size(CB_OUT);
+    for (uint32_t end = band + count; band < end; band++, page += bytes) {
+        if (ARGS->layer == LAYER_ARGMAX && how >= WALK_TILES)
+            drop_padding_from_index(page);
+        if (how == WALK_ROWS)
+            write_rows(page, band, min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE));
+        else if (how >= WALK_TILES)
+            write_rows(page, band, 1);
+        else
+            walk(&ARGS->output, band, 0, 1, page);
+    }
     noc_async_writes_flushed();
-    cb_pop_front(CB_OUT, 1);
+    cb_pop_front(CB_OUT, count);
 }
 
 /* LAYER_PAD, for 32 rows of fp32. */
@@ -149,15 +162,15 @@ static void pad_rows(uint32_t band)
 void kernel_main(void)
 {
     uint32_t layer = ARGS->layer, end = ARGS->first_band + ARGS->bands;
-    for (uint32_t band = ARGS->first_band; band < end; band++) {
-        for (uint32_t left = ARGS->exchanges; left; left--)
-            for (uint32_t round = 0; round < ARGS->rounds; round++)
-                exchange(&ARGS->round[round]);
-        if (layer == LAYER_PAD)
+    for (uint32_t band = ARGS->first_band, unwritten = band; band < end; band++) {
+        exchange();
+        if (layer == LAYER_PAD) {
             pad_rows(band);
-        else if (layer >= LAYER_SOFTMAX)
+        } else if (layer >= LAYER_SOFTMAX) {
             write_part(band);
-        else if (!ARGS->first_tile)
-            write_results(band);
+        } else if (!ARGS->first_tile && band + 1 == min_u32(unwritten + ARGS->out_block, end)) {
+            write_results(unwritten, band + 1 - unwritten);
+            unwritten = band + 1;
+        }
     }
 }

@@ -61,7 +61,7 @@ INLINE void math_commit(void)
 {
     if (math_fresh_tiles() && dst.for_sfpu)
         math_make_packable();
-    dst.marks &= tile_set(MARK_NARROWED, DST_32_BIT_TILES);
+    dst.marks = 0;
     math_hand_over_half();
 }
 

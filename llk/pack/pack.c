@@ -70,8 +70,6 @@ void pack_select(uint32_t cb)
 
 uint32_t pack_await_narrowed(uint32_t tile, uint32_t count)
 {
-    if (pack.format != FORMAT_BF16)
-        pack_require_unrounded(tile, count);
     if (dst_take_unnarrowed(tile, count, pack.format))
         await_signal(SEMAPHORE_NARROWED, BLOCK_PACKERS);
     return dst_narrowed_tile(tile, pack.format);

@@ -65,18 +65,10 @@ INLINE uint32_t pack_take_pages(uint32_t cb, uint32_t count)
     return address;
 }
 
-INLINE void pack_require_unrounded(uint32_t tile, uint32_t count)
-{
-    DST_REQUIRE(tile, !(dst.marks >> MARK_ONLY_BF16 & tile_set(tile, count)),
-                "it is rounded to bf16 already, for the buffer of sfpu_reduce_init");
-}
-
 INLINE void pack_to_address(uint32_t tile, uint32_t cb, uint32_t address, uint32_t count)
 {
     if (UNLIKELY(has_buffer(dst.narrow_targets, cb)))
         tile = pack_await_narrowed(tile, count);
-    else
-        pack_require_unrounded(tile, count);
     pack_tiles(dst_row(tile), address, count);
 }
 

@@ -2,11 +2,6 @@
 #include "llk/sfpu.h"
 #include "llk/statistics/sets.h"
 
-#define INFINITY_BITS 0x7F800000u
-#define NAN_BITS      0x7FC00000u
-#define SIGN_BIT      0x80000000u
-#define LEAST_BITS    0xFFFFFFFFu /* in SFPSWAP's order */
-
 /* 1,024 roundings cost a sum 2^-14 of itself at most, which a bf16 softmax can spare. */
 enum { PLAIN_CALLS_FOR_SHORT_EXP = 1024 };
 
@@ -22,9 +17,10 @@ void statistics_init(enum sfpu_reduce_dim dim)
     math.setup = NULL;
     sfpu_borrow_scratch();
     statistics.dim = dim;
-    statistics.stages = STAGE_STARTED;
+    statistics.stages = 0;
     bool columns = dim == SFPU_EACH_COLUMN, faces = dim == SFPU_ACROSS_FACES;
     statistics.near = columns ? VECTOR_ROWS : faces ? FACE_SIDE : SFPU_ADDRESS_STEP;
+    statistics.vectors = faces ? SETS : 1;
     statistics.far = columns || faces ? 2 * statistics.near : FACE_SIDE;
     for (uint32_t set = 0; set < SETS; set++)
         statistics.set_rows[set] = columns ? set / 2 * FACE_SIDE + set % 2 * SFPU_ADDRESS_STEP
@@ -34,6 +30,8 @@ void statistics_init(enum sfpu_reduce_dim dim)
 #pragma GCC unroll 8
     for (uint32_t reg = 0; reg < SFPU_WORKING_REGISTERS; reg++)
         copy(reg, ZERO);
+    statistics_fill(KEPT_RESULTS);
+    statistics_fill(KEPT_OFFSET);
 }
 
 void statistics_fill(enum kept kept)
@@ -52,8 +50,9 @@ void statistics_begin(enum sfpu_reduce_op op)
                 (!two_sums || statistics.dim == SFPU_EACH_ROW),
             "sfpu_reduce_centre for a reduction about a centre, and SFPU_EACH_ROW for squares");
     statistics.op = op;
-    statistics.stages = STAGE_STARTED | STAGE_ADDING | (centred ? STAGE_CENTRED : 0);
-    statistics.results = statistics.dim == SFPU_ACROSS_FACES ? SETS : 1 + two_sums;
+    statistics.stages = STAGE_ADDING;
+    statistics.index = 0;
+    statistics.pitch = TILE_SIDE;
     statistics.plain_calls = op == SFPU_EXP_SUM && exp_is_short() ? PLAIN_CALLS_FOR_SHORT_EXP : 1;
     statistics.compensated = false;
 
@@ -64,6 +63,8 @@ void statistics_begin(enum sfpu_reduce_op op)
         statistics_fill(KEPT_SECOND);
         statistics_fill(KEPT_SECOND + KEPT_ERROR);
     }
+    if (op == SFPU_SQUARES)
+        statistics_fill(KEPT_CENTRE);
     if (op == SFPU_MAX || op == SFPU_ARGMAX)
         set_bits(0, LEAST_BITS);
     statistics_fill(KEPT_FIRST);
@@ -83,17 +84,21 @@ static void set_up_sum(void)
     add(SECOND, 1, SECOND);
 }
 
-void statistics_sum(uint32_t tile, uint32_t count)
+void statistics_sum(uint32_t source, uint32_t left)
 {
-    bool compensated = must_compensate();
-    math_set_up(set_up_sum);
-    for (uint32_t set = 0; set < SETS; set++) {
-        copy(FIRST, ZERO);
-        copy(SECOND, ZERO);
-        replay_pairs(tile, count, set, ISA(REPLAY, .count = SUM_WORDS));
-        seek_kept(set);
-        add(FIRST, FIRST, SECOND);
-        add_to_kept(KEPT_FIRST, FIRST, compensated);
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        bool compensated = must_compensate();
+        use_setup(set_up_sum);
+        for (uint32_t set = 0; set < SETS; set++) {
+            copy(FIRST, ZERO);
+            copy(SECOND, ZERO);
+            replay_pairs(tile, count, set, ISA(REPLAY, .count = SUM_WORDS));
+            seek_kept(set);
+            add(FIRST, FIRST, SECOND);
+            add_to_kept(KEPT_FIRST, FIRST, compensated);
+        }
+        close_half(source);
     }
 }
 
@@ -126,22 +131,26 @@ static void set_up_moments(void)
     }
 }
 
-static void sum_twice(uint32_t tile, uint32_t count, bool centred)
+static __attribute__((noinline)) void sum_twice(uint32_t source, uint32_t left)
 {
-    bool compensated = must_compensate();
+    bool centred = statistics.op == SFPU_MOMENTS;
     uint32_t replay = ISA(REPLAY, .count = centred ? MOMENTS_WORDS : SQUARES_WORDS);
-    math_set_up(centred ? set_up_moments : set_up_squares);
-    for (uint32_t set = 0; set < SETS; set++) {
-        if (centred) {
+    sfpu_setup *setup = centred ? set_up_moments : set_up_squares;
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        bool compensated = must_compensate();
+        use_setup(setup);
+        for (uint32_t set = 0; set < SETS; set++) {
             seek_kept(set);
             load(CENTRE, KEPT_CENTRE);
+            copy(FIRST, ZERO);
+            copy(SECOND, ZERO);
+            replay_pairs(tile, count, set, replay);
+            seek_kept(set);
+            add_to_kept(KEPT_FIRST, FIRST, compensated);
+            add_to_kept(KEPT_SECOND, SECOND, compensated);
         }
-        copy(FIRST, ZERO);
-        copy(SECOND, ZERO);
-        replay_pairs(tile, count, set, replay);
-        seek_kept(set);
-        add_to_kept(KEPT_FIRST, FIRST, compensated);
-        add_to_kept(KEPT_SECOND, SECOND, compensated);
+        close_half(source);
     }
 }
 
@@ -171,33 +180,22 @@ static void set_up_max(void)
     }
 }
 
-static void maximize(uint32_t tile, uint32_t count)
+static __attribute__((noinline)) void maximize(uint32_t source, uint32_t left)
 {
-    math_set_up(set_up_max);
-    for (uint32_t set = 0; set < SETS; set++) {
-        seek_kept(set);
-        load(BEST, KEPT_FIRST);
-        copy(SQUARES, ZERO);
-        replay_pairs(tile, count, set, ISA(REPLAY, .count = MAX_WORDS));
-        seek_kept(set);
-        set_nan_where_nan(BEST, SQUARES);
-        store(BEST, KEPT_FIRST);
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        use_setup(set_up_max);
+        for (uint32_t set = 0; set < SETS; set++) {
+            seek_kept(set);
+            load(BEST, KEPT_FIRST);
+            copy(SQUARES, ZERO);
+            replay_pairs(tile, count, set, ISA(REPLAY, .count = MAX_WORDS));
+            seek_kept(set);
+            set_nan_where_nan(BEST, SQUARES);
+            store(BEST, KEPT_FIRST);
+        }
+        close_half(source);
     }
-}
-
-void statistics_add(uint32_t tile, uint32_t count)
-{
-    unsigned op = statistics.op;
-    REQUIRE("sfpu_reduce_tiles", statistics.stages & STAGE_ADDING && op != SFPU_ARGMAX,
-            "sfpu_reduce_begin, of another op than SFPU_ARGMAX");
-    if (op == SFPU_SUM)
-        statistics_sum(tile, count);
-    else if (op == SFPU_MAX)
-        maximize(tile, count);
-    else if (op == SFPU_EXP_SUM)
-        statistics_sum_exponentials(tile, count);
-    else
-        sum_twice(tile, count, op == SFPU_MOMENTS);
 }
 
 /* For one vector, in register 0. It ends in the lanes where that is greater than all before it. */
@@ -217,37 +215,74 @@ static void set_up_argmax(void)
     where(BEFORE, SFPSETCC_NONZERO);
 }
 
+/* From one tile to the next, and within a set to the other of a pair and to the second pair. */
+static const struct {
+    uint16_t tile, near, far;
+} INDEX_STEPS[] = {[SFPU_EACH_ROW] = {TILE_SIDE, 1, FACE_SIDE},
+                   [SFPU_EACH_COLUMN] = {TILE_SIDE, VECTOR_ROWS, 2 * VECTOR_ROWS},
+                   [SFPU_ACROSS_FACES] = {4, 1, 2},
+                   [SFPU_WHOLE_TILE] = {TILE_SIDE, 1, FACE_SIDE},
+                   [SFPU_WHOLE_PAGE] = {PAGE_VALUES, 1, FACE_SIDE * FACE_SIDE}};
+
 /* An index lacks what depends on its lane and its set, until statistics_locate. */
-void statistics_add_indexed(uint32_t tile, uint32_t first)
+static __attribute__((noinline)) void maximize_with_indices(uint32_t source, uint32_t left)
 {
-    REQUIRE("sfpu_argmax_tile", statistics.stages & STAGE_ADDING && statistics.op == SFPU_ARGMAX,
-            "sfpu_reduce_begin(SFPU_ARGMAX)");
+    const uint32_t unit = FIELD_UNIT(SFPIADD, imm12);
     unsigned dim = statistics.dim, near = statistics.near, far = statistics.far;
-    uint32_t to_near = dim == SFPU_EACH_COLUMN ? VECTOR_ROWS : 1;
-    uint32_t to_far = dim == SFPU_WHOLE_PAGE                                ? FACE_SIDE * FACE_SIDE
-                      : dim == SFPU_EACH_COLUMN || dim == SFPU_ACROSS_FACES ? 2 * to_near
-                                                                            : FACE_SIDE;
-    math_set_up(set_up_argmax);
-    set_bits(FIRST_INDEX, first);
-    for (uint32_t set = 0; set < SETS; set++) {
-        uint32_t row = tile + statistics.set_rows[set];
-        seek_kept(set);
-        load(BEST, KEPT_FIRST);
-        load(INDEX, KEPT_SECOND);
-        math_set_offset(row);
+    uint32_t to_tile = INDEX_STEPS[dim].tile, to_near = INDEX_STEPS[dim].near * unit;
+    uint32_t to_far = INDEX_STEPS[dim].far * unit;
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        use_setup(set_up_argmax);
+        set_bits(FIRST_INDEX, statistics.index);
+        statistics.index += count * to_tile;
+        for (uint32_t set = 0; set < SETS; set++) {
+            uint32_t note = ISA(SFPIADD, .vc = FIRST_INDEX, .vd = INDEX,
+                                .mod1 = SFPIADD_IMMEDIATE | SFPIADD_KEEP_FLAGS);
+            seek_kept(set);
+            load(BEST, KEPT_FIRST);
+            load(INDEX, KEPT_SECOND);
+            for (uint32_t done = 0; done < count; done++, note += to_tile * unit) {
+                math_set_offset(tile + done * DST_TILE_ROWS + statistics.set_rows[set]);
 #pragma GCC unroll 4
-        for (uint32_t member = 0; member < 4; member++) {
-            load(0, member % 2 * near + member / 2 * far);
-            TENSIX(REPLAY, .count = ARGMAX_WORDS);
-            tensix_push(ISA(SFPIADD, .vc = FIRST_INDEX, .vd = INDEX,
-                            .mod1 = SFPIADD_IMMEDIATE | SFPIADD_KEEP_FLAGS) +
-                        (member % 2 * to_near + member / 2 * to_far) * FIELD_UNIT(SFPIADD, imm12));
-            everywhere();
+                for (uint32_t member = 0; member < 4; member++) {
+                    load(0, member % 2 * near + member / 2 * far);
+                    TENSIX(REPLAY, .count = ARGMAX_WORDS);
+                    tensix_push(note + member % 2 * to_near + member / 2 * to_far);
+                    everywhere();
+                }
+            }
+            seek_kept(set);
+            store(BEST, KEPT_FIRST);
+            store(INDEX, KEPT_SECOND);
         }
-        seek_kept(set);
-        store(BEST, KEPT_FIRST);
-        store(INDEX, KEPT_SECOND);
+        close_half(source);
     }
+}
+
+void statistics_seek(uint32_t index, uint32_t pitch)
+{
+    REQUIRE("sfpu_argmax_seek", statistics.stages & STAGE_ADDING && statistics.op == SFPU_ARGMAX,
+            "sfpu_reduce_begin(SFPU_ARGMAX)");
+    statistics.index = index;
+    statistics.pitch = pitch;
+}
+
+void statistics_add(uint32_t source, uint32_t count)
+{
+    unsigned op = statistics.op;
+    REQUIRE("sfpu_reduce_tiles or sfpu_reduce_block", statistics.stages & STAGE_ADDING,
+            "sfpu_reduce_begin");
+    if (op == SFPU_SUM)
+        statistics_sum(source, count);
+    else if (op == SFPU_MAX)
+        maximize(source, count);
+    else if (op == SFPU_ARGMAX)
+        maximize_with_indices(source, count);
+    else if (op == SFPU_EXP_SUM)
+        statistics_sum_exponentials(source, count);
+    else
+        sum_twice(source, count);
 }
 
 /* ---- Padding. It uses registers 0 to 2, in which no setup keeps anything. */

@@ -34,13 +34,15 @@ static void reciprocal_root(uint32_t y, uint32_t x)
 void statistics_prepare_normalize(uint32_t eps)
 {
     enum { SCALE, FIRST, VARIANCE, SPARE, OFFSET }; /* a spread leaves the last alone */
-    REQUIRE("sfpu_normalize_init", statistics.stages & STAGE_ENDED && statistics.op >= SFPU_SQUARES,
-            "sfpu_reduce_end of SFPU_SQUARES or SFPU_MOMENTS");
+    REQUIRE("sfpu_normalize_init", statistics.stages & STAGE_DIVIDED && statistics.op >= SFPU_SQUARES,
+            "sfpu_reduce_divide of SFPU_SQUARES or SFPU_MOMENTS");
     bool centred = statistics.op == SFPU_MOMENTS;
-    statistics.stages = STAGE_STARTED | STAGE_NORMALIZE;
+    if (centred && statistics.stages & STAGE_MERGED)
+        statistics_spread_centre();
+    statistics.stages = STAGE_NORMALIZE;
     seek_kept(0);
     load(FIRST, KEPT_RESULTS);
-    load(VARIANCE, KEPT_RESULTS + SFPU_ADDRESS_STEP);
+    load(VARIANCE, KEPT_FIELD(FIELD_SQUARES));
     negate(OFFSET, FIRST);
     if (centred)
         mad(VARIANCE, OFFSET, FIRST, VARIANCE);
@@ -60,16 +62,35 @@ void statistics_prepare_normalize(uint32_t eps)
     }
     statistics_spread(KEPT_SCALE);
     copy(0, centred ? OFFSET : ZERO);
-    if (centred) {
+    if (centred)
         statistics_spread(KEPT_OFFSET);
-    } else {
+    else
         statistics_fill(KEPT_OFFSET);
-        statistics_fill(KEPT_CENTRE);
+}
+
+void statistics_keep_affine(uint32_t cb, uint32_t present)
+{
+    enum { HALF_ROWS = DST_TILE_ROWS / 2 };
+    REQUIRE("sfpu_normalize_affine", statistics.stages & STAGE_NORMALIZE, "sfpu_normalize_init");
+    uint32_t tile = present ? open_half(cb, 1) : 0, kept = math.kept_row + KEPT_AFFINE;
+    statistics.stages |= STAGE_AFFINE;
+    math.setup = NULL;
+    math_set_offset(0);
+    for (uint32_t half = 0; half < 2; half++) {
+        bool copies = present >> half & 1;
+        set_bits(0, half ? 0 : bits_of(1));
+        for (uint32_t row = half * HALF_ROWS; row < (half + 1) * HALF_ROWS; row += SFPU_ADDRESS_STEP) {
+            if (copies)
+                load(0, tile + row);
+            store(0, kept + row);
+        }
     }
+    if (present)
+        close_half(cb);
 }
 
 /* The weights and biases of a face's even and odd columns take half of the registers. */
-enum { MINUS_CENTRE = 2, OFFSET = MINUS_CENTRE, SCALE, WEIGHTS, BIASES = WEIGHTS + 2 };
+enum { CENTRE = 2, OFFSET = CENTRE, SCALE, WEIGHTS, BIASES = WEIGHTS + 2 };
 enum { RESTORER = SFPU_REG_PROGRAMMABLE, WIDENER };
 enum { CENTRING_WORDS = 4, SCALING_WORDS = 4 };
 
@@ -79,8 +100,8 @@ static void set_up_normalize(void)
     set_constant(WIDENER, NAN_WIDENER);
     replay_record(0, CENTRING_WORDS + SCALING_WORDS + store_pair_words());
     load_pair();
-    add(0, 0, MINUS_CENTRE);
-    add(1, 1, MINUS_CENTRE);
+    add(0, 0, CENTRE);
+    add(1, 1, CENTRE);
     mad(0, 0, SCALE, OFFSET);
     mad(1, 1, SCALE, OFFSET);
     mad(0, 0, WEIGHTS, BIASES);
@@ -88,61 +109,45 @@ static void set_up_normalize(void)
     store_pair(RESTORER, WIDENER, OFFSET);
 }
 
-/* Writes two vectors at `to`, whose four rows each are the even or the odd columns of a face row.
- */
-static __attribute__((noinline)) void repeat_row(uint32_t row, uint32_t to)
+/* Two transpositions take a face row of the kept tile to all four rows of the lanes. */
+INLINE void load_affine(uint32_t row)
 {
-    math_set_offset(row - row % VECTOR_ROWS);
-#pragma GCC unroll 8
-    for (uint32_t reg = 0; reg < SFPU_WORKING_REGISTERS; reg++)
-        load(reg, reg / VECTOR_ROWS * SFPU_ADDRESS_STEP);
+    enum { TO_BIASES = DST_TILE_ROWS / 2 };
+    math_set_offset(math.kept_row + KEPT_AFFINE + row - row % VECTOR_ROWS);
+#pragma GCC unroll 4
+    for (uint32_t reg = 0; reg < 4; reg++)
+        load(reg, reg % 2 * SFPU_ADDRESS_STEP + reg / 2 * TO_BIASES);
     TENSIX(SFPTRANSP, );
-    math_set_offset(to);
-    store(0, row % VECTOR_ROWS * FIELD_UNIT(SFPSTORE, vd));
-    store(VECTOR_ROWS, row % VECTOR_ROWS * FIELD_UNIT(SFPSTORE, vd) + SFPU_ADDRESS_STEP);
+#pragma GCC unroll 4
+    for (uint32_t reg = WEIGHTS; reg < WEIGHTS + 4; reg++)
+        tensix_push(ISA(SFPMOV, .vd = reg) + row % VECTOR_ROWS * FIELD_UNIT(SFPMOV, vc));
+    TENSIX(SFPTRANSP, );
 }
 
-INLINE void load_columns(uint32_t reg, uint32_t address, bool present, uint32_t otherwise)
+void statistics_normalize(uint32_t cb, uint32_t left, uint32_t first, bool tiled)
 {
-    if (present) {
-        load(reg, address);
-        load(reg + 1, address + SFPU_ADDRESS_STEP);
-    } else {
-        copy(reg, otherwise);
-        copy(reg + 1, otherwise);
-    }
-}
-
-void statistics_normalize(uint32_t tile, const struct sfpu_affine *affine)
-{
-    enum { KEPT_WEIGHTS = KEPT_FIRST, KEPT_BIASES = KEPT_SECOND };
-    const struct sfpu_columns *weight = &affine->weight, *bias = &affine->bias;
-    REQUIRE("sfpu_normalize_tile",
-            statistics.stages & STAGE_NORMALIZE &&
-                (weight->left | weight->right | bias->left | bias->right) < DST_TILE_ROWS,
-            "sfpu_normalize_init, and face rows under 64");
-    uint32_t columns = dst_row(affine->idst), kept = math.kept_row;
+    REQUIRE("sfpu_normalize_block",
+            statistics.stages & STAGE_AFFINE && first + left <= SFPU_AFFINE_TILES,
+            "sfpu_normalize_affine, which serves for 16 tiles");
     uint32_t scaling =
         ISA(REPLAY, .index = CENTRING_WORDS, .count = SCALING_WORDS + store_pair_words());
-    math_set_up(set_up_normalize);
-    math.scratch_used = true;
-    for (uint32_t right = 0; right < 2; right++) {
-        if (weight->present)
-            repeat_row(columns + (right ? weight->right : weight->left), kept + KEPT_WEIGHTS);
-        if (bias->present)
-            repeat_row(columns + (right ? bias->right : bias->left), kept + KEPT_BIASES);
-        seek_kept(0);
-        load_columns(WEIGHTS, KEPT_WEIGHTS, weight->present, ONE);
-        load_columns(BIASES, KEPT_BIASES, bias->present, ZERO);
-        for (uint32_t set = 0; set < SETS; set++) {
-            uint32_t row = tile + right * FACE_SIDE + statistics.set_rows[set];
-            uint32_t to_kept = kept + set * SFPU_ADDRESS_STEP + KEPT_CENTRE - row;
-            math_set_offset(row);
-            load(MINUS_CENTRE, to_kept);
-            load(SCALE, to_kept + KEPT_SCALE - KEPT_CENTRE);
-            TENSIX(REPLAY, .count = CENTRING_WORDS);
-            load(OFFSET, to_kept + KEPT_OFFSET - KEPT_CENTRE);
-            tensix_push(scaling);
+    for (uint32_t count, side = 2 * first; left; left -= count) {
+        uint32_t tile = open_half(cb, count = min_u32(left, DST_32_BIT_TILES));
+        use_setup(set_up_normalize);
+        for (uint32_t end = side + 2 * count; side < end; side++) {
+            load_affine(tiled ? side / 2 + side % 2 * FACE_SIDE : side);
+            for (uint32_t set = 0; set < SETS; set++) {
+                uint32_t row = tile + statistics.set_rows[set];
+                uint32_t to_kept = math.kept_row + set * SFPU_ADDRESS_STEP + KEPT_CENTRE - row;
+                math_set_offset(row);
+                load(CENTRE, to_kept);
+                load(SCALE, to_kept + KEPT_SCALE - KEPT_CENTRE);
+                TENSIX(REPLAY, .count = CENTRING_WORDS);
+                load(OFFSET, to_kept + KEPT_OFFSET - KEPT_CENTRE);
+                tensix_push(scaling);
+            }
+            tile += side % 2 ? DST_TILE_ROWS - FACE_SIDE : FACE_SIDE;
         }
+        close_results(count);
     }
 }

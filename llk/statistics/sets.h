@@ -13,6 +13,7 @@
 #define CRADLE_LLK_STATISTICS_SETS_H
 
 #include "firmware/hw/sfpu.h"
+#include "llk/math/tiles.h"
 #include "llk/statistics/state.h"
 
 enum { SETS = 8, VECTOR_ROWS = SFPU_LANES / SFPU_LANE_COLUMNS };
@@ -22,30 +23,42 @@ enum kept {
     KEPT_FIRST = 0,
     KEPT_SECOND = FACE_SIDE,
     KEPT_ERROR = 2 * FACE_SIDE,    /* what those two, if they are sums, have lost to rounding */
+    KEPT_AFFINE = 0,               /* later, a tile of weights and biases takes the place of all */
     KEPT_CENTRE = DST_SECOND_HALF, /* negated */
     KEPT_SCALE = KEPT_CENTRE + FACE_SIDE,
-    KEPT_OFFSET = KEPT_SCALE + FACE_SIDE,
-    KEPT_RESULTS = KEPT_OFFSET + FACE_SIDE, /* folded: statistics.results vectors */
+    KEPT_RESULTS = KEPT_SCALE + FACE_SIDE,  /* folded, as in a share */
+    KEPT_OFFSET = KEPT_RESULTS + FACE_SIDE, /* only SFPU_ACROSS_FACES has results this far on */
+};
+
+/* The fields of folded results. Each is a vector, or a face of them with SFPU_ACROSS_FACES. */
+enum field {
+    FIELD_FIRST,
+    FIELD_CENTRE, /* for SFPU_ARGMAX, the maximum */
+    FIELD_SQUARES,
+    FIELD_COUNT,
+    FIELDS
 };
 
 /* What the calls so far have made ready. */
 enum stage {
-    STAGE_STARTED = 1,
-    STAGE_ADDING = 2,
-    STAGE_ENDED = 4,
-    STAGE_LOCATED = 8,
+    STAGE_ADDING = 1,
+    STAGE_ENDED = 2,
+    STAGE_DIVIDED = 4,
+    STAGE_MERGED = 8, /* the folded centre has moved, and KEPT_CENTRE has not */
     STAGE_CENTRED = 16,
     STAGE_SOFTMAX = 32,
     STAGE_NORMALIZE = 64,
+    STAGE_AFFINE = 128,
 };
 
 extern struct statistics {
     unsigned dim, op, stages;
     unsigned set_rows[SETS]; /* from a tile's first Dst row to each set's first member ... */
     unsigned near, far;      /* ... from there to the other of its pair, and to the second pair */
-    unsigned results;        /* vectors after the fold */
-    unsigned plain_calls;    /* how many more may add to the sums without compensation */
+    unsigned vectors;        /* of a field */
+    unsigned plain_calls;    /* how many more halves may add to the sums without compensation */
     unsigned compensated;
+    unsigned index, pitch; /* SFPU_ARGMAX's, of the next tile */
 } statistics;
 
 /* `call` is the API's name for what is running, and `needs` for what has to come before it. */
@@ -59,6 +72,11 @@ extern struct statistics {
     } while (0)
 
 /* ---- Words */
+
+#define INFINITY_BITS 0x7F800000u
+#define NAN_BITS      0x7FC00000u
+#define SIGN_BIT      0x80000000u
+#define LEAST_BITS    0xFFFFFFFFu /* in SFPSWAP's order */
 
 enum { ZERO = SFPU_REG_ZERO, ONE = SFPU_REG_ONE, MINUS_ONE = SFPU_REG_PROGRAMMABLE };
 
@@ -143,6 +161,32 @@ INLINE void order(uint32_t greater, uint32_t lesser)
     TENSIX(SFPSWAP, .vc = lesser, .vd = greater, .mod1 = SFPSWAP_MAX);
 }
 
+/* The next word may read `to`. */
+INLINE void combine(bool maximum, uint32_t to, uint32_t other)
+{
+    if (maximum)
+        order(to, other);
+    else
+        add(to, to, other);
+    pause();
+}
+
+/* Registers 0 to 3 into 0. */
+INLINE void combine_four(bool maximum)
+{
+    combine(maximum, 0, 1);
+    combine(maximum, 2, 3);
+    combine(maximum, 0, 2);
+}
+
+/* Registers 4 to 7 into 0 to 3. */
+INLINE void combine_halves(bool maximum)
+{
+#pragma GCC unroll 4
+    for (uint32_t reg = 0; reg < 4; reg++)
+        combine(maximum, reg, reg + 4);
+}
+
 INLINE void add_integer(uint32_t to, uint32_t from)
 {
     TENSIX(SFPIADD, .vc = from, .vd = to, .mod1 = SFPIADD_KEEP_FLAGS);
@@ -172,12 +216,81 @@ INLINE void everywhere(void)
     TENSIX(SFPENCC, );
 }
 
+/* A negated index then loses to all others. It overwrites `value`. */
+INLINE void give_up_unless_equal(uint32_t index, uint32_t value, uint32_t maximum)
+{
+    TENSIX(SFPXOR, .vc = maximum, .vd = value);
+    where(value, SFPSETCC_NONZERO);
+    set_bits(index, LEAST_BITS);
+    everywhere();
+}
+
 /* ---- Sets */
 
 /* Addresses are then those of enum kept. */
 INLINE void seek_kept(uint32_t set)
 {
     math_set_offset(math.kept_row + SFPU_ADDRESS_STEP * set);
+}
+
+/* After seek_kept of one of its vectors. */
+INLINE uint32_t kept_field(enum field field)
+{
+    return KEPT_RESULTS + field * statistics.vectors * SFPU_ADDRESS_STEP;
+}
+
+/* The same, where a field is one vector. */
+#define KEPT_FIELD(field) (KEPT_RESULTS + (field)*SFPU_ADDRESS_STEP)
+
+/* ---- Halves. Their loop lies in each routine, so that all of it fits the instruction cache. */
+
+INLINE void use_setup(sfpu_setup *setup)
+{
+    if (UNLIKELY(math.setup != setup)) {
+        math.setup = setup;
+        setup();
+    }
+}
+
+/* Returns the first Dst row of the next `count` tiles. */
+INLINE uint32_t open_half(uint32_t source, uint32_t count)
+{
+    uint32_t half = dst.half;
+    if (UNLIKELY(source >= STATISTICS_IN_DST))
+        return dst_row(source - STATISTICS_IN_DST);
+    math_await_half();
+    if (UNLIKELY(!has_buffer(dst.quick_sources, source))) {
+        dst.marks = 0;
+        math_copy_any(source, 0, count);
+        return half;
+    }
+    math_set_offset(half);
+    TENSIX(MOP, .nested = 1);
+    if (count > 1 && !dst.direct) {
+        math_set_offset(half + DST_TILE_ROWS);
+        TENSIX(MOP, .nested = 1);
+    }
+    return half;
+}
+
+INLINE void close_half(uint32_t source)
+{
+    if (UNLIKELY(source >= STATISTICS_IN_DST))
+        return;
+    math_hand_over_half();
+    dst_flip();
+}
+
+/* A half with results. Those in fp16 are yet to be rounded. */
+INLINE void close_results(uint32_t count)
+{
+    math_hand_over_half();
+    if (UNLIKELY(statistics_format == FORMAT_FP16)) {
+        dst.marks = 0;
+        math_narrow_for(statistics_cb, 0, count);
+    }
+    math.scratch_used = true;
+    dst_flip();
 }
 
 /* Runs the routine in the replay buffer on each pair of a set, in one tile or two. */
@@ -207,6 +320,9 @@ INLINE void load_pair(void)
 
 enum { STORE_WORDS = 2, ROUND_WORDS = 6 };
 
+/* From a tile to where pack_tile would round it to bf16: see dst_narrowed_tile. */
+enum { ROUNDED_ROW = DST_16_BIT_TILES * DST_TILE_ROWS };
+
 /* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other.
  */
 #define NAN_RESTORER 0x1p-64f
@@ -234,9 +350,8 @@ INLINE void store_pair(uint32_t restorer, uint32_t widener, uint32_t spare)
     }
     add_integer(0, widener);
     add_integer(1, widener);
-    uint32_t rounded = dst_narrowed_tile(0, FORMAT_BF16) * DST_TILE_ROWS;
-    TENSIX(SFPSTORE, .vd = 0, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = rounded);
-    tensix_push(ISA(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_HI16_ONLY) + rounded + statistics.near);
+    TENSIX(SFPSTORE, .vd = 0, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = ROUNDED_ROW);
+    tensix_push(ISA(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_HI16_ONLY) + ROUNDED_ROW + statistics.near);
 }
 
 /* ---- Shared by the files of this folder */
@@ -274,8 +389,14 @@ INLINE bool must_compensate(void)
 }
 
 /* Adds tiles to the first kept sum. */
-void statistics_sum(uint32_t tile, uint32_t count);
-void statistics_sum_exponentials(uint32_t tile, uint32_t count);
+void statistics_sum(uint32_t source, uint32_t count);
+void statistics_sum_exponentials(uint32_t source, uint32_t count);
+
+/* exp(x - centre) in place, for `pairs` of vectors. Register MINUS_CENTRE is the caller's to set. */
+enum { MINUS_CENTRE = 6 };
+void statistics_set_up_long_exp(void);
+void statistics_long_exp(uint32_t row, uint32_t near, uint32_t pairs, uint32_t step,
+                         uint32_t two_steps);
 
 /* Whether exp need only serve for bf16. */
 INLINE bool exp_is_short(void)
@@ -286,11 +407,17 @@ INLINE bool exp_is_short(void)
 /* Gives every set's vector at `kept` the value of register 0. */
 void statistics_fill(enum kept kept);
 
-/* Folds the vectors at `kept` into the results, from `result` on. */
-void statistics_fold(enum kept kept, uint32_t result, bool maximum);
+/* Folds the vectors at `kept` into a field of the results. */
+void statistics_fold(enum kept kept, enum field field, bool maximum);
 
 /* From register 0, which holds folded results, to `kept`; after seek_kept of their vector. */
 void statistics_spread(enum kept kept);
+
+/* From the folded centre to KEPT_CENTRE. */
+void statistics_spread_centre(void);
+
+/* SFPU_ARGMAX: leaves the negated indices of the folded maxima at KEPT_FIRST. */
+void statistics_locate(void);
 
 /* Register 1 gets 1 over register 0. It uses registers 2 and 3, and leaves -register 0 in 2. */
 void statistics_reciprocal(void);

@@ -64,18 +64,22 @@ static void set_up_short_sum(void)
     FOR_PAIR(mad(SUMS + i, LINE + i, BEND + i, SUMS + i));
 }
 
-static void sum_short(uint32_t tile, uint32_t count)
+static __attribute__((noinline)) void sum_short(uint32_t source, uint32_t left)
 {
-    bool compensated = must_compensate();
-    math_set_up(set_up_short_sum);
-    for (uint32_t set = 0; set < SETS; set++) {
-        seek_kept(set);
-        load(CENTRE, KEPT_CENTRE);
-        FOR_PAIR(copy(SUMS + i, ZERO));
-        replay_pairs(tile, count, set, ISA(REPLAY, .count = FACTORS_WORDS + 2));
-        seek_kept(set);
-        add(SUMS, SUMS, SUMS + 1);
-        add_to_kept(KEPT_FIRST, SUMS, compensated);
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        bool compensated = must_compensate();
+        use_setup(set_up_short_sum);
+        for (uint32_t set = 0; set < SETS; set++) {
+            seek_kept(set);
+            load(CENTRE, KEPT_CENTRE);
+            FOR_PAIR(copy(SUMS + i, ZERO));
+            replay_pairs(tile, count, set, ISA(REPLAY, .count = FACTORS_WORDS + 2));
+            seek_kept(set);
+            add(SUMS, SUMS, SUMS + 1);
+            add_to_kept(KEPT_FIRST, SUMS, compensated);
+        }
+        close_half(source);
     }
 }
 
@@ -113,10 +117,10 @@ static const float ROUNDER = 0x1.8p23f + 127;
 /* Here n is -127, which makes the result 0. */
 static const float LEAST_DIFFERENCE = -88;
 
-enum { LOW, POWER = 2, HIGH = 4, MINUS_CENTRE = 6, CONSTANT };
+enum { LOW, POWER = 2, HIGH = 4, CONSTANT = MINUS_CENTRE + 1 };
 enum { LOG2_E_REG = MINUS_ONE + 1, ROUNDER_REG, LEADING };
 
-static void set_up_long_exp(void)
+void statistics_set_up_long_exp(void)
 {
     set_constant(MINUS_ONE, bits_of(-1));
     set_constant(LOG2_E_REG, bits_of(LOG2_E));
@@ -135,10 +139,11 @@ INLINE void subtract_exactly(void)
     FOR_PAIR(add(LOW + i, LARGER + i, SMALLER + i));
 }
 
-INLINE void long_exp_of_pair(void)
+INLINE void long_exp_of_pair(uint32_t near)
 {
     enum { REST = HIGH, POLYNOMIAL = LOW, MANTISSA_BITS = 23 };
-    load_pair();
+    load(0, 0);
+    load(1, near);
     subtract_exactly();
     set_float(CONSTANT, LEAST_DIFFERENCE);
     FOR_PAIR(mad(POWER + i, CONSTANT, MINUS_ONE, HIGH + i));
@@ -162,21 +167,27 @@ INLINE void long_exp_of_pair(void)
     }
     FOR_PAIR(multiply(i, POLYNOMIAL + i, POWER + i));
     store(0, 0);
-    store(1, statistics.near);
+    store(1, near);
 }
 
-/* In place. A pair's words outnumber the replay buffer's, but they fit the instruction cache. */
-static void long_exp(uint32_t tile, uint32_t count)
+/* A pair's words outnumber the replay buffer's, but they fit the instruction cache. */
+__attribute__((noinline)) void statistics_long_exp(uint32_t row, uint32_t near, uint32_t pairs,
+                                                   uint32_t step, uint32_t two_steps)
 {
-    math_set_up(set_up_long_exp);
+    for (; pairs; pairs--, row += step, step = two_steps - step) {
+        math_set_offset(row);
+        long_exp_of_pair(near);
+    }
+}
+
+static void long_exp_of_tiles(uint32_t tile, uint32_t count)
+{
+    use_setup(statistics_set_up_long_exp);
     for (uint32_t set = 0; set < SETS; set++) {
-        uint32_t row = tile + statistics.set_rows[set], step = statistics.far;
         seek_kept(set);
         load(MINUS_CENTRE, KEPT_CENTRE);
-        for (uint32_t pairs = 2 * count; pairs; pairs--, row += step, step = DST_TILE_ROWS - step) {
-            math_set_offset(row);
-            long_exp_of_pair();
-        }
+        statistics_long_exp(tile + statistics.set_rows[set], statistics.near, 2 * count,
+                            statistics.far, DST_TILE_ROWS);
     }
 }
 
@@ -191,14 +202,18 @@ static void set_up_scaling(void)
 
 /* ---- The calls */
 
-void statistics_sum_exponentials(uint32_t tile, uint32_t count)
+void statistics_sum_exponentials(uint32_t source, uint32_t left)
 {
     if (exp_is_short()) {
-        sum_short(tile, count);
+        sum_short(source, left);
         return;
     }
-    long_exp(tile, count);
-    statistics_sum(tile, count);
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
+        long_exp_of_tiles(tile, count);
+        statistics_sum(STATISTICS_IN_DST + (tile - dst.half) / DST_TILE_ROWS, count);
+        close_half(source);
+    }
 }
 
 /* A centre that is infinite or NaN makes the scale NaN, whatever the exponentials were. */
@@ -206,37 +221,36 @@ void statistics_prepare_softmax(void)
 {
     REQUIRE("sfpu_softmax_init", statistics.stages & STAGE_ENDED && statistics.op == SFPU_EXP_SUM,
             "sfpu_reduce_end of an SFPU_EXP_SUM");
-    statistics.stages |= STAGE_SOFTMAX;
-    for (uint32_t result = 0; result < statistics.results; result++) {
-        seek_kept(result);
+    if (statistics.stages & STAGE_MERGED)
+        statistics_spread_centre();
+    statistics.stages = STAGE_SOFTMAX;
+    for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
+        seek_kept(vector);
         load(0, KEPT_RESULTS);
         statistics_reciprocal();
-        copy(0, 1);
+        load(0, kept_field(FIELD_CENTRE));
+        mad_and_wait(0, 0, ZERO, 1);
         statistics_spread(KEPT_SCALE);
-    }
-    seek_kept(0);
-#pragma GCC unroll 8
-    for (uint32_t set = 0; set < SETS; set++) {
-        load(0, KEPT_CENTRE + set * SFPU_ADDRESS_STEP);
-        load(1, KEPT_SCALE + set * SFPU_ADDRESS_STEP);
-        mad_and_wait(1, 0, ZERO, 1);
-        store(1, KEPT_SCALE + set * SFPU_ADDRESS_STEP);
     }
 }
 
-void statistics_softmax(uint32_t tile, uint32_t count)
+void statistics_softmax(uint32_t cb, uint32_t left)
 {
-    REQUIRE("sfpu_softmax_tiles", statistics.stages & STAGE_SOFTMAX, "sfpu_softmax_init");
+    REQUIRE("sfpu_softmax_block", statistics.stages & STAGE_SOFTMAX, "sfpu_softmax_init");
     bool is_short = exp_is_short();
     uint32_t replay = ISA(REPLAY, .count = is_short ? short_softmax_words() : 4 + STORE_WORDS);
-    if (!is_short)
-        long_exp(tile, count);
-    math_set_up(is_short ? set_up_short_softmax : set_up_scaling);
-    math.scratch_used = true;
-    for (uint32_t set = 0; set < SETS; set++) {
-        seek_kept(set);
-        load(CENTRE, KEPT_CENTRE);
-        load(SCALE, KEPT_SCALE);
-        replay_pairs(tile, count, set, replay);
+    sfpu_setup *setup = is_short ? set_up_short_softmax : set_up_scaling;
+    for (uint32_t count; left; left -= count) {
+        uint32_t tile = open_half(cb, count = min_u32(left, DST_32_BIT_TILES));
+        if (UNLIKELY(!is_short))
+            long_exp_of_tiles(tile, count);
+        use_setup(setup);
+        for (uint32_t set = 0; set < SETS; set++) {
+            seek_kept(set);
+            load(CENTRE, KEPT_CENTRE);
+            load(SCALE, KEPT_SCALE);
+            replay_pairs(tile, count, set, replay);
+        }
+        close_results(count);
     }
 }

@@ -1,8 +1,8 @@
 /* Launches a plan, and converts round it what the kernels cannot take as it is. */
 #include "host/base/float_bits.h"
 #include "host/base/format.h"
-#include "host/ops/entry.h"
 #include "host/ops/reduce/plan.h"
+#include "host/ops/relayout.h"
 
 /* `length` is that of the axis. A tensor that is left out has no pages. */
 static struct view view_of(const cradle_tensor *tensor, uint32_t length, bool whole_tiles)
@@ -10,11 +10,13 @@ static struct view view_of(const cradle_tensor *tensor, uint32_t length, bool wh
     if (!tensor)
         return (struct view){0};
     struct tensor stored = *(const struct tensor *)cradle_tensor_descriptor(tensor);
+    uint32_t packet = cradle_device_chip(cradle_tensor_device(tensor))->noc_packet_bytes;
     bool wrapped = stored.layout == LAYOUT_TILED && cradle_tensor_shape(tensor)->rank <= 1;
     return (struct view){.tensor = stored,
                          .length = length,
                          .is_wrapped = wrapped,
                          .whole_tiles = whole_tiles,
+                         .packet_rows = packet / cradle_page_bytes(stored.format) * PAGE_FACE_ROWS,
                          .over_chunk_pages = divide_up(1u << 31, stored.chunk_pages),
                          .over_banks = divide_up(1u << 31, stored.banks)};
 }
@@ -61,6 +63,7 @@ static cradle_status run_layer(cradle_program *program, struct reduce_problem pr
     args->weight = view_of(operands[WEIGHT], 0, false);
     args->bias = view_of(operands[BIAS], 0, false);
     args->result_columns = columns_of(cradle_tensor_shape(output));
+    args->affine_is_tiled = affine && cradle_tensor_config(affine).layout == CRADLE_TILED;
     args->eps = float_to_bits(problem.eps);
     return run(program, &plan);
 }
@@ -84,16 +87,25 @@ static cradle_status pad(cradle_program *program, const cradle_tensor *tensor, u
     return run(program, &plan);
 }
 
-/* The kernels move bfp8_b only as whole pages, and keep a weight and a bias in one buffer. */
-static cradle_dtype dtype_for(const struct reduce_problem *problem,
-                              const cradle_tensor *const *operands, int operand)
+/* The kernels move bfp8_b only as whole pages, and take a weight and a bias as one page. */
+static cradle_status convert(const struct reduce_problem *problem,
+                             const cradle_tensor *const *operands, int operand, cradle_tensor **made)
 {
-    cradle_dtype dtype = cradle_tensor_dtype(operands[operand]);
-    if (operand != INPUT && operands[WEIGHT] && operands[BIAS])
-        dtype = dtype_widest(cradle_tensor_dtype(operands[WEIGHT]),
-                             cradle_tensor_dtype(operands[BIAS]));
-    bool whole = operand == INPUT && reduce_takes_whole_tiles(problem);
-    return dtype == CRADLE_BFP8_B && !whole ? CRADLE_BF16 : dtype;
+    const cradle_tensor *given = operands[operand];
+    const cradle_config has = cradle_tensor_config(given);
+    cradle_config needs = has;
+    if (operand != INPUT && operands[WEIGHT] && operands[BIAS]) {
+        needs.layout = cradle_tensor_config(operands[WEIGHT]).layout;
+        needs.dtype = dtype_widest(cradle_tensor_dtype(operands[WEIGHT]),
+                                   cradle_tensor_dtype(operands[BIAS]));
+    }
+    if (needs.dtype == CRADLE_BFP8_B && (operand != INPUT || !reduce_takes_whole_tiles(problem)))
+        needs.dtype = CRADLE_BF16;
+    if (needs.layout == has.layout)
+        return needs.dtype == has.dtype ? CRADLE_OK : op_widen(cradle_tensor_device(given), given, needs.dtype, made);
+    const cradle_shape *shape = cradle_tensor_shape(given);
+    const struct relayout row = {1, 1, shape->size[0], .from.pitch = 1, .to.pitch = 1, .cores = problem->most_cores};
+    return relayout(given, &row, shape, &needs, made);
 }
 
 /* The caller frees what is `made`: a copy of each operand that needs one, and then the result. */
@@ -117,8 +129,8 @@ static cradle_status convert_and_run(cradle_program *program, const struct reduc
 
     const cradle_tensor *operands[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
-        if (given[i] && dtype_for(problem, given, i) != cradle_tensor_dtype(given[i]))
-            TRY(op_widen(device, given[i], dtype_for(problem, given, i), &made[i]));
+        if (given[i])
+            TRY(convert(problem, given, i, &made[i]));
         operands[i] = made[i] ? made[i] : given[i];
     }
     TRY(run_layer(program, *problem, operands, *output));

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-enum { MOST_SHARES = 8, SHARE_BYTES = 256, FACE_SHARE_BYTES = 1024 }; /* as llk/statistics.h has */
+/* As sfpu_reduce_share_bytes has them. A round's shares fill one page of fp32. */
+enum { SHARE_BYTES = 512, FACE_BYTES = 1024 };
 
 /* In tiles. Tilizing more of fp32 at once would take the part of Dst that holds the statistics. */
 enum { GREATEST_BLOCK = 8, GREATEST_FP32_ROWS_BLOCK = 2, DST_TILES = 2 };
-enum { STREAMED_BLOCKS = 4, STREAMED_AFFINE_PAGES = 3, OUT_PAGES = 16 };
+enum { STREAMED_BLOCKS = 4, STREAMED_AFFINE_PAGES = 3, OUT_PAGES = 16, RESULTS_AT_ONCE = 4 };
 
 /* ---- The walk */
 
@@ -64,6 +65,7 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
     plan.tiles = walk == WALK_TILES   ? divide_up(rows, TILE_SIDE) * divide_up(columns, TILE_SIDE)
                  : walk == WALK_PAGES ? divide_up(lines, PAGE_FACE_ROWS)
                                       : divide_up(length, a_tile);
+    bool with_centre = problem->layer == LAYER_ARGMAX || problem->layer == LAYER_SOFTMAX;
     uint32_t clean = length / a_tile;
     if (walk == WALK_TILES && last)
         clean = columns % TILE_SIDE ? 0 : rows / TILE_SIDE * (columns / TILE_SIDE);
@@ -77,7 +79,7 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
                              .lines = lines,
                              .clean_tiles = clean,
                              .tilizes = walk == WALK_ROWS && !tiled,
-                             .share_bytes = walk == WALK_FACES ? FACE_SHARE_BYTES : SHARE_BYTES,
+                             .share_bytes = walk == WALK_FACES ? (1 + with_centre) * FACE_BYTES : SHARE_BYTES,
                              .input.length = length};
     return plan;
 }
@@ -103,15 +105,12 @@ static bool form_teams(const struct reduce_problem *problem, uint32_t size,
     struct reduce_args *args = &plan->args;
     uint32_t most = cradle_page_bytes(CRADLE_FP32) / args->share_bytes, step = 1;
     while (step < size && args->rounds < MOST_ROUNDS) {
-        uint32_t count = most < MOST_SHARES ? most : MOST_SHARES;
+        uint32_t count = most;
         while (size / step % count)
             count--;
-        args->round[args->rounds++] = (struct round){.step = step, .count = count};
+        args->round[args->rounds++] = (struct round){.step = step, .senders = count};
         step *= count;
     }
-    args->exchanges = problem->layer == LAYER_ARGMAX
-                          ? 2
-                          : count_passes(problem) - reduce_keeps_shape(problem->layer);
     plan->team_size = size;
     plan->teams = divide_up(plan->bands, divide_up(plan->bands, problem->most_cores / size));
     return step == size;
@@ -124,9 +123,13 @@ void reduce_assign(const struct reduce_plan *plan, uint32_t core, struct reduce_
     args->bands = (uint32_t)((team + 1) * plan->bands / plan->teams) - args->first_band;
     args->first_tile = (uint32_t)(member * plan->tiles / plan->team_size);
     args->tiles = (uint32_t)((member + 1) * plan->tiles / plan->team_size) - args->first_tile;
+    /* Only a team's first core needs the result, but only answers keep the others from running on. */
+    bool gathers = args->bands == 1 && !reduce_keeps_shape(args->layer);
     for (struct round *round = args->round; round < args->round + args->rounds; round++) {
-        round->place = member / round->step % round->count;
+        round->place = member / round->step % round->senders;
         round->first_core = core - round->place * round->step;
+        round->receivers = gathers ? 1 : round->senders;
+        round->senders = gathers && round->place ? 0 : round->senders;
     }
 }
 
@@ -151,9 +154,7 @@ static uint64_t lay_out(const struct reduce_problem *problem, uint32_t most_bloc
     args->blocks = divide_up(part, most_block);
     args->block =
         args->blocks > 1 ? DST_TILES * divide_up(part, DST_TILES * args->blocks) : part + !part;
-    args->out_block = !reduce_keeps_shape(problem->layer) ? 1
-                      : args->tilizes                     ? args->block
-                                                          : DST_TILES;
+    args->out_block = !reduce_keeps_shape(problem->layer) ? RESULTS_AT_ONCE : args->tilizes ? args->block : 1;
     args->reads = parts ? 1 : count_passes(problem);
 
     bool roomy = most_block > DST_TILES || args->tilizes;
@@ -225,8 +226,8 @@ static double estimate(const struct reduce_problem *problem, const struct reduce
     double part = divide_up(plan->tiles, plan->team_size), exchange = 0;
     double bands = divide_up(plan->bands, plan->teams);
     for (uint32_t round = 0; round < args->rounds; round++)
-        exchange += A_ROUND + A_PEER * args->round[round].count;
-    double computing = part * cycles_a_tile(problem, plan) + args->exchanges * (A_PASS + exchange) +
+        exchange += A_ROUND + A_PEER * args->round[round].senders;
+    double computing = part * cycles_a_tile(problem, plan) + count_passes(problem) * A_PASS + exchange +
                        (reduce_keeps_shape(problem->layer) ? 0 : A_RESULT);
 
     double page = cradle_page_bytes(problem->input.dtype);
