@@ -72,12 +72,14 @@ op_shape = $$(echo $(2)_SHAPE | $(RV_CC) $(RV_FLAGS) $(call risc_macro,trisc0) $
 
 define op_elfs
 $(call kernel_rule,$(1),trisc1,$(ELTWISE_SOURCE)/compute.c,$$(call op_flags,$(1)/$(2).h,$(2)))
-$(1)/trisc1.elf: $(1)/$(2).h
+$(call kernel_rule,$(1)/macro,trisc1,$(ELTWISE_SOURCE)/compute.c,-DSFPU_MACRO_SCHEDULE \
+    $$(call op_flags,$(1)/$(2).h,$(2)))
+$(1)/trisc1.elf $(1)/macro/trisc1.elf: $(1)/$(2).h
 $(1)/brisc.elf $(1)/ncrisc.elf: $(1)/%: $$(CRADLE_FIRMWARE)/eltwise/% $(1)/$(2).h
 	$$(Q)cp $$< $$@
 $(1)/trisc0.elf $(1)/trisc2.elf: $(1)/%: $(1)/$(2).h \
     $$(foreach shape,$$(ELTWISE_SHAPES),$$(CRADLE_FIRMWARE)/eltwise/$$(shape)/%)
 	$$(Q)cp $$(CRADLE_FIRMWARE)/eltwise/$$(call op_shape,$$<,$(2))/$$* $$@
 .PHONY: $(1)/elfs
-$(1)/elfs: $(RISCS:%=$(1)/%.elf)
+$(1)/elfs: $(RISCS:%=$(1)/%.elf) $(1)/macro/trisc1.elf
 endef

@@ -6,6 +6,7 @@
 static const char *const dtypes[] = {"bf16", "fp32", "fp16", "bfp8_b", "int32", NULL};
 static const char *const layouts[] = {"row-major", "tiled", NULL};
 static const char *const memories[] = {"dram", "l1", NULL};
+static const char *const schedules[] = {"plain", "macro", NULL};
 
 static int find(const char *const *names, const char *name)
 {
@@ -29,6 +30,9 @@ cradle_status cradle_config_set(cradle_config *config, const char *field, const 
     } else if (strcmp(field, "memory") == 0) {
         config->memory = found = find(memories, value);
         choices = "dram or l1";
+    } else if (strcmp(field, "schedule") == 0) {
+        config->schedule = found = find(schedules, value);
+        choices = "plain or macro";
     } else {
         return fail(CRADLE_ERROR_ARGUMENT, "there is no setting '%s'", field);
     }
@@ -48,6 +52,8 @@ cradle_status config_check(const cradle_config *given, cradle_config *config)
         return fail(CRADLE_ERROR_ARGUMENT, "there is no such dtype");
     if ((unsigned)config->layout > CRADLE_TILED || (unsigned)config->memory > CRADLE_L1)
         return fail(CRADLE_ERROR_ARGUMENT, "there is no such layout or memory");
+    if ((unsigned)config->schedule > CRADLE_MACRO)
+        return fail(CRADLE_ERROR_ARGUMENT, "there is no such schedule");
     return config_check_cores(config, CRADLE_MAX_CORES);
 }
 

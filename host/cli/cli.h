@@ -56,6 +56,9 @@ json_t *cli_stats(const cradle_device *device);
 /* argp children, which fill a cradle_options, a cradle_config, and a chip's name if given one. */
 extern const struct argp cli_device_argp, cli_config_argp, cli_chip_argp;
 
+#define CLI_SCHEDULE_HELP                                                                          \
+    "plain (the default), or macro: the same bits in fewer slots, but not on ttsim"
+
 /* Makes a chip the default, whose packages the built-in ops that are opened from now on have. */
 void cli_use_chip(const cradle_chip *chip);
 

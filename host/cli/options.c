@@ -4,7 +4,7 @@
 #include "host/cli/cli.h"
 
 enum { DEVICE = 0x100, LIMIT, TIMEOUT, TRACE, GDB, GDB_RISC, GDB_CORE, SEED };
-enum { CHIP = SEED + 1, DTYPE, OUT_DTYPE, LAYOUT, MEMORY, CORES };
+enum { CHIP = SEED + 1, DTYPE, OUT_DTYPE, LAYOUT, MEMORY, SCHEDULE, CORES };
 
 static error_t parse_chip(int key, char *text, struct argp_state *state)
 {
@@ -84,11 +84,11 @@ const struct argp cli_device_argp = {
 
 static error_t parse_config(int key, char *text, struct argp_state *state)
 {
-    static const char *const fields[] = {"dtype", "out_dtype", "layout", "memory"};
+    static const char *const fields[] = {"dtype", "out_dtype", "layout", "memory", "schedule"};
     cradle_config *config = state->input;
     if (key == CORES)
         config->cores = (int)cli_integer("--cores", text, 1, CRADLE_MAX_CORES);
-    else if (key >= DTYPE && key <= MEMORY)
+    else if (key >= DTYPE && key <= SCHEDULE)
         cli_check(cradle_config_set(config, fields[key - DTYPE], text));
     else
         return ARGP_ERR_UNKNOWN;
@@ -105,4 +105,5 @@ const struct argp cli_config_argp = {
         {"layout", LAYOUT, "L", 0, "row-major or tiled, on the device", 0},
         {"memory", MEMORY, "M", 0, "dram (the default), or l1 for tensors sharded in L1", 0},
         {"cores", CORES, "N", 0, "how many may work on it (default: the library picks)", 0},
+        {"schedule", SCHEDULE, "S", 0, CLI_SCHEDULE_HELP, 0},
         {0}}};

@@ -13,6 +13,7 @@ CLI_COMMAND(selftest, "compare every op on a device with the model, bit for bit"
 
 enum { PATTERNS = 1 << 16, SHUFFLE = 40503 }; /* an odd multiplier permutes the patterns */
 enum { MODEL, DEVICE, SIDES };
+enum { SCHEDULE = CLI_FIRST_KEY };
 enum { ALL_CORES = -1 };
 
 static const cradle_config placements[] = {
@@ -23,6 +24,9 @@ static const cradle_config placements[] = {
     {.dtype = CRADLE_BF16, .out_dtype = CRADLE_FP32, .cores = 2},
     {.dtype = CRADLE_FP32, .out_dtype = CRADLE_BF16, .memory = CRADLE_L1, .cores = 2},
 };
+
+/* The one schedule that the device is to run, or 0 for both. */
+static cradle_schedule only_schedule;
 
 /* Every 16-bit pattern, or for fp32 each under scrambled low bits; bfp8_b takes no infinities. */
 static void make_values(cradle_dtype dtype, float values[PATTERNS])
@@ -68,26 +72,35 @@ static bool agree(const cradle_call *call, int result, const cradle_array *model
         memcpy(&wrong, (char *)seen->data + i * size, size);
         if (right == wrong)
             continue;
-        printf("%-12s DIFFERS from %s to %s: %s[%zu] is 0x%08llx, and 0x%08llx in the model\n",
+        printf("%-12s DIFFERS from %s to %s%s: %s[%zu] is 0x%08llx, and 0x%08llx in the model\n",
                call->op->name, cradle_dtype_name(config->dtype),
                cradle_dtype_name(config->out_dtype ? config->out_dtype : config->dtype),
+               config->schedule == CRADLE_MACRO ? " with --schedule macro" : "",
                call->op->result_names[result], i, wrong, right);
         return false;
     }
 }
 
-static bool test_call(cradle_device *const devices[SIDES], const cradle_call *call,
+/* The model runs the plain schedule, and each of the device's must give its bits. */
+static bool test_call(cradle_device *const devices[SIDES], cradle_call call,
                       const cradle_array *inputs)
 {
-    cradle_array results[SIDES][CRADLE_MAX_RESULTS];
+    const cradle_schedule last = call.op->elementwise ? CRADLE_MACRO : CRADLE_PLAIN;
+    cradle_array model[CRADLE_MAX_RESULTS], seen[CRADLE_MAX_RESULTS];
     bool passed = true;
-    for (int side = MODEL; side < SIDES; side++)
-        arrays_call(devices[side], call, inputs, results[side]);
-    for (int i = 0; i < call->results; i++) {
-        passed &= agree(call, i, &results[MODEL][i], &results[DEVICE][i]);
-        free(results[MODEL][i].data);
-        free(results[DEVICE][i].data);
+    arrays_call(devices[MODEL], &call, inputs, model);
+    for (cradle_schedule schedule = CRADLE_PLAIN; schedule <= last; schedule++) {
+        if (only_schedule && schedule != only_schedule && call.op->elementwise)
+            continue;
+        call.config.schedule = schedule;
+        arrays_call(devices[DEVICE], &call, inputs, seen);
+        for (int i = 0; i < call.results; i++) {
+            passed &= agree(&call, i, &model[i], &seen[i]);
+            free(seen[i].data);
+        }
     }
+    for (int i = 0; i < call.results; i++)
+        free(model[i].data);
     return passed;
 }
 
@@ -104,7 +117,7 @@ static bool test_sample(cradle_device *const devices[SIDES], const cradle_op_inf
             call.config.cores = cradle_device_chip(devices[DEVICE])->cores;
         fill_inputs(&call, inputs);
         for (call.results = 1; call.results <= op->results; call.results++)
-            passed &= test_call(devices, &call, inputs);
+            passed &= test_call(devices, call, inputs);
         for (int input = 0; input < op->inputs; input++)
             free(inputs[input].data);
     }
@@ -125,10 +138,28 @@ static bool test_op(cradle_device *const devices[SIDES], const cradle_op_info *o
     return passed;
 }
 
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    cradle_config config = {0};
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = state->input;
+    if (key != SCHEDULE)
+        return ARGP_ERR_UNKNOWN;
+    cli_check(cradle_config_set(&config, "schedule", text));
+    only_schedule = config.schedule;
+    return 0;
+}
+
 static int cli_selftest(int argc, char **argv)
 {
     static const struct argp_child children[] = {{.argp = &cli_device_argp}, {0}};
+    static const struct argp_option own[] = {
+        {"schedule", SCHEDULE, "S", 0,
+         "only plain or only macro (default: both, but plain on ttsim)", 0},
+        {0}};
     static const struct argp argp = {
+        .options = own,
+        .parser = parse,
         .children = children,
         .args_doc = "[OP...]",
         .doc = "Runs ops in every format on --device and under QEMU, and compares the bits: all "
@@ -136,6 +167,9 @@ static int cli_selftest(int argc, char **argv)
     cradle_options options = {0};
     int first;
     argp_parse(&argp, argc, argv, 0, &first, &options);
+    if (!only_schedule && options.device &&
+        strncmp(options.device, "ttsim:", strlen("ttsim:")) == 0)
+        only_schedule = CRADLE_PLAIN;
 
     size_t count, passed = 0;
     const cradle_op_info **ops = cli_ops_or_all(argc - first, argv + first, &count);

@@ -13,11 +13,12 @@
 
 CLI_COMMAND(ulp, "measure an op's error on every input");
 
-enum { DTYPE = CLI_FIRST_KEY, JSON, NO_DEVICE, SAMPLE, RANGE, SHARD, ERRORS };
+enum { DTYPE = CLI_FIRST_KEY, JSON, NO_DEVICE, SAMPLE, RANGE, SHARD, ERRORS, SCHEDULE };
 enum { DEVICE_SAMPLE = 64 * GRID_ROUND, LOGGED_PROGRESS_SECONDS = 15 };
 
 static const struct argp_option options[] = {
     {"dtype", DTYPE, "D", 0, "bf16 (the default), fp32, fp16, bfp8_b, or all", 0},
+    {"schedule", SCHEDULE, "S", 0, CLI_SCHEDULE_HELP, 0},
     {"json", JSON, NULL, 0, "print a line of JSON for each op and format", 0},
     {"no-device", NO_DEVICE, NULL, 0, "run the shipped words on a bare vector unit", 0},
     {"rig", 0, NULL, OPTION_ALIAS, NULL, 0},
@@ -64,6 +65,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         request->all_dtypes = strcmp(text, "all") == 0;
         if (!request->all_dtypes)
             cli_check(cradle_config_set(&sweep->config, "dtype", text));
+        return 0;
+    case SCHEDULE:
+        cli_check(cradle_config_set(&sweep->config, "schedule", text));
         return 0;
     case JSON:
         request->json = true;
@@ -216,8 +220,10 @@ static void check_sweep(const struct request *request, const struct sweep *sweep
 
 static void open_package(const struct request *request, const char *name, struct package *package)
 {
-    cli_check(package_open(package, &(cradle_call){cli_op(name), request->op_options.argument_count,
-                                                   request->op_options.arguments, .results = 1}));
+    cli_check(
+        package_open(package, &(cradle_call){cli_op(name), request->op_options.argument_count,
+                                             request->op_options.arguments, .results = 1,
+                                             .config.schedule = request->sweep.config.schedule}));
     for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++) {
         for (int result = 0; result < package->op->results && is_wanted(request, dtype); result++) {
             const struct sweep sweep = sweep_of(request, package, dtype, result);

@@ -133,6 +133,7 @@ cradle_status kernel_open(struct kernel *kernel, const struct package *package, 
     kernel->runner = runner_create(package_chip(package), SFPU_MAX_UNITS);
     if (!kernel->runner)
         return fail_out_of_memory();
+    kernel->runner->allows_macros = package->call.config.schedule == CRADLE_MACRO;
     if (!json_object_get(json, "tile"))
         return fail(CRADLE_ERROR_ARGUMENT, "%s is a whole program, which needs a device", op->name);
     TRY(record(kernel, json, "init", NULL));

@@ -11,7 +11,13 @@ cradle_status package_open(struct package *package, const cradle_call *call)
     for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++)
         TRY(cradle_call_scalars(call, dtype, &package->scalars[dtype]));
     package->op = package->scalars[CRADLE_FP32].op;
-    return json_file_read(path_join(package->op->package, "op.json").text, &package->json);
+    TRY(json_file_read(path_join(package->op->package, "op.json").text, &package->json));
+    for (cradle_dtype dtype = CRADLE_BF16; dtype <= CRADLE_BFP8_B; dtype++) {
+        json_t *kernel = package_kernel(package, dtype);
+        if (call->config.schedule == CRADLE_MACRO)
+            json_object_update(kernel, json_object_get(kernel, "macro"));
+    }
+    return CRADLE_OK;
 }
 
 void package_close(struct package *package)

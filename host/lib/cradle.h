@@ -156,15 +156,22 @@ typedef struct {
 typedef enum { CRADLE_ROW_MAJOR = 1, CRADLE_TILED } cradle_layout;
 typedef enum { CRADLE_DRAM = 1, CRADLE_L1 } cradle_memory;
 
-/* A new tensor reads the first four fields, an op the last four. Results lie as their inputs do. */
+/*
+ * The macro schedule gives an elementwise op the same bits in fewer slots, by SFPLOADMACRO, which
+ * ttsim refuses. What has no such schedule runs as it always does.
+ */
+typedef enum { CRADLE_PLAIN = 1, CRADLE_MACRO } cradle_schedule;
+
+/* A new tensor reads the first four fields, an op the last five. Results lie as their inputs do. */
 typedef struct {
-    cradle_dtype dtype;     /* default: that of the data, as cradle_default_dtype gives it */
-    cradle_layout layout;   /* default: tiled for bfp8_b, otherwise row-major */
-    cradle_memory memory;   /* default: DRAM */
-    int cores;              /* default: the library picks */
-    cradle_dtype out_dtype; /* default: the input's */
-    double scalar;          /* the op's first scalar, such as round's decimals */
-    bool scalar_given;      /* a scalar of 0 means 0, and not the op's default */
+    cradle_dtype dtype;       /* default: that of the data, as cradle_default_dtype gives it */
+    cradle_layout layout;     /* default: tiled for bfp8_b, otherwise row-major */
+    cradle_memory memory;     /* default: DRAM */
+    int cores;                /* default: the library picks */
+    cradle_dtype out_dtype;   /* default: the input's */
+    double scalar;            /* the op's first scalar, such as round's decimals */
+    bool scalar_given;        /* a scalar of 0 means 0, and not the op's default */
+    cradle_schedule schedule; /* default: plain */
 } cradle_config;
 
 /* Sets a field from the command line's words, as in ("dtype", "bfp8_b") or ("memory", "l1"). */
@@ -218,6 +225,10 @@ typedef struct cradle_program cradle_program;
 /* `path` is a directory that cradle-build made or, without a slash, a built-in op's name. */
 cradle_status cradle_program_load(cradle_device *device, const char *path,
                                   cradle_program **program);
+
+/* The same; with CRADLE_MACRO, TRISC1's ELF comes from the folder macro/ if that has one. */
+cradle_status cradle_program_load_as(cradle_device *device, const char *path,
+                                     cradle_schedule schedule, cradle_program **program);
 
 /* Takes NULL. */
 void cradle_program_free(cradle_program *program);

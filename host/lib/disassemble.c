@@ -31,7 +31,7 @@ cradle_status cradle_disassemble(const char *path,
     struct program program = {0};
     struct stat file;
     cradle_status status = stat(path, &file) == 0 && S_ISDIR(file.st_mode)
-                               ? program_add_directory(&program, path)
+                               ? program_add_directory(&program, path, false)
                                : program_add(&program, path);
     for (unsigned risc = 0; risc < RISC_COUNT && status == CRADLE_OK; risc++)
         if (program.riscs >> risc & 1)

@@ -7,7 +7,8 @@
 #include "host/lib/launch.h"
 #include "host/lib/tensor.h"
 
-static cradle_status read_package(struct program *program, const char *path, bool built_in)
+static cradle_status read_package(struct program *program, const char *path, bool built_in,
+                                  bool uses_macros)
 {
     struct path directory =
         built_in ? data_path("%s/ops/%s", program->chip->figures.name, path) : path_join(path, ".");
@@ -17,7 +18,7 @@ static cradle_status read_package(struct program *program, const char *path, boo
             CRADLE_ERROR_ARGUMENT,
             "'%s' is no built-in op, and the path of your own program needs a slash, as in ./%s",
             path, path);
-    TRY(program_add_directory(program, built_in ? directory.text : path));
+    TRY(program_add_directory(program, built_in ? directory.text : path, uses_macros));
     return program->bare ? fail(CRADLE_ERROR_ARGUMENT,
                                 "%s: a program's ELFs must be kernels, and "
                                 "not start from reset",
@@ -26,18 +27,20 @@ static cradle_status read_package(struct program *program, const char *path, boo
 }
 
 /* A built-in one is read once for each device. A user's is read anew, since it may be rebuilt. */
-cradle_status cradle_program_load(cradle_device *device, const char *path, cradle_program **program)
+cradle_status cradle_program_load_as(cradle_device *device, const char *path,
+                                     cradle_schedule schedule, cradle_program **program)
 {
-    bool built_in = !strchr(path, '/');
+    bool built_in = !strchr(path, '/'), uses_macros = schedule == CRADLE_MACRO;
     for (*program = device->programs; *program; *program = (*program)->next)
-        if (built_in && strcmp((*program)->path, path) == 0)
+        if (built_in && strcmp((*program)->path, path) == 0 &&
+            (*program)->uses_macros == uses_macros)
             return CRADLE_OK;
 
     cradle_program *made = calloc(1, sizeof *made + strlen(path) + 1);
     if (!made)
         return fail_out_of_memory();
     made->elfs.chip = device->chip;
-    cradle_status status = read_package(&made->elfs, path, built_in);
+    cradle_status status = read_package(&made->elfs, path, built_in, uses_macros);
     if (status != CRADLE_OK) {
         program_free(&made->elfs);
         free(made);
@@ -46,9 +49,15 @@ cradle_status cradle_program_load(cradle_device *device, const char *path, cradl
     memcpy(made->path, path, strlen(path) + 1);
     made->device = device;
     made->kept = built_in;
+    made->uses_macros = uses_macros;
     made->next = device->programs;
     *program = device->programs = made;
     return CRADLE_OK;
+}
+
+cradle_status cradle_program_load(cradle_device *device, const char *path, cradle_program **program)
+{
+    return cradle_program_load_as(device, path, CRADLE_PLAIN, program);
 }
 
 void cradle_program_free(cradle_program *program)
@@ -74,7 +83,8 @@ static cradle_status gather(struct program *program, const char *const *paths, i
     for (int i = 0; i < count; i++) {
         struct stat about;
         bool directory = stat(paths[i], &about) == 0 && S_ISDIR(about.st_mode);
-        TRY(directory ? program_add_directory(program, paths[i]) : program_add(program, paths[i]));
+        TRY(directory ? program_add_directory(program, paths[i], false)
+                      : program_add(program, paths[i]));
     }
     return program->riscs ? CRADLE_OK : fail(CRADLE_ERROR_ARGUMENT, "there is no ELF to load");
 }

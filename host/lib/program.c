@@ -7,6 +7,8 @@
 #include "host/base/paths.h"
 #include "stamp.h"
 
+#define MACRO_ELF "macro/trisc1.elf"
+
 /* A kernel has the mailbox's layout compiled in, so one of another release would misread it. */
 static cradle_status check_stamp(const struct image *image)
 {
@@ -48,12 +50,16 @@ cradle_status program_add(struct program *program, const char *path)
     return CRADLE_OK;
 }
 
-cradle_status program_add_directory(struct program *program, const char *directory)
+cradle_status program_add_directory(struct program *program, const char *directory,
+                                    bool uses_macros)
 {
     static const char *const files[RISC_COUNT] = {"brisc.elf", "trisc0.elf", "trisc1.elf",
                                                   "trisc2.elf", "ncrisc.elf"};
     for (unsigned i = 0; i < RISC_COUNT; i++) {
         struct path path = path_join(directory, files[i]);
+        if (i == RISC_TRISC1 && uses_macros &&
+            access(path_join(directory, MACRO_ELF).text, F_OK) == 0)
+            path = path_join(directory, MACRO_ELF);
         if (access(path.text, F_OK) == 0)
             TRY(program_add(program, path.text));
     }

@@ -19,6 +19,7 @@ struct cradle_program {
     cradle_device *device;
     cradle_program *next; /* of that device */
     bool kept;            /* built in, and so freed only with the device */
+    bool uses_macros;
     char path[];
 };
 
@@ -26,7 +27,8 @@ struct cradle_program {
 cradle_status program_add(struct program *program, const char *path);
 
 /* Adds whichever of brisc.elf, ncrisc.elf and trisc0.elf to trisc2.elf are in `directory`. */
-cradle_status program_add_directory(struct program *program, const char *directory);
+cradle_status program_add_directory(struct program *program, const char *directory,
+                                    bool uses_macros);
 
 void program_free(struct program *program);
 

@@ -2,7 +2,7 @@
 #include "host/base/config.h"
 #include "host/base/format.h"
 #include "host/base/host_type.h"
-#include "host/ops/eltwise/eltwise.h"
+#include "host/ops/entry.h"
 
 static const struct op_entry *entry_of(const struct op_call *call)
 {
@@ -40,23 +40,13 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     return status;
 }
 
-cradle_status op_copy(const cradle_tensor *input, const cradle_config *place, cradle_tensor **copy)
-{
-    TRY(cradle_tensor_create(cradle_tensor_device(input), cradle_tensor_shape(input), place, copy));
-    cradle_status status = eltwise_launch(
-        &(struct eltwise_job){"identity", .operands = {input, [ELTWISE_OUT] = *copy}});
-    if (status != CRADLE_OK)
-        free_all(copy, 1);
-    return status;
-}
-
 cradle_status op_widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
                        cradle_tensor **wide)
 {
-    cradle_config place = cradle_tensor_config(input);
-    (void)device;
-    place.dtype = dtype;
-    return op_copy(input, &place, wide);
+    struct op_call copy = {.results = 1};
+    TRY(cradle_op_open("identity", &copy.op));
+    return launch(device, &copy, &input, &(cradle_result_info){*cradle_tensor_shape(input), dtype},
+                  wide);
 }
 
 cradle_dtype op_common_dtype(const struct op_call *call, const cradle_tensor *const *inputs)

@@ -57,10 +57,7 @@ cradle_status op_parse(const cradle_call *given, struct op_call *call);
 /* The narrowest that holds all the inputs which are not NULL. */
 cradle_dtype op_common_dtype(const struct op_call *call, const cradle_tensor *const *inputs);
 
-/* A copy in another format or memory, made on the device. Its launch adds to the stats. */
-cradle_status op_copy(const cradle_tensor *input, const cradle_config *place, cradle_tensor **copy);
-
-/* The same, for another format alone. */
+/* A copy in a wider format, made on the device. Its launch adds to the stats. */
 cradle_status op_widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
                        cradle_tensor **wide);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "firmware/hw/isa.h"
 #include "host/sfpasm/graph/recording.h"
 #include "host/sfpasm/sfpasm.h"
 
@@ -32,6 +33,21 @@ int sfpasm_take_chip(int argc, char **argv)
         return argc - 2;
     }
     return argc;
+}
+
+uint32_t sfpasm_recode(uint32_t word, const struct sfpu_chip *from, const struct sfpu_chip *to)
+{
+    const unsigned modifier = sfpu_modifier(from, word);
+
+    if (!ISA_IS(SFPLOAD, word) && !ISA_IS(SFPSTORE, word) && !ISA_IS(SFPLOADMACRO, word))
+        return word;
+    return word ^ sfpu_modifier_field(from, modifier) ^ sfpu_modifier_field(to, modifier);
+}
+
+/* The disassembler that is linked here is the default chip's. */
+struct disasm_line sfpasm_disasm(uint32_t word)
+{
+    return disasm(sfpasm_recode(word, sfpasm_chip(), SFPU_CHIPS[0]));
 }
 
 bool sfpu_has(enum sfpu_property property)

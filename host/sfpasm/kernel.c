@@ -28,21 +28,21 @@ struct dst_modes dtype_modes(cradle_dtype dtype)
 }
 
 /* Formats often share a graph, and the search is what takes time. */
-static const struct schedule *schedule_once(const struct program *program, bool guard, bool usual,
-                                            int scratch_tiles)
+static const struct schedule *schedule_once(const struct program *program, bool guard,
+                                            enum schedule_kind kind, int scratch_tiles)
 {
     static struct {
         uint64_t key;
         struct schedule schedule;
     } known[REMEMBERED_SCHEDULES];
     static unsigned count;
-    uint64_t key = hash_mix(hash_mix(graph_hash(program->graph), guard), 2 * scratch_tiles + usual);
+    uint64_t key = hash_mix(hash_mix(graph_hash(program->graph), 2 * kind + guard), scratch_tiles);
 
     for (int i = 0; i < REMEMBERED_SCHEDULES; i++)
         if (known[i].key == key)
             return &known[i].schedule;
     unsigned at = count++ % REMEMBERED_SCHEDULES;
-    schedule_program(&known[at].schedule, program, usual, scratch_tiles);
+    schedule_program(&known[at].schedule, program, kind, scratch_tiles);
     known[at].key = key;
     return &known[at].schedule;
 }
@@ -56,11 +56,14 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
         return;
     struct program *program = program_create(graph, guard_limit > 0);
     bool usual = routine == &kernel->variants[0];
+    enum schedule_kind kind = !usual                ? SCHEDULE_RARE
+                              : kernel->uses_macros ? SCHEDULE_MACRO
+                                                    : SCHEDULE_PLAIN;
     /* A half of Dst has two 32-bit tiles, and any further operands lie in its scratch. */
     int taken = kernel->dtype == SFPU_FP32 && kernel->op->arity > 2 ? kernel->op->arity - 2 : 0;
     struct encoding encoding = {.program = program,
                                 .schedule =
-                                    schedule_once(program, guard_limit > 0, usual,
+                                    schedule_once(program, guard_limit > 0, kind,
                                                   kernel->drop_in ? 0 : SCRATCH_TILES - taken),
                                 .first_scratch = taken,
                                 .modes = kernel->modes,
@@ -148,9 +151,41 @@ static void assemble_raw(struct assembly *assembly)
         kernel->hash = hash_mix(kernel->hash, routine->lines[i].word);
 }
 
-static struct kernel *assemble(const struct sfpu_op *op, cradle_dtype dtype, struct dst_modes modes,
-                               bool drop_in)
+/* From the traces that the plain kernel has left. */
+static void add_twin(struct assembly *assembly)
 {
+    struct kernel *plain = assembly->kernel, *twin = allocate(sizeof *twin);
+
+    *twin = *plain;
+    twin->uses_macros = true;
+    twin->pass_count = 0;
+    twin->init = twin->guard = twin->measure = twin->slow = (struct routine){0};
+    memset(twin->variants, 0, sizeof twin->variants);
+    assembly->kernel = twin;
+    assembly->setup = (struct setup){0};
+    for (int variant = 0; variant < twin->variant_count; variant++)
+        build(assembly, &twin->variants[variant], &assembly->traces[variant].graph, 0);
+    build(assembly, &twin->guard, &assembly->traces->guard, assembly->traces->limit);
+    build(assembly, &twin->measure, &assembly->traces->guard, 0);
+    build(assembly, &twin->slow, &assembly->slow.graph, 0);
+    encode_setup(&twin->init, &assembly->setup);
+    if (!twin->out_of_registers) {
+        check_kernel(twin, assembly->traces, &assembly->slow.graph);
+        check_twins(plain, twin);
+    }
+    if (!twin->out_of_registers && twin->slots < plain->slots)
+        plain->twin = twin;
+    else
+        kernel_free(twin);
+}
+
+enum purpose { PLAIN_ONLY, WITH_TWIN, DROP_IN };
+
+static struct kernel *assemble(const struct sfpu_op *op, cradle_dtype dtype, struct dst_modes modes,
+                               enum purpose purpose)
+{
+    const bool drop_in = purpose == DROP_IN;
+
     declaration_check(op);
     fail_within(op, dtype);
     struct kernel *kernel = allocate(sizeof *kernel);
@@ -173,13 +208,20 @@ static struct kernel *assemble(const struct sfpu_op *op, cradle_dtype dtype, str
         encode_setup(&kernel->init, &assembly->setup);
     if (!kernel->out_of_registers)
         check_kernel(kernel, assembly->traces, &assembly->slow.graph);
+    if (purpose == WITH_TWIN && !op->raw && kernel->variants[0].count)
+        add_twin(assembly);
     free(assembly);
     return kernel;
 }
 
 struct kernel *kernel_assemble(const struct sfpu_op *op, cradle_dtype dtype, struct dst_modes modes)
 {
-    return assemble(op, dtype, modes, false);
+    return assemble(op, dtype, modes, PLAIN_ONLY);
+}
+
+struct kernel *kernel_assemble_twins(const struct sfpu_op *op, cradle_dtype dtype)
+{
+    return assemble(op, dtype, dtype_modes(dtype), WITH_TWIN);
 }
 
 /* tt-metal's packers take bf16 in the form in which it was unpacked. */
@@ -189,11 +231,13 @@ struct kernel *kernel_assemble_drop_in(const struct sfpu_op *op, cradle_dtype dt
 
     if (op->raw)
         fail(op->site, "a raw op keeps Cradle's conventions, and has no form for tt-metal");
-    return assemble(op, dtype, (struct dst_modes){format, format}, true);
+    return assemble(op, dtype, (struct dst_modes){format, format}, DROP_IN);
 }
 
 void kernel_free(struct kernel *kernel)
 {
+    if (kernel->twin)
+        kernel_free(kernel->twin);
     routine_clear(&kernel->init);
     routine_clear(&kernel->guard);
     routine_clear(&kernel->slow);

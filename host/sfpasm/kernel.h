@@ -22,7 +22,8 @@ struct kernel {
     const struct sfpu_op *op;
     cradle_dtype dtype;
     struct dst_modes modes;
-    bool drop_in;
+    bool drop_in, uses_macros;
+    struct kernel *twin;      /* that uses macros, or NULL */
     bool out_of_registers;    /* of a drop-in, which is then of no use */
     uint64_t hash;            /* of the graphs and constants, whatever their schedule */
     double slots, slow_slots; /* a row, the guard included: of variant 0, and of the slow path */
@@ -44,6 +45,15 @@ struct dst_modes dtype_modes(cradle_dtype dtype);
 /* Builds and checks the kernel, or fails the build. */
 struct kernel *kernel_assemble(const struct sfpu_op *op, cradle_dtype dtype,
                                struct dst_modes modes);
+
+/* The same with a twin, if macros make one that takes fewer slots. */
+struct kernel *kernel_assemble_twins(const struct sfpu_op *op, cradle_dtype dtype);
+
+/* What runs under the macro schedule. */
+static inline const struct kernel *kernel_with_macros(const struct kernel *kernel)
+{
+    return kernel->twin ? kernel->twin : kernel;
+}
 
 /* The same for tt-metal's Dst of bf16 or fp32: one pass, no scratch, and always the slow path. */
 struct kernel *kernel_assemble_drop_in(const struct sfpu_op *op, cradle_dtype dtype);

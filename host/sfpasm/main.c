@@ -44,7 +44,7 @@ static void make_package(const struct sfpu_op *op, const char *directory)
     struct kernel *kernels[KERNELS];
 
     for (int i = 0; i < KERNELS; i++) {
-        kernels[i] = kernel_assemble(op, KERNEL_FORMATS[i], dtype_modes(KERNEL_FORMATS[i]));
+        kernels[i] = kernel_assemble_twins(op, KERNEL_FORMATS[i]);
         /* The LLK takes a 16-bit tile to be in the stored layout once any code has run on it. */
         for (int variant = 0; variant < kernels[i]->variant_count; variant++)
             if (!kernels[i]->variants[variant].count != !kernels[0]->init.count)

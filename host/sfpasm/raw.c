@@ -19,11 +19,7 @@ void sfpasm_raw(struct sfpasm_site site, uint32_t word)
     if (!current)
         fail(site, "raw words need an op that is declared by SFPU_RAW_OP");
     /* RAW encodes an address modifier as the default chip does. */
-    if (ISA_IS(SFPLOAD, word) || ISA_IS(SFPSTORE, word)) {
-        unsigned modifier = sfpu_modifier(SFPU_CHIPS[0], word);
-        word ^= sfpu_modifier_field(SFPU_CHIPS[0], modifier) ^
-                sfpu_modifier_field(sfpasm_chip(), modifier);
-    }
+    word = sfpasm_recode(word, SFPU_CHIPS[0], sfpasm_chip());
     routine_add(current, (struct line){.word = word, .site = site});
 }
 

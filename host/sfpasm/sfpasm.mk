@@ -69,4 +69,4 @@ op_packages = $(foreach op,$(1),$(addprefix $(OPS_DIRECTORY)/$(op)/,op.json elfs
 ops: $(call op_packages,$(or $(ONLY),$(SFPU_OPS)))
 all: ops $(if $(ONLY),,drop-ins) $(B)/lib/cradle/sfpasm/op.make
 
-$(CHIP_BUILD)/tests/sfpasm/test_sfpasm_graphs: $(SFPASM_OBJECTS)
+$(addprefix $(CHIP_BUILD)/tests/sfpasm/test_sfpasm_,graphs macros): $(SFPASM_OBJECTS)

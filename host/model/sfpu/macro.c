@@ -4,14 +4,11 @@
 
 /* One sub-unit's byte of a sequence. */
 struct step {
-    enum { NOTHING, NO_SUCH_CHOICE, BOOK_NOP, BOOK_STORE, FIRST_TEMPLATE } choice;
+    enum macro_choice choice;
     unsigned delay;
     bool uses_macro_result; /* it writes register 16, or as a store reads it */
     bool replaces_vb;       /* the loaded register is its VB, not its VC; a store keeps its VD */
 };
-
-/* The fields of the settings that all macros share. */
-enum { STORE_FORMAT_MASK = 0xf, STORES_AS_LOADED_SHIFT = 4, COUNTS_INSTRUCTIONS_SHIFT = 8 };
 
 /* The instructions of one cycle, by sub-unit. An SFPNOP counts as none. */
 struct cycle {
@@ -28,9 +25,10 @@ static void report(const struct macro_context *context, enum sfpu_problem_kind k
 
 static struct step step_of(const struct sfpu *sfpu, const struct sfpu_insn *macro, unsigned unit)
 {
-    const uint8_t bits = sfpu->settings[SFPCONFIG_SEQUENCES + macro->a] >> 8 * unit;
+    const uint8_t bits = sfpu->settings[SFPCONFIG_SEQUENCES + macro->a] >> MACRO_STEP_BITS * unit;
 
-    return (struct step){bits & 7, bits >> 3 & 7, bits >> 6 & 1, bits >> 7};
+    return (struct step){bits & 7, bits >> MACRO_DELAY_SHIFT & 7, bits & MACRO_USES_RESULT,
+                         bits & MACRO_REPLACES_VB};
 }
 
 static struct booking *booking_at(struct macro_pipeline *pipeline, unsigned unit, unsigned delay)
@@ -44,18 +42,19 @@ bool macro_stores(const struct sfpu *sfpu, const struct sfpu_insn *macro, uint8_
 {
     const uint32_t shared = sfpu->settings[SFPCONFIG_MACRO_OPTIONS];
 
-    *format = shared >> (STORES_AS_LOADED_SHIFT + macro->a) & 1 ? macro->mode
-                                                                : shared & STORE_FORMAT_MASK;
-    return step_of(sfpu, macro, SFPU_UNIT_STORE).choice != NOTHING;
+    *format = shared >> (MACRO_STORES_AS_LOADED_SHIFT + macro->a) & 1
+                  ? macro->mode
+                  : shared & MACRO_STORE_FORMAT_MASK;
+    return step_of(sfpu, macro, SFPU_UNIT_STORE).choice != MACRO_NOTHING;
 }
 
 static uint32_t chosen_word(const struct macro_context *context, struct step step)
 {
-    if (step.choice < FIRST_TEMPLATE)
-        return step.choice == BOOK_STORE ? ISA(SFPSTORE, ) : ISA(SFPNOP, );
-    if (!(context->sfpu->settings_defined & SFPU_BIT(step.choice - FIRST_TEMPLATE)))
+    if (step.choice < MACRO_FIRST_TEMPLATE)
+        return step.choice == MACRO_STORE ? ISA(SFPSTORE, ) : ISA(SFPNOP, );
+    if (!(context->sfpu->settings_defined & SFPU_BIT(step.choice - MACRO_FIRST_TEMPLATE)))
         report(context, SFPU_SUSPECT, "books a template that nothing has set");
-    return context->sfpu->settings[step.choice - FIRST_TEMPLATE];
+    return context->sfpu->settings[step.choice - MACRO_FIRST_TEMPLATE];
 }
 
 /* The template's instruction, with the macro's registers in it. False after a fault. */
@@ -65,7 +64,7 @@ static bool instantiate(const struct macro_context *context, struct step step, u
     uint32_t word = chosen_word(context, step);
     const bool suits = sfpu_owns(word) && sfpu_timing(word).unit == unit;
 
-    if (step.choice == NO_SUCH_CHOICE || (unit == SFPU_UNIT_STORE && !suits)) {
+    if (step.choice == MACRO_NO_SUCH_CHOICE || (unit == SFPU_UNIT_STORE && !suits)) {
         report(context, SFPU_UNDEFINED, "has a sequence that books what no sub-unit can run");
         return false;
     }
@@ -99,20 +98,21 @@ void macro_book(struct macro_pipeline *pipeline, const struct macro_context *con
         const struct step step = step_of(context->sfpu, macro, unit);
         struct booking *booking = booking_at(pipeline, unit, step.delay);
 
-        if (step.choice == NOTHING && !step.delay)
+        if (step.choice == MACRO_NOTHING && !step.delay)
             continue;
         if (pipeline->booked[unit] & SFPU_BIT(step.delay) && booking->insn.opcode != OP_SFPNOP)
             report(context, SFPU_SUSPECT,
                    "cancels what an earlier macro booked for the same sub-unit and cycle");
         pipeline->booked[unit] &= ~SFPU_BIT(step.delay);
-        if (step.choice == NOTHING || !instantiate(context, step, unit, macro, &booking->insn))
+        if (step.choice == MACRO_NOTHING ||
+            !instantiate(context, step, unit, macro, &booking->insn))
             continue;
         if (unit == SFPU_UNIT_STORE) {
             booking->insn.mode = store->mode;
             booking->insn.imm = store->imm;
         }
         sfpu_decode_operands(&booking->insn);
-        booking->template_bit = SFPU_BIT(step.choice) >> FIRST_TEMPLATE;
+        booking->template_bit = SFPU_BIT(step.choice) >> MACRO_FIRST_TEMPLATE;
         pipeline->booked[unit] |= SFPU_BIT(step.delay);
     }
 }
@@ -124,7 +124,7 @@ static bool counts_instructions(const struct macro_pipeline *pipeline, const str
 {
     for (unsigned unit = 0; unit < MACRO_UNITS; unit++)
         if (pipeline->booked[unit] > 1 &&
-            sfpu->settings[SFPCONFIG_MACRO_OPTIONS] >> (COUNTS_INSTRUCTIONS_SHIFT + unit) & 1)
+            sfpu->settings[SFPCONFIG_MACRO_OPTIONS] >> (MACRO_COUNTS_INSTRUCTIONS_SHIFT + unit) & 1)
             return true;
     return false;
 }

@@ -11,6 +11,28 @@
 
 enum { MACRO_UNITS = SFPU_UNIT_LOAD, MACRO_DELAYS = 8 };
 
+/* A sequence has a byte for each sub-unit: a choice, a delay and two flags. */
+enum macro_choice {
+    MACRO_NOTHING,
+    MACRO_NO_SUCH_CHOICE,
+    MACRO_NOP,
+    MACRO_STORE,
+    MACRO_FIRST_TEMPLATE
+};
+enum {
+    MACRO_STEP_BITS = 8,
+    MACRO_DELAY_SHIFT = 3,
+    MACRO_USES_RESULT = 0x40,
+    MACRO_REPLACES_VB = 0x80
+};
+
+/* The fields of the settings that all macros share. */
+enum {
+    MACRO_STORE_FORMAT_MASK = 0xf,
+    MACRO_STORES_AS_LOADED_SHIFT = 4,
+    MACRO_COUNTS_INSTRUCTIONS_SHIFT = 8
+};
+
 struct macro_pipeline {
     struct booking {
         struct sfpu_insn insn;

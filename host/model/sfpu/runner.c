@@ -61,29 +61,99 @@ static bool may_set(const struct sfpu_chip *chip, struct isa_SETC16 set)
     return known;
 }
 
+/* One cycle of the macros' pipeline. */
+struct cycle {
+    struct runner *runner;
+    const struct sfpu_insn *issued;
+    uint32_t written; /* by booked instructions so far */
+    const char *problem;
+};
+
+static const char *execute(struct runner *runner, const struct sfpu_insn *insn)
+{
+    return sfpu_unset_reads(&runner->sfpu, insn) ? "reads a register that no one set"
+                                                 : sfpu_execute(&runner->sfpu, runner->dst, insn);
+}
+
+static void note_problem(void *owner, struct sfpu_problem problem)
+{
+    struct cycle *cycle = owner;
+
+    cycle->problem = cycle->problem ?: problem.text;
+}
+
+static const char *record_in_order(struct cycle *cycle, const struct sfpu_insn *insn)
+{
+    if (sfpu_needs(insn) & cycle->written)
+        return "runs in a cycle in which one sub-unit reads what another is booked to write";
+    cycle->written |= insn->writes;
+    return cycle->runner->trace && insn->opcode != OP_SFPNOP ? record(cycle->runner->trace, insn)
+                                                             : NULL;
+}
+
+static void execute_in_cycle(void *owner, const struct sfpu_insn *insn)
+{
+    struct cycle *cycle = owner;
+
+    cycle->problem = cycle->problem ?: execute(cycle->runner, insn);
+    if (insn != cycle->issued)
+        cycle->problem = cycle->problem ?: record_in_order(cycle, insn);
+}
+
+/* `insn` is NULL if nothing is issued. */
+static const char *run_cycle(struct runner *runner, const struct sfpu_insn *insn)
+{
+    struct cycle cycle = {runner, insn, .problem = NULL};
+    const struct macro_context context = {&runner->sfpu, &cycle, execute_in_cycle, note_problem};
+    const bool books = insn && insn->opcode == OP_SFPLOADMACRO;
+
+    if (books || !macro_is_idle(&runner->macros) || runner->macros.late_from_issued)
+        macro_cycle(&runner->macros, &context, insn);
+    else if (insn)
+        execute_in_cycle(&cycle, insn);
+    if (books) {
+        struct sfpu_insn store = {.imm = insn->imm};
+        macro_stores(&runner->sfpu, insn, &store.mode);
+        macro_book(&runner->macros, &context, insn, &store);
+    }
+    return cycle.problem ?: insn ? record_in_order(&cycle, insn) : NULL;
+}
+
+static const char *decode(const struct runner *runner, uint32_t word, struct sfpu_insn *insn)
+{
+    const char *problem = sfpu_decode(runner->sfpu.chip, word, insn).text;
+
+    if (!runner->allows_macros)
+        return problem ?: sfpu_unconfirmed(&runner->sfpu, insn, word);
+    if (!sfpu_names_template(insn) || sfpu_lane_config(&runner->sfpu) & SFPU_NO_BACKDOOR)
+        return problem;
+    *insn = sfpu_as_template(runner->sfpu.chip, word);
+    return NULL;
+}
+
 static const char *issue_vector(struct runner *runner, uint32_t word)
 {
     struct sfpu_insn insn;
-    const char *problem = sfpu_decode(runner->sfpu.chip, word, &insn).text;
+    const char *problem = decode(runner, word, &insn) ?: sfpu_hazard(&runner->previous, &insn);
 
-    if (problem || (problem = sfpu_unconfirmed(&runner->sfpu, &insn, word)) ||
-        (problem = sfpu_hazard(&runner->previous, &insn)))
+    if (problem)
         return problem;
-    if (sfpu_unset_reads(&runner->sfpu, &insn))
-        return "reads a register that no one set";
-    const bool transfer = sfpu_accesses_dst(&insn);
+    const bool transfer = sfpu_accesses_dst(&insn) && !insn.is_template;
+    const bool stalls = sfpu_stalls(&runner->previous, &insn);
     if (transfer && insn.mode == SFPU_FORMAT_SRCB)
         return "takes its format from configuration, which a kernel cannot count on";
     if (transfer)
         insn.imm +=
             runner->rwc.dst.value + runner->thread_config[runner->sfpu.chip->dst_offset_word];
-    if ((problem = sfpu_execute(&runner->sfpu, runner->dst, &insn)))
+    if ((stalls && (problem = run_cycle(runner, NULL))) || (problem = run_cycle(runner, &insn)))
         return problem;
     if (transfer)
         apply_modifier(runner, insn.modifier);
-    runner->slots += sfpu_stalls(&runner->previous, &insn);
+    runner->slots += stalls;
     runner->previous = insn;
-    return runner->trace && insn.opcode != OP_SFPNOP ? record(runner->trace, &insn) : NULL;
+    for (unsigned i = 0; i < runner->pause && !problem; i++)
+        problem = run_cycle(runner, NULL);
+    return problem;
 }
 
 static const char *issue(struct runner *runner, uint32_t word)
@@ -94,6 +164,9 @@ static const char *issue(struct runner *runner, uint32_t word)
     if (sfpu_owns(word))
         return issue_vector(runner, word);
     runner->previous = (struct sfpu_insn){0};
+    const char *problem = run_cycle(runner, NULL);
+    if (problem)
+        return problem;
     switch (isa_opcode(word)) {
     case OP_SETC16:
         if (!may_set(runner->sfpu.chip, set))

@@ -5,7 +5,7 @@
 #ifndef CRADLE_MODEL_RUNNER_H
 #define CRADLE_MODEL_RUNNER_H
 
-#include "host/model/sfpu/sfpu.h"
+#include "host/model/sfpu/macro.h"
 #include "host/model/tensix/expander.h"
 #include "host/model/tensix/rwc.h"
 
@@ -35,6 +35,14 @@ struct runner {
     struct mop_expander mop; /* the caller writes mop.config, as a RISC would */
     struct replay_expander replay;
     struct sfpu_insn previous;
+    /*
+     * The caller sets this to admit SFPLOADMACRO, and with it all else that ttsim does not confirm.
+     * The instructions of a cycle must then give the same results one by one, the issued one last.
+     */
+    bool allows_macros;
+    unsigned
+        pause; /* idle cycles after each word, as a slow RISC would leave; they count no slot */
+    struct macro_pipeline macros;
     struct runner_trace *trace; /* if set, runner_push adds to it */
     uint64_t slots;             /* issue cycles so far */
     char error[RUNNER_ERROR_SIZE];

@@ -68,6 +68,7 @@ struct eltwise_job {
     const cradle_tensor *operands[ELTWISE_OPERANDS]; /* numbered as their buffers, or NULL */
     int cores;                                       /* or 0 for as many as serve */
     uint32_t words[ELTWISE_MAX_WORDS];
+    cradle_schedule schedule;
 };
 
 /* Splits the results' pages over the cores, and launches. The results lie alike. */

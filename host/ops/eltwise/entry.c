@@ -120,6 +120,7 @@ static cradle_status run(cradle_device *device, const struct op_call *call,
     TRY(eltwise_scalars(call, kernel, &scalars));
     memcpy(job.words, scalars.words, sizeof job.words);
     job.program = manifest->program;
+    job.schedule = call->config.schedule;
     return eltwise_launch(&job);
 }
 

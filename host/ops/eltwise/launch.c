@@ -124,7 +124,8 @@ cradle_status eltwise_launch(const struct eltwise_job *job)
 {
     const cradle_tensor *result = job->operands[ELTWISE_OUT];
     cradle_program *program;
-    TRY(cradle_program_load(cradle_tensor_device(result), job->program, &program));
+    TRY(cradle_program_load_as(cradle_tensor_device(result), job->program, job->schedule,
+                               &program));
     cradle_status status = cradle_tensor_pages(result) ? launch_program(program, job) : CRADLE_OK;
     cradle_program_free(program);
     return status;

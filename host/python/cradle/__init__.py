@@ -74,6 +74,7 @@ def run(op: Path, /, *arguments: Any, device: Device | str | None = None, chip: 
     out_dtype: the result's format (default: the inputs')
     layout, memory: "row-major" or "tiled", and "dram" or "l1", for arrays on the device
     cores: how many work on it (default: the library picks)
+    schedule: "plain" (the default), or "macro": the same bits in fewer slots, but not on ttsim
     device: a Device or a device's name, for arrays (default: "qemu")
     chip: which one qemu models, "wormhole" (the default) or "blackhole"
     """

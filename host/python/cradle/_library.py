@@ -56,6 +56,7 @@ class Config(c.Structure):
     _fields_ = [
         ("dtype", c.c_int), ("layout", c.c_int), ("memory", c.c_int), ("cores", c.c_int),
         ("out_dtype", c.c_int), ("scalar", c.c_double), ("scalar_given", c.c_bool),
+        ("schedule", c.c_int),
     ]
 
 

@@ -13,7 +13,7 @@ from ._arrays import gradient_error, needs_gradient
 from ._library import check, library
 from ._values import Path, UsageError, config_of, package_name
 
-SETTINGS = ("dtype", "out_dtype", "layout", "memory", "cores")
+SETTINGS = ("dtype", "out_dtype", "layout", "memory", "cores", "schedule")
 
 
 def built_in_names() -> list[str]:

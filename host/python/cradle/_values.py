@@ -58,11 +58,11 @@ def _format_name(dtype: DType) -> str:
 
 def config_of(
     dtype: DType = None, out_dtype: DType = None, layout: str | None = None,
-    memory: str | None = None, cores: int | None = None,
+    memory: str | None = None, cores: int | None = None, schedule: str | None = None,
 ) -> Config:
     config = Config(cores=0 if cores is None else integer("cores", cores))
     for field, value in ((b"dtype", dtype), (b"out_dtype", out_dtype), (b"layout", layout),
-                         (b"memory", memory)):
+                         (b"memory", memory), (b"schedule", schedule)):
         if value is not None:
             name = _format_name(value) if field.endswith(b"dtype") else str(value)
             check(library.cradle_config_set(c.byref(config), field, name.encode()))

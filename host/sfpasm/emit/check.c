@@ -5,8 +5,8 @@
 
 #include "host/base/float_bits.h"
 #include "host/model/sfpu/runner.h"
-#include "host/model/tensix/disasm.h"
 #include "host/sfpasm/chip.h"
+#include "host/sfpasm/emit/symbolic.h"
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/schedule/immediates.h"
 
@@ -36,9 +36,13 @@ static int run(struct checker *checker, const struct routine *routine, const uin
         const char *problem = runner_push(checker->runner, &line->word, 1);
         if (problem)
             fail(line->site.file ? line->site : op_site(), "%s: %s",
-                 ISA_IS(REPLAY, line->word) ? "as the loop repeats" : disasm(line->word).text,
+                 ISA_IS(REPLAY, line->word) ? "as the loop repeats"
+                                            : sfpasm_disasm(line->word).text,
                  problem);
     }
+    if (!macro_is_idle(&checker->runner->macros) ||
+        (checker->runner->allows_macros && checker->runner->sfpu.settings[SFPCONFIG_MACRO_OPTIONS]))
+        fail(op_site(), "internal error: a routine ends with its macros still at work");
     routine_clear(&words);
     return (int)(checker->runner->slots - before);
 }
@@ -141,16 +145,25 @@ static double slots_a_row(int slots)
     return floor(2.0 * slots / TILE_VECTORS) / 2;
 }
 
-/* The usual routine runs after each of the others, which have to restore its constants. */
-void check_kernel(struct kernel *kernel, const struct trace *traces, const struct graph *slow)
+static struct checker start_checking(const struct kernel *kernel)
 {
     struct checker checker = {.kernel = kernel, .runner = runner_create(sfpasm_chip(), 1)};
-    const uint32_t *initial = kernel->cases[kernel->initial_case].columns;
 
     if (!checker.runner)
         fail(op_site(), "out of memory");
+    checker.runner->allows_macros = kernel->uses_macros;
+    return checker;
+}
+
+/* The usual routine runs after each of the others, which have to restore its constants. */
+void check_kernel(struct kernel *kernel, const struct trace *traces, const struct graph *slow)
+{
+    struct checker checker = start_checking(kernel);
+    const uint32_t *initial = kernel->cases[kernel->initial_case].columns;
+
     run(&checker, &kernel->init, initial);
     for (int data = 0; data < DATA_KINDS; data++) {
+        checker.runner->pause = DATA_KINDS - 1 - data;
         for (int index = 0; index < kernel->case_count; index++) {
             const struct scalar_case *other = &kernel->cases[index];
             if (index % DATA_KINDS != data)
@@ -170,4 +183,34 @@ void check_kernel(struct kernel *kernel, const struct trace *traces, const struc
     if (checker.runner->sfpu.depth)
         fail(op_site(), "the kernel pushes more lane flags than it pops");
     free(checker.runner);
+}
+
+/* The run-time constants get bits that no other constant has, and so stand for any. */
+static uint64_t digest_of(const struct kernel *kernel, const struct routine *routine)
+{
+    struct checker checker = start_checking(kernel);
+    struct runner_trace trace = {0};
+    uint32_t columns[MAX_COLUMNS];
+
+    for (int i = 0; i < MAX_COLUMNS; i++)
+        columns[i] = hash_mix(kernel->hash, i);
+    checker.runner->trace = &trace;
+    run(&checker, &kernel->init, columns);
+    run(&checker, routine, columns);
+    const uint64_t digest = symbolic_digest(&trace, 1 + kernel->op->returns_pair);
+    free(trace.insns);
+    free(checker.runner);
+    return digest;
+}
+
+void check_twins(const struct kernel *plain, const struct kernel *macro)
+{
+    bool same = digest_of(plain, &plain->slow) == digest_of(macro, &macro->slow);
+
+    for (int variant = 0; variant < plain->variant_count; variant++)
+        same &= digest_of(plain, &plain->variants[variant]) ==
+                digest_of(macro, &macro->variants[variant]);
+    if (!same)
+        fail(op_site(),
+             "internal error: the macro schedule stores other expressions than the plain one");
 }

@@ -10,4 +10,7 @@
  */
 void check_kernel(struct kernel *kernel, const struct trace *traces, const struct graph *slow);
 
+/* Fails the build unless the two store the same expressions of their operands, on every path. */
+void check_twins(const struct kernel *plain, const struct kernel *macro);
+
 #endif

@@ -4,7 +4,9 @@
 
 #include "host/base/float_bits.h"
 #include "host/sfpasm/chip.h"
+#include "host/sfpasm/emit/encoder.h"
 #include "host/sfpasm/fail.h"
+#include "host/sfpasm/macro/loop.h"
 #include "host/sfpasm/schedule/immediates.h"
 
 /*
@@ -13,21 +15,12 @@
  */
 enum { TT_METAL_REPLAY_WORDS = REPLAY_WORDS / 2, TT_METAL_MODIFIER = SFPU_MODIFIERS - 1 };
 
-struct encoder {
-    const struct encoding *in;
-    const struct node *nodes;
-    struct placement placement;
-    /* The constant in each programmable register during each pass, or NONE. */
-    int programmed[MAX_PASSES][PROGRAMMABLE_REGISTERS];
-    int strip, pass;
-};
-
 static void add(struct routine *routine, uint32_t word, const struct node *source)
 {
     routine_add(routine, (struct line){.word = word, .site = source->site});
 }
 
-static void load_bits(struct routine *routine, int reg, uint32_t bits)
+void load_bits(struct routine *routine, int reg, uint32_t bits)
 {
     if (single_load(bits)) {
         routine_add_word(routine, single_load(bits) | ISA(SFPLOADI, .vd = reg));
@@ -39,7 +32,7 @@ static void load_bits(struct routine *routine, int reg, uint32_t bits)
                      ISA(SFPLOADI, .vd = reg, .mod0 = SFPLOADI_LOWER, .imm16 = (uint16_t)bits));
 }
 
-static void load_constant(struct routine *routine, int reg, const struct node *constant)
+void load_constant(struct routine *routine, int reg, const struct node *constant)
 {
     if (constant->op == V_CONSTANT) {
         load_bits(routine, reg, constant->value);
@@ -71,7 +64,7 @@ static int scratch_address(const struct encoder *encoder, int value, int row)
            strip_address(encoder, encoder->in->schedule->scratch[value], row);
 }
 
-static uint32_t load_word(const struct encoder *encoder, int reg, int value, int row)
+uint32_t load_word(const struct encoder *encoder, int reg, int value, int row)
 {
     const struct node *node = &encoder->nodes[value];
 
@@ -103,17 +96,47 @@ static int find_slot(const int *slots, int value)
     return NONE;
 }
 
+int constant_register(const struct encoder *encoder, int value)
+{
+    int fixed = encoder->in->program->values[value].fixed_register;
+
+    return fixed != NONE
+               ? fixed
+               : SFPU_REG_PROGRAMMABLE + find_slot(encoder->programmed[encoder->pass], value);
+}
+
 /* `assigned` is NONE for an operand in a fixed or programmable register, and for no operand. */
 static int operand_register(const struct encoder *encoder, int instance, int assigned)
 {
     if (assigned != NONE || instance == NONE)
         return assigned == NONE ? 0 : assigned;
+    return constant_register(encoder, instance_value(instance));
+}
 
-    int value = instance_value(instance),
-        fixed = encoder->in->program->values[value].fixed_register;
-    return fixed != NONE
-               ? fixed
-               : SFPU_REG_PROGRAMMABLE + find_slot(encoder->programmed[encoder->pass], value);
+uint32_t store_word(const struct encoder *encoder, int reg, const struct insn *store, int row)
+{
+    if (store->kind == INSN_SPILL)
+        return ISA(SFPSTORE, .vd = reg, .mod0 = SFPU_FORMAT_INT32,
+                   .imm10 = scratch_address(encoder, store->node, row));
+    return ISA(SFPSTORE, .vd = reg, .mod0 = encoder->in->modes.store,
+               .imm10 = store->tile * TILE_ADDRESSES + strip_address(encoder, encoder->strip, row));
+}
+
+uint32_t with_registers(uint32_t word, const int *reg)
+{
+    /* An interlock takes SFPSTOCHRND to read VB. */
+    const bool repeats_vc = ISA_IS(SFPSTOCHRND, word) && sfpasm_chip()->has_interlock;
+
+    if (ISA_IS(SFPLOADI, word))
+        return word | ISA(SFPLOADI, .vd = reg[USE_D]);
+    if (ISA_IS(SFPLUT, word))
+        return word | ISA(SFPLUT, .vd = reg[USE_D]);
+    if (ISA_IS(SFPLUTFP32, word))
+        return word | ISA(SFPLUTFP32, .vd = reg[USE_D]);
+    /* All the others have their registers where SFPMAD has. */
+    return word | (ISA(SFPMAD, .va = reg[USE_A], .vb = reg[repeats_vc ? USE_C : USE_B],
+                       .vc = reg[USE_C], .vd = reg[USE_D]) ^
+                   ISA(SFPMAD, 0));
 }
 
 static uint32_t step_word(const struct encoder *encoder, const struct step *step)
@@ -125,27 +148,9 @@ static uint32_t step_word(const struct encoder *encoder, const struct step *step
         reg[use] = operand_register(encoder, step->use[use], step->reg[use]);
     if (insn->kind == INSN_LOAD)
         return load_word(encoder, reg[USE_D], insn->node, step->row);
-    if (insn->kind == INSN_SPILL)
-        return ISA(SFPSTORE, .vd = reg[USE_C], .mod0 = SFPU_FORMAT_INT32,
-                   .imm10 = scratch_address(encoder, insn->node, step->row));
-    if (insn->kind == INSN_STORE)
-        return ISA(SFPSTORE, .vd = reg[insn->use[USE_C] == NONE ? USE_D : USE_C],
-                   .mod0 = encoder->in->modes.store,
-                   .imm10 = insn->tile * TILE_ADDRESSES +
-                            strip_address(encoder, encoder->strip, step->row));
-    if (ISA_IS(SFPLOADI, step->word))
-        return step->word | ISA(SFPLOADI, .vd = reg[USE_D]);
-    if (ISA_IS(SFPLUT, step->word))
-        return step->word | ISA(SFPLUT, .vd = reg[USE_D]);
-    if (ISA_IS(SFPLUTFP32, step->word))
-        return step->word | ISA(SFPLUTFP32, .vd = reg[USE_D]);
-    /* An interlock takes it to read VB. */
-    if (ISA_IS(SFPSTOCHRND, step->word) && sfpasm_chip()->has_interlock)
-        reg[USE_B] = reg[USE_C];
-    /* All the others have their registers where SFPMAD has. */
-    return step->word |
-           (ISA(SFPMAD, .va = reg[USE_A], .vb = reg[USE_B], .vc = reg[USE_C], .vd = reg[USE_D]) ^
-            ISA(SFPMAD, 0));
+    if (insn->kind == INSN_SPILL || insn->kind == INSN_STORE)
+        return store_word(encoder, reg[insn->use[USE_C] == NONE ? USE_D : USE_C], insn, step->row);
+    return with_registers(step->word, reg);
 }
 
 static void encode_step(const struct encoder *encoder, struct routine *body, int t)
@@ -185,23 +190,21 @@ static void add_nops_after_swaps(struct routine *body)
     *body = spaced;
 }
 
-/* The body's last access to Dst steps to the next rows. */
-static void add_row_step(struct routine *body, int rows)
+int add_row_step(struct routine *body, int rows)
 {
-    for (int i = body->count - 1; i >= 0; i--) {
-        uint32_t *word = &body->lines[i].word;
-        if (ISA_IS(SFPLOAD, *word) || ISA_IS(SFPSTORE, *word)) {
-            *word |= sfpu_modifier_field(sfpasm_chip(), row_modifier(rows));
-            return;
-        }
-    }
+    int last = body->count - 1;
+
+    while (!accesses_dst(&body->lines[last]))
+        last--;
+    body->lines[last].word |= sfpu_modifier_field(sfpasm_chip(), row_modifier(rows));
+    return last;
 }
 
 /* The same by a word of its own, which needs no address modifier. */
 static void add_drop_in_row_step(struct routine *body, int rows)
 {
     for (struct line *line = body->lines; line < body->lines + body->count; line++)
-        if (ISA_IS(SFPLOAD, line->word) || ISA_IS(SFPSTORE, line->word))
+        if (accesses_dst(line))
             line->word |= sfpu_modifier_field(sfpasm_chip(), TT_METAL_MODIFIER);
     routine_add_word(body, ISA(INCRWC, .dst_inc = rows * SFPU_ADDRESS_STEP));
 }
@@ -231,29 +234,41 @@ static void store_sums(struct routine *routine)
                                       .imm10 = SCRATCH_ADDRESS + address));
 }
 
+/* The constants that a pass wants in programmable registers. Returns how many. */
+static int list_programmed(struct encoder *encoder, const struct pass *pass, const int **values)
+{
+    if (pass->loop) {
+        *values = pass->loop->held;
+        return pass->loop->held_count < PROGRAMMABLE_REGISTERS ? pass->loop->held_count
+                                                               : PROGRAMMABLE_REGISTERS;
+    }
+    place(&encoder->placement, encoder->in->program, pass);
+    *values = encoder->placement.programmed;
+    return encoder->placement.programmed_count;
+}
+
 /* A constant stays in its register for as long as no later pass needs the room. */
 static void choose_slots(struct encoder *encoder)
 {
     const struct schedule *schedule = encoder->in->schedule;
-    const struct placement *placement = &encoder->placement;
 
     for (int pass = 0; pass < schedule->count; pass++) {
         int *slots = encoder->programmed[pass];
         bool wanted[PROGRAMMABLE_REGISTERS] = {0};
 
-        place(&encoder->placement, encoder->in->program, &schedule->passes[pass]);
+        const int *values, count = list_programmed(encoder, &schedule->passes[pass], &values);
         for (int slot = 0; slot < PROGRAMMABLE_REGISTERS; slot++) {
             slots[slot] = pass ? encoder->programmed[pass - 1][slot] : NONE;
-            for (int i = 0; i < placement->programmed_count; i++)
-                wanted[slot] |= slots[slot] == placement->programmed[i];
+            for (int i = 0; i < count; i++)
+                wanted[slot] |= slots[slot] == values[i];
         }
-        for (int i = 0; i < placement->programmed_count; i++) {
-            if (find_slot(slots, placement->programmed[i]) != NONE)
+        for (int i = 0; i < count; i++) {
+            if (find_slot(slots, values[i]) != NONE)
                 continue;
             int slot = find_slot(slots, NONE);
             while (slot == NONE || wanted[slot])
                 slot++;
-            slots[slot] = placement->programmed[i];
+            slots[slot] = values[i];
             wanted[slot] = true;
         }
     }
@@ -274,11 +289,9 @@ static void leave_to_setup(const struct encoder *encoder, struct setup *setup)
     }
 }
 
-static void load_for_pass(const struct encoder *encoder, struct routine *routine,
-                          const struct setup *setup)
+static void load_programmed(const struct encoder *encoder, struct routine *routine,
+                            const struct setup *setup)
 {
-    const struct placement *placement = &encoder->placement;
-
     for (int slot = 0; slot < PROGRAMMABLE_REGISTERS; slot++) {
         int value = encoder->programmed[encoder->pass][slot];
         int before = encoder->pass ? encoder->programmed[encoder->pass - 1][slot] : NONE;
@@ -287,6 +300,12 @@ static void load_for_pass(const struct encoder *encoder, struct routine *routine
             program_register(routine, slot);
         }
     }
+}
+
+static void load_resident(const struct encoder *encoder, struct routine *routine)
+{
+    const struct placement *placement = &encoder->placement;
+
     for (const struct need *n = placement->needs; n < placement->needs + placement->need_count; n++)
         if (is_resident(n))
             load_need(encoder, routine, n);
@@ -304,12 +323,18 @@ static void encode_pass(struct encoder *encoder, struct routine *routine, struct
     bool sums = in->guard_limit > 0 && encoder->pass == in->schedule->count - 1;
     struct routine body = {0};
 
+    if (encoder->strip || encoder->pass)
+        routine_add_word(routine, ISA(SETRWC, .dst = 1));
+    load_programmed(encoder, routine, setup);
+    setup->row_steps |= pass->rows;
+    if (pass->loop) {
+        encode_loop(encoder, routine, setup);
+        return;
+    }
     place(&encoder->placement, in->program, pass);
     if (!assign_registers(&encoder->placement))
         fail(op_site(), "internal error: a pass has no registers for its values");
-    if (encoder->strip || encoder->pass)
-        routine_add_word(routine, ISA(SETRWC, .dst = 1));
-    load_for_pass(encoder, routine, setup);
+    load_resident(encoder, routine);
     if (sums)
         load_bits(routine, GUARD_REGISTER, guard_start(in->guard_limit));
 
@@ -320,7 +345,6 @@ static void encode_pass(struct encoder *encoder, struct routine *routine, struct
         add_drop_in_row_step(&body, pass->rows);
     else
         add_row_step(&body, pass->rows);
-    setup->row_steps |= pass->rows;
     routine_add_loop(routine, &body, TILE_VECTORS / pass->strips / pass->rows,
                      in->drop_in ? TT_METAL_REPLAY_WORDS : REPLAY_WORDS);
     routine_clear(&body);
@@ -370,13 +394,16 @@ void encode_routine(struct routine *routine, struct setup *setup, const struct e
     encoder->in = encoding;
     encoder->nodes = encoding->program->graph->nodes;
     choose_slots(encoder);
-    if (encoding->usual)
+    if (encoding->usual) {
         leave_to_setup(encoder, setup);
+        choose_macro_settings(encoder, setup);
+    }
     if (encoding->drop_in)
         enter_from_tt_metal(routine);
     for (encoder->strip = 0; encoder->strip < encoding->schedule->strips; encoder->strip++)
         for (encoder->pass = 0; encoder->pass < passes; encoder->pass++)
             encode_pass(encoder, routine, setup);
+    end_macros(encoder, routine);
     for (int slot = 0; slot < PROGRAMMABLE_REGISTERS && !encoding->usual; slot++)
         if (encoder->programmed[passes - 1][slot] != NONE)
             load_held(routine, setup, slot);
@@ -407,6 +434,7 @@ void encode_setup(struct routine *routine, const struct setup *setup)
     reset_lanes(routine);
     for (int slot = 0; slot < PROGRAMMABLE_REGISTERS; slot++)
         load_held(routine, setup, slot);
+    write_macro_settings(routine, setup->settings);
 }
 
 void encode_drop_in_setup(struct routine *routine)

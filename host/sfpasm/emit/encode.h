@@ -13,11 +13,19 @@ struct dst_modes {
     enum sfpu_format load, store;
 };
 
+/* A template or a sequence of SFPLOADMACRO, by SFPCONFIG's number for it. */
+enum { MACRO_SETTINGS = SFPCONFIG_MACRO_OPTIONS };
+struct macro_setting {
+    uint32_t bits; /* 0 for none */
+    bool is_word;  /* pushing it sets it */
+};
+
 /* What a kernel's init has to provide. */
 struct setup {
     unsigned row_steps; /* a bit for each number of rows by which a pass steps */
     bool holds[PROGRAMMABLE_REGISTERS];
     uint32_t constants[PROGRAMMABLE_REGISTERS];
+    struct macro_setting settings[MACRO_SETTINGS];
 };
 
 /* The address modifier that steps by this many rows. */
@@ -39,6 +47,13 @@ struct encoding {
     bool drop_in; /* it keeps the conventions of tt-metal, not those of llk/, and is not `usual` */
     float guard_limit;
 };
+
+static inline bool accesses_dst(const struct line *line)
+{
+    return line->kind == LINE_WORD &&
+           (ISA_IS(SFPLOAD, line->word) || ISA_IS(SFPSTORE, line->word) ||
+            ISA_IS(SFPLOADMACRO, line->word));
+}
 
 /* The exponent field that a guard's sums have in a tile of small values. */
 unsigned guard_exponent(float limit);

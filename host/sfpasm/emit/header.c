@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "host/model/tensix/disasm.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/encode.h"
 #include "host/sfpasm/emit/output.h"
 #include "host/sfpasm/fail.h"
@@ -17,11 +17,6 @@ static const char *const FORMATS[] = {[SFPU_BF16] = "CRADLE_BF16",
                                       [SFPU_FP16] = "CRADLE_FP16",
                                       [SFPU_FP32] = "CRADLE_FP32",
                                       [SFPU_BFP8_B] = "CRADLE_BFP8_B"};
-
-static bool accesses_dst(const struct line *line)
-{
-    return line->kind == LINE_WORD && (ISA_IS(SFPLOAD, line->word) || ISA_IS(SFPSTORE, line->word));
-}
 
 static bool accesses_from(const struct line *line, uint32_t address)
 {
@@ -63,7 +58,7 @@ static void write_word(FILE *file, const struct line *line, bool moved)
         fprintf(file, "tensix_push(0x%08x + tile_row);", word);
     else
         fprintf(file, "__asm__ volatile(\".word 0x%08x\");", isa_to_ttinsn(word));
-    fprintf(file, " /* %s */\n", disasm(word).text);
+    fprintf(file, " /* %s */\n", sfpasm_disasm(word).text);
 }
 
 static void write_line(FILE *file, const struct line *line, bool moved, int *indent)
@@ -77,7 +72,7 @@ static void write_line(FILE *file, const struct line *line, bool moved, int *ind
     case LINE_VARYING:
         if (line->column >= FIRST_WORD) {
             fprintf(file, "tensix_push(0x%08x + (uint16_t)(word%d >> %d)); /* %s */\n", line->word,
-                    line->column - FIRST_WORD, line->shift, disasm(line->word).text);
+                    line->column - FIRST_WORD, line->shift, sfpasm_disasm(line->word).text);
             break;
         }
         /* Volatile, or half of a word that has just been stored is loaded alone, and is stale. */
@@ -85,7 +80,7 @@ static void write_line(FILE *file, const struct line *line, bool moved, int *ind
             file,
             "tensix_push(0x%08x + (uint16_t)(((const volatile uint32_t *)constants)[%d] >> %d));"
             " /* %s */\n",
-            line->word, line->column, line->shift, disasm(line->word).text);
+            line->word, line->column, line->shift, sfpasm_disasm(line->word).text);
         break;
     case LINE_REPEAT:
         /* Hiding the count keeps the compiler from unrolling the loop. */
@@ -129,8 +124,9 @@ static int harmless_start(const struct routine *routine)
 
     for (; count < routine->count; count++) {
         const struct line *line = &routine->lines[count];
-        if (line->kind != LINE_WORD ||
-            !(ISA_IS(SFPLOADI, line->word) || ISA_IS(SFPCONFIG, line->word)))
+        const bool configures = ISA_IS(SFPCONFIG, line->word) &&
+                                ISA_DECODE(SFPCONFIG, line->word).vd != SFPCONFIG_MACRO_OPTIONS;
+        if (line->kind != LINE_WORD || !(ISA_IS(SFPLOADI, line->word) || configures))
             break;
     }
     return count;
@@ -191,7 +187,7 @@ static bool same_table(const struct kernel *a, const struct kernel *b)
 }
 
 /* Writes the constants of every case, unless an earlier format has the same. Returns whose. */
-static const char *write_table(FILE *file, struct kernel *const *kernels,
+static const char *write_table(FILE *file, const struct kernel *const *kernels,
                                const struct kernel *kernel)
 {
     const cradle_dtype dtype = kernel->dtype;
@@ -258,7 +254,8 @@ static void write_setup(FILE *file, const struct kernel *kernel)
     fputs("}\n\n", file);
 }
 
-static void write_kernel(FILE *file, struct kernel *const *kernels, const struct kernel *kernel)
+static void write_kernel(FILE *file, const struct kernel *const *kernels,
+                         const struct kernel *kernel)
 {
     const struct sfpu_op *op = kernel->op;
     const char *name = op->name, *format = dtype_name(kernel->dtype), *table = NULL;
@@ -283,6 +280,16 @@ static void write_kernel(FILE *file, struct kernel *const *kernels, const struct
     write_choice_of_case(file, kernel, table);
     fputs("}\n\n", file);
     write_setup(file, kernel);
+}
+
+static void write_kernels(FILE *file, struct kernel *const *kernels, bool with_macros)
+{
+    const struct kernel *chosen[KERNELS];
+
+    for (int i = 0; i < KERNELS; i++) {
+        chosen[i] = with_macros ? kernel_with_macros(kernels[i]) : kernels[i];
+        write_kernel(file, chosen, chosen[i]);
+    }
 }
 
 static void write_choice_of_setup(FILE *file, const char *name)
@@ -352,9 +359,11 @@ void write_header(FILE *file, struct kernel *const *kernels)
             op->site.file, name, name);
     write_macros(file, op, idle);
     if (!idle) {
-        fputs("#if COMPILE_FOR_MATH\n", file);
-        for (int i = 0; i < KERNELS; i++)
-            write_kernel(file, kernels, kernels[i]);
+        fputs("#if COMPILE_FOR_MATH\n#ifndef SFPU_MACRO_SCHEDULE\n", file);
+        write_kernels(file, kernels, false);
+        fputs("#else\n", file);
+        write_kernels(file, kernels, true);
+        fputs("#endif\n\n", file);
         write_choice_of_setup(file, name);
         fputs("#endif\n\n", file);
     }

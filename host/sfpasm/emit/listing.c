@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/model/tensix/disasm.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/output.h"
 #include "host/sfpasm/fail.h"
 
@@ -13,7 +13,7 @@ static int write_word(FILE *file, const struct line *line, const struct line *en
 
     while (ISA_IS(REPLAY, line->word) && line + times < end && line[times].word == line->word)
         times++;
-    fprintf(file, "    %08x  %-48s", line->word, disasm(line->word).text);
+    fprintf(file, "    %08x  %-48s", line->word, sfpasm_disasm(line->word).text);
     if (times > 1)
         fprintf(file, " %d times", times);
     else if (line->kind == LINE_VARYING && line->column >= FIRST_WORD)
@@ -57,24 +57,32 @@ static void write_variant(FILE *file, const struct kernel *kernel, int variant)
     write_routine(file, &kernel->variants[variant], title);
 }
 
+static void write_kernel(FILE *file, const struct kernel *kernel)
+{
+    fprintf(file, "%s in %s%s: %g slots a row", kernel->op->name, dtype_name(kernel->dtype),
+            kernel->uses_macros ? " with macros" : "", kernel->slots);
+    if (kernel->guard.count)
+        fprintf(file, ", or %g on the slow path", kernel->slow_slots);
+    fprintf(file, "; graph %016" PRIx64, kernel->hash);
+    for (int pass = 0; pass < kernel->pass_count; pass++)
+        fprintf(file, "%s %d", pass ? "," : "; rows interleaved in each pass:", kernel->rows[pass]);
+    fputc('\n', file);
+    write_routine(file, &kernel->init, "init");
+    write_routine(file, &kernel->guard, "guard");
+    for (int variant = 0; variant < kernel->variant_count; variant++)
+        write_variant(file, kernel, variant);
+    write_routine(file, &kernel->slow, "slow path");
+}
+
 void write_listing(FILE *file, struct kernel *const *kernels)
 {
     for (int i = 0; i < KERNELS; i++) {
-        const struct kernel *kernel = kernels[i];
-
-        fprintf(file, "%s%s in %s: %g slots a row", i ? "\n" : "", kernel->op->name,
-                dtype_name(kernel->dtype), kernel->slots);
-        if (kernel->guard.count)
-            fprintf(file, ", or %g on the slow path", kernel->slow_slots);
-        fprintf(file, "; graph %016" PRIx64, kernel->hash);
-        for (int pass = 0; pass < kernel->pass_count; pass++)
-            fprintf(file, "%s %d",
-                    pass ? "," : "; rows interleaved in each pass:", kernel->rows[pass]);
-        fputc('\n', file);
-        write_routine(file, &kernel->init, "init");
-        write_routine(file, &kernel->guard, "guard");
-        for (int variant = 0; variant < kernel->variant_count; variant++)
-            write_variant(file, kernel, variant);
-        write_routine(file, &kernel->slow, "slow path");
+        fputs(i ? "\n" : "", file);
+        write_kernel(file, kernels[i]);
     }
+    for (int i = 0; i < KERNELS; i++)
+        if (kernels[i]->twin) {
+            fputc('\n', file);
+            write_kernel(file, kernels[i]->twin);
+        }
 }

@@ -114,22 +114,10 @@ static struct sfpu_figures figures_of(const struct sfpu_op *op, cradle_dtype dty
     return figures;
 }
 
-static void write_format(FILE *file, const struct kernel *kernel)
+/* All that depends on the schedule. */
+static void write_code(FILE *file, const struct kernel *kernel)
 {
-    struct sfpu_figures figures = figures_of(kernel->op, kernel->dtype);
-
-    fprintf(file, "\n  \"%s\": {\"max_ulp\": %.15g, \"slots\": %g, ", dtype_name(kernel->dtype),
-            figures.max_ulp, kernel->slots);
-    if (kernel->op->monotonic && (kernel->dtype == SFPU_BF16 || kernel->dtype == SFPU_FP16))
-        fputs("\"monotonic\": true, ", file);
-    if (kernel->op->keeps_subnormals || kernel->op->exact)
-        fputs("\"keeps_subnormals\": true, ", file);
-    write_text(file, "absolute", figures.absolute);
-    write_figure(file, "target_slots", figures.slots);
-    write_figure(file, "vendor_slots", figures.vendor_slots);
-    if (figures.vendor_ulp > 0 || (kernel->op->exact && figures.vendor_slots > 0))
-        fprintf(file, "\"vendor_ulp\": %.15g, ", figures.vendor_ulp);
-    fprintf(file, "\"hash\": \"%016" PRIx64 "\", \"rows\": [", kernel->hash);
+    fprintf(file, "\"slots\": %g, \"rows\": [", kernel->slots);
     for (int pass = 0; pass < kernel->pass_count; pass++)
         fprintf(file, "%s%d", pass ? "," : "", kernel->rows[pass]);
     fputc(']', file);
@@ -147,6 +135,29 @@ static void write_format(FILE *file, const struct kernel *kernel)
         write_patches(file, ", \"guard\"", &kernel->guard);
         write_patches(file, ", \"measure\"", &kernel->measure);
         write_patches(file, ", \"slow\"", &kernel->slow);
+        fputc('}', file);
+    }
+}
+
+static void write_format(FILE *file, const struct kernel *kernel)
+{
+    struct sfpu_figures figures = figures_of(kernel->op, kernel->dtype);
+
+    fprintf(file, "\n  \"%s\": {\"max_ulp\": %.15g, ", dtype_name(kernel->dtype), figures.max_ulp);
+    if (kernel->op->monotonic && (kernel->dtype == SFPU_BF16 || kernel->dtype == SFPU_FP16))
+        fputs("\"monotonic\": true, ", file);
+    if (kernel->op->keeps_subnormals || kernel->op->exact)
+        fputs("\"keeps_subnormals\": true, ", file);
+    write_text(file, "absolute", figures.absolute);
+    write_figure(file, "target_slots", figures.slots);
+    write_figure(file, "vendor_slots", figures.vendor_slots);
+    if (figures.vendor_ulp > 0 || (kernel->op->exact && figures.vendor_slots > 0))
+        fprintf(file, "\"vendor_ulp\": %.15g, ", figures.vendor_ulp);
+    fprintf(file, "\"hash\": \"%016" PRIx64 "\", ", kernel->hash);
+    write_code(file, kernel);
+    if (kernel->twin) {
+        fputs(",\n   \"macro\": {", file);
+        write_code(file, kernel->twin);
         fputc('}', file);
     }
     fputc('}', file);

@@ -66,6 +66,9 @@ void graph_extract(struct graph *to, const struct graph *from, int result);
 /* The graph in which `stand_in`, an earlier node or NONE for the constant 0, replaces a node. */
 void graph_replace(struct graph *to, const struct graph *from, int replaced, int stand_in);
 
+/* For lowering only: a MAD's `value` becomes SFPMAD's mode, which graph_evaluate does not know. */
+void graph_fold_negations(struct graph *to, const struct graph *from);
+
 enum { EVALUATED_LANES = 256 };
 
 /* Operands as SFPLOAD leaves them in a register, and the run-time constants. */

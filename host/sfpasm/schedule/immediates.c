@@ -35,6 +35,11 @@ static uint32_t narrow(const struct short_float *form, uint32_t bits)
            (bits & FLOAT_MANTISSA) >> (FLOAT_MANTISSA_BITS - form->mantissa_bits);
 }
 
+uint32_t widened_fp16(uint32_t half)
+{
+    return widen(&FP16, half);
+}
+
 uint32_t lut8_decode(uint32_t entry)
 {
     return (uint8_t)entry == LUT8_ZERO ? 0 : widen(&LUT8, entry);

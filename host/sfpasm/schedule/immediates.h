@@ -20,6 +20,9 @@ static inline bool fits_signed(uint32_t bits, unsigned width)
 /* The SFPLOADI into register 0 that gives these bits alone, or 0 if they take two. */
 uint32_t single_load(uint32_t bits);
 
+/* What SFPLOADI makes of an fp16. */
+uint32_t widened_fp16(uint32_t half);
+
 /* Entries of SFPLUT and SFPLUTFP32. Encoding fails for a value that has none. */
 uint32_t lut8_decode(uint32_t entry);
 uint32_t lut16_decode(uint32_t entry);

@@ -2,6 +2,7 @@
 #include "host/base/float_bits.h"
 #include "host/sfpasm/schedule/immediates.h"
 #include "host/sfpasm/schedule/program.h"
+#include "host/sfpasm/sfpasm.h"
 
 enum { IMMEDIATE_BITS = 12 };
 
@@ -98,10 +99,10 @@ static void fill_mad(struct insn *insn, const struct graph *graph, const struct 
 {
     const struct node *factor = &graph->nodes[node->in[1]], *addend = &graph->nodes[node->in[2]];
 
-    insn->word = ISA(SFPMAD, 0);
+    insn->word = ISA(SFPMAD, .mod1 = node->value);
     for (int use = USE_A; use <= USE_C; use++)
         insn->use[use] = node->in[use];
-    if (is_constant_node(&graph->nodes[node->in[0]]) || factor->op != V_CONSTANT ||
+    if (node->value || is_constant_node(&graph->nodes[node->in[0]]) || factor->op != V_CONSTANT ||
         addend->op != V_CONSTANT)
         return;
     if (addend->value == 0 && fits_bf16(factor->value))
@@ -125,6 +126,11 @@ static void fill_shift(struct insn *insn, const struct graph *graph, const struc
             ISA(SFPSHFT, .imm12 = (int32_t)distance->value, .mod1 = SFPU_FROM_IMMEDIATE);
         insn->in_place_of = node->in[0];
     }
+    if (insn->in_place && sfpu_has(SFPU_EXTENSIONS)) {
+        insn->word = insn->in_place | SFPSHFT_FROM_VC;
+        insn->use[USE_B] = NONE;
+        insn->use[USE_C] = node->in[0];
+    }
 }
 
 static void fill_plain(struct insn *insn, const struct graph *graph, const struct node *node)
@@ -137,6 +143,11 @@ static void fill_plain(struct insn *insn, const struct graph *graph, const struc
     if (insn->word)
         return;
     insn->word = plain_word(node->op);
+    if ((node->op == V_AND || node->op == V_OR) && sfpu_has(SFPU_EXTENSIONS)) {
+        insn->word |= SFPU_USE_VB;
+        insn->use[USE_B] = node->in[1];
+        return;
+    }
     if (node->count == 2)
         insn->use[USE_D] = node->in[1];
     insn->commutes =

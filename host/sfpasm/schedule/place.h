@@ -27,6 +27,7 @@ struct pass {
     int rows, strips, count;
     struct item items[MAX_STEPS];
     uint8_t favour[MAX_NODES]; /* raises a constant's claim to a programmable register */
+    const struct loop *loop;   /* if the pass is this instead: see macro/loop.h */
 };
 
 /* An instance is a value in one of the rows. A constant has only that of row 0. */

@@ -135,6 +135,10 @@ struct program *program_create(const struct graph *graph, bool guard)
     struct regions *regions = allocate(sizeof *regions);
     struct insn last[2];
 
+    if (sfpu_has(SFPU_EXTENSIONS)) {
+        graph_fold_negations(&program->folded, graph);
+        graph = &program->folded;
+    }
     program->graph = graph;
     for (int n = 0; n < graph->count; n++)
         program->values[n] = describe(&graph->nodes[n]);

@@ -50,6 +50,7 @@ struct value {
 
 struct program {
     const struct graph *graph;
+    struct graph folded; /* the graph, on a chip that negates operands */
     struct value values[MAX_NODES];
     int insn_count;
     struct insn insns[MAX_INSNS];

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "host/sfpasm/fail.h"
+#include "host/sfpasm/macro/loop.h"
 #include "host/sfpasm/schedule/anneal.h"
 
 enum {
@@ -25,6 +26,7 @@ enum {
     CUT_RELUCTANCE = 2 * TILE_VECTORS,
     CUT_HANDICAP = TILE_VECTORS,
     FINALISTS = 6,
+    RECUTS = 6,
     FIRST_EFFORT = 60, /* of interleaving, for each finalist */
     LAST_EFFORT = 240, /* and for the winner */
 };
@@ -36,12 +38,13 @@ struct finalist {
 
 struct planner {
     const struct program *program;
+    bool has_loops;
     int scratch_tiles, strips, finalist_count;
     struct finalist finalists[FINALISTS + 1]; /* the best first */
     int last_use[MAX_NODES];                  /* places in the plan that was last surveyed */
     int replaces[MAX_UNITS];
     int8_t scratch[MAX_NODES];
-    struct {
+    struct estimate {
         uint64_t key;
         int words;
     } memo[MEMO_ENTRIES];
@@ -127,19 +130,24 @@ static void collect(struct planner *planner, const struct pass *plan, int start,
     stretch->unspilled = count - spilled;
 }
 
-static int estimate(struct planner *planner, const struct stretch *stretch)
+static struct estimate *memo_of(struct planner *planner, const struct row *row)
 {
     uint64_t key = planner->strips;
 
+    for (int i = 0; i < row->count; i++)
+        key = hash_mix(key, row->items[i].unit);
+    struct estimate *entry = &planner->memo[key % MEMO_ENTRIES];
+    if (entry->key != key)
+        *entry = (struct estimate){key, (planner->has_loops ? loop_estimate(row) : 0)
+                                            ?: interleave_estimate(row)};
+    return entry;
+}
+
+static int estimate(struct planner *planner, const struct stretch *stretch)
+{
     if (!stretch->row.count)
         return 0;
-    for (int i = 0; i < stretch->row.count; i++)
-        key = hash_mix(key, stretch->row.items[i].unit);
-    if (planner->memo[key % MEMO_ENTRIES].key != key) {
-        planner->memo[key % MEMO_ENTRIES].key = key;
-        planner->memo[key % MEMO_ENTRIES].words = interleave_estimate(&stretch->row);
-    }
-    return planner->memo[key % MEMO_ENTRIES].words + stretch->unspilled * FAULT_WORDS;
+    return memo_of(planner, &stretch->row)->words + stretch->unspilled * FAULT_WORDS;
 }
 
 static int pass_end(const struct pass *plan, int start)
@@ -230,6 +238,25 @@ static void refine(struct planner *planner, struct pass *plan)
                                .context = planner});
 }
 
+/* What a loop is found to cost takes the place of its estimate. */
+static int realise_pass(struct planner *planner, struct pass *pass, const struct row *row,
+                        int effort)
+{
+    int words = INT_MAX;
+    const struct loop *loop = planner->has_loops ? loop_search(row, effort, &words) : NULL;
+
+    if (!loop || interleave_estimate(row) < words + TILE_VECTORS) {
+        const int interleaved = interleave(pass, row, effort);
+        loop = interleaved <= words ? NULL : loop;
+        words = interleaved <= words ? interleaved : words;
+    }
+    pass->loop = loop;
+    pass->rows = loop ? loop->rows : pass->rows;
+    if (planner->has_loops)
+        memo_of(planner, row)->words = words;
+    return words;
+}
+
 /* Replaces the schedule if the finalist's is better, and returns whether it was. */
 static bool realise(struct planner *planner, const struct finalist *finalist, int effort,
                     struct schedule *best)
@@ -246,7 +273,7 @@ static bool realise(struct planner *planner, const struct finalist *finalist, in
         collect(planner, plan, start, end, &stretch);
         if (stretch.row.count)
             schedule->words +=
-                interleave(&schedule->passes[schedule->count++], &stretch.row, effort);
+                realise_pass(planner, &schedule->passes[schedule->count++], &stretch.row, effort);
         if (stretch.unspilled)
             break;
     }
@@ -265,6 +292,8 @@ static bool can_be_built(const struct schedule *schedule, const struct program *
     int faults = !schedule->count;
 
     for (int p = 0; p < schedule->count && !faults; p++) {
+        if (schedule->passes[p].loop)
+            continue;
         place(placement, program, &schedule->passes[p]);
         faults = placement->faults || !schedule->passes[p].count;
     }
@@ -396,15 +425,17 @@ static void search_in_strips(struct planner *planner, struct pass *plan)
     }
 }
 
-void schedule_program(struct schedule *schedule, const struct program *program, bool usual,
-                      int scratch_tiles)
+void schedule_program(struct schedule *schedule, const struct program *program,
+                      enum schedule_kind kind, int scratch_tiles)
 {
+    const bool usual = kind != SCHEDULE_RARE;
     struct planner *planner = allocate(sizeof *planner);
     struct pass plan = {0};
 
     if (program->row_units + MAX_PASSES > MAX_STEPS)
         fail(op_site(), "the kernel is longer than %d instructions", MAX_STEPS - MAX_PASSES);
     planner->program = program;
+    planner->has_loops = kind == SCHEDULE_MACRO;
     planner->scratch_tiles = scratch_tiles;
     for (int unit = 0; unit < program->unit_count; unit++)
         planner->replaces[unit] = NONE;
@@ -413,16 +444,25 @@ void schedule_program(struct schedule *schedule, const struct program *program, 
     search_from(planner, &plan, 0);
     search_in_strips(planner, &plan);
 
-    const struct finalist *winner = planner->finalists;
+    struct finalist winner = planner->finalists[0];
     schedule->words = INT_MAX;
     schedule->count = 0;
     for (int i = 0; i < planner->finalist_count; i++)
         if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
-            winner = &planner->finalists[i];
+            winner = planner->finalists[i];
+    /* A loop's estimate is rough, so the best plans are cut again with what has been learnt. */
+    for (int i = 0; i < RECUTS && planner->has_loops; i++) {
+        struct finalist trial =
+            i % 2 ? planner->finalists[i / 2 % planner->finalist_count] : winner;
+        planner->strips = trial.strips;
+        cut(planner, &trial.plan, 0);
+        if (realise(planner, &trial, FIRST_EFFORT, schedule))
+            winner = trial;
+    }
     if (usual)
-        realise(planner, winner, LAST_EFFORT, schedule);
+        realise(planner, &winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program)) {
-        if (scratch_tiles)
+        if (scratch_tiles && !planner->has_loops)
             out_of_registers(planner, &plan);
         schedule->count = 0;
     }

@@ -20,13 +20,19 @@ struct schedule {
     int8_t scratch[MAX_NODES]; /* the strip of scratch in which a value waits for a later pass */
 };
 
+enum schedule_kind {
+    SCHEDULE_RARE, /* of a program that is not its kernel's usual one: the search is shorter */
+    SCHEDULE_PLAIN,
+    SCHEDULE_MACRO, /* its passes may be loops that use SFPLOADMACRO */
+};
+
 /*
- * A program that is not the `usual` one of its kernel gets a shorter search, and one that has no
- * scratch a single pass. If the registers do not suffice, that one gets no pass at all; any other
- * fails the build, which names the live values.
+ * A program that has no scratch gets a single pass. If the registers do not suffice, that one gets
+ * no pass at all, and neither does a macro schedule; any other fails the build, which names the
+ * live values.
  */
-void schedule_program(struct schedule *schedule, const struct program *program, bool usual,
-                      int scratch_tiles);
+void schedule_program(struct schedule *schedule, const struct program *program,
+                      enum schedule_kind kind, int scratch_tiles);
 
 /* The units of a pass with its spills, in the order of one row. */
 struct row {

@@ -1,0 +1,292 @@
+/*
+ * The search for a pass's best loop: a random walk over plans, led by the least interval that each
+ * allows. A plan that promises more than the best loop so far is timed. The walk is seeded and all
+ * in integers, so every machine finds the same loop.
+ */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/sfpasm/fail.h"
+#include "host/sfpasm/macro/loop.h"
+
+enum {
+    MOST_RESIDENT = 6,
+    EFFORT_SCALE = 40,
+    TIMING_EFFORT = 24, /* for each task of a plan */
+    MOVE_EFFORT = 8,    /* what a move of the walk counts as */
+    HEAT_WORDS = 10,
+    FAILURE_WORDS = 12, /* what a plan that could not be timed counts beyond the best loop */
+    LEAST_GAIN = 6,     /* in words */
+    TRIED_PLANS = 1 << 12,
+    KNOWN_PASSES = 1 << 10,
+    PASS_WORDS = 3, /* to return to the first row, and to set how the macros store */
+};
+
+struct walk {
+    struct loop_source source;
+    struct loop trial, *best;
+    int best_words, effort;
+    uint64_t state, tried[TRIED_PLANS];
+};
+
+static unsigned draw(struct walk *walk, unsigned limit)
+{
+    walk->state = hash_mix(walk->state, 0);
+    return (uint32_t)walk->state % limit;
+}
+
+/* Filling and draining the pipeline has idle cycles, and about half of those can be left out. */
+static int words_of(const struct loop *loop, int interval, int span)
+{
+    return TILE_VECTORS * interval + (span > interval ? span - interval : 0) + loop->setup_words +
+           PASS_WORDS;
+}
+
+static uint64_t loop_hash(const struct loop *loop)
+{
+    uint64_t hash = loop->registers;
+
+    for (const struct task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
+        hash = hash * 31 + task->word + (uint8_t)task->via +
+               ((uint8_t)(task->macro == NONE ? NONE : loop->carriers[task->macro]) << 8);
+        for (int use = 0; use < USES; use++)
+            hash = hash * 67 + (uint8_t)task->in[use];
+    }
+    return hash_mix(hash, 0);
+}
+
+static bool try_timing(struct walk *walk, int interval)
+{
+    const int allowed = TIMING_EFFORT * walk->trial.task_count;
+    int effort = allowed;
+    bool timed = loop_time(&walk->trial, interval, &effort);
+
+    walk->effort -= allowed - effort;
+    if (timed && words_of(&walk->trial, interval, loop_span(&walk->trial)) < walk->best_words) {
+        *walk->best = walk->trial;
+        walk->best_words = words_of(walk->best, interval, loop_span(walk->best));
+    }
+    return timed;
+}
+
+/* What the plan may cost, or INT_MAX if it is no plan. */
+static int judge(struct walk *walk, const struct loop_plan *plan)
+{
+    struct loop *loop = &walk->trial;
+    int times[MAX_TASKS], span = 0;
+
+    walk->effort -= MOVE_EFFORT;
+    if (!loop_build(loop, &walk->source, plan) || !loop_earliest_times(loop, times))
+        return INT_MAX;
+    for (int t = 0; t < loop->task_count; t++)
+        span = times[t] >= span ? times[t] + 1 : span;
+    span += span / 4;
+    const int least = words_of(loop, loop->least_interval, span);
+    if (least + LEAST_GAIN > walk->best_words || loop->least_interval > LONGEST_INTERVAL)
+        return least;
+
+    int interval = loop->least_interval + (walk->best_words - LEAST_GAIN - least) / TILE_VECTORS;
+    interval = interval < loop->least_interval + 2 ? interval : loop->least_interval + 2;
+    interval = interval < LONGEST_INTERVAL ? interval : LONGEST_INTERVAL;
+    const uint64_t key = loop_hash(loop) + interval;
+    bool timed = false;
+    if (walk->tried[key % TRIED_PLANS] != key)
+        for (; interval >= loop->least_interval && try_timing(walk, interval); interval--)
+            timed = true;
+    walk->tried[key % TRIED_PLANS] = key;
+    return timed ? walk->best_words : walk->best_words + FAILURE_WORDS;
+}
+
+/* An instruction that shares a value with this one, or with one that does. */
+static int near(struct walk *walk, int at)
+{
+    const struct loop_source *source = &walk->source;
+
+    for (int steps = 1 + draw(walk, 3); steps; steps--) {
+        const struct insn *insn = source->insns[at].insn;
+        int value = draw(walk, 2) ? insn->result : insn->use[draw(walk, USES)];
+        if (value == NONE || source->program->values[value].kind == VALUE_CONSTANT)
+            continue;
+        int found[MAX_LOOP_INSNS], count = 0;
+        for (int other = 0; other < source->count; other++)
+            if (other != at &&
+                (source->readers[value] >> other & 1 || source->insns[other].insn->result == value))
+                found[count++] = other;
+        at = count ? found[draw(walk, count)] : at;
+    }
+    return at;
+}
+
+static void book_somewhere(struct walk *walk, struct loop_plan *plan, int at, int macro)
+{
+    if (walk->source.insns[at].region != NONE)
+        return;
+    plan->insns[at].macro = macro;
+    plan->insns[at].via = (int)draw(walk, USES + 1) - 1;
+    plan->insns[at].other_form = draw(walk, 2);
+}
+
+/* A booked instruction, or NONE. */
+static int any_booked(struct walk *walk, const struct loop_plan *plan)
+{
+    int found[MAX_LOOP_INSNS], count = 0;
+
+    for (int at = 0; at < walk->source.count; at++)
+        if (plan->insns[at].macro != NONE)
+            found[count++] = at;
+    return count ? found[draw(walk, count)] : NONE;
+}
+
+static int unused_macro(const struct walk *walk, const struct loop_plan *plan)
+{
+    unsigned used = 0;
+
+    for (int at = 0; at < walk->source.count; at++)
+        used |= plan->insns[at].macro == NONE ? 0 : SFPU_BIT(plan->insns[at].macro);
+    return __builtin_ctz(~used) % MACROS;
+}
+
+static void change(struct walk *walk, struct loop_plan *plan)
+{
+    const int at = draw(walk, walk->source.count), booked = any_booked(walk, plan);
+    const int kind = booked == NONE ? draw(walk, 7) : draw(walk, 16);
+
+    if (kind < 3) {
+        const int macro = unused_macro(walk, plan);
+        plan->carriers[macro] = draw(walk, 3) ? NONE : (int8_t)draw(walk, 3);
+        book_somewhere(walk, plan, at, macro);
+    } else if (kind == 3) {
+        plan->insns[at].reloads ^= true;
+    } else if (kind < 6) {
+        plan->insns[booked == NONE || kind == 4 ? at : near(walk, booked)].other_form ^= true;
+    } else if (kind == 6) {
+        plan->resident = (int8_t)abs(plan->resident +
+                                     (plan->resident == MOST_RESIDENT || draw(walk, 2) ? -1 : 1));
+    } else if (kind < 13) {
+        book_somewhere(walk, plan, near(walk, booked), plan->insns[booked].macro);
+    } else if (kind < 15) {
+        plan->insns[booked] = (struct choice_of_form){.macro = NONE};
+    } else {
+        plan->carriers[plan->insns[booked].macro] = (int8_t)((int)draw(walk, 4) - 1);
+    }
+}
+
+static struct loop_plan plain_plan(int resident)
+{
+    struct loop_plan plan = {.resident = resident};
+
+    for (int at = 0; at < MAX_LOOP_INSNS; at++)
+        plan.insns[at].macro = NONE;
+    return plan;
+}
+
+static void wander(struct walk *walk)
+{
+    struct loop_plan plan = plain_plan(MOST_RESIDENT);
+
+    /* The first loop has as many constants in registers as leave room for the rows. */
+    int cost = judge(walk, &plan);
+    while (walk->best_words > INT_MAX / 4 && plan.resident-- > 0)
+        cost = judge(walk, &plan);
+    while (walk->effort > 0 && walk->best_words < INT_MAX / 4) {
+        struct loop_plan trial = plan;
+        do
+            change(walk, &trial);
+        while (!draw(walk, 3));
+        const int words = judge(walk, &trial);
+        if (words <= cost + HEAT_WORDS * __builtin_ctz(1 + draw(walk, UINT16_MAX))) {
+            plan = trial;
+            cost = words;
+        }
+    }
+}
+
+const struct loop *loop_search(const struct row *row, int effort, int *words)
+{
+    static struct known_pass {
+        uint64_t key;
+        int words, effort;
+        struct loop *loop;
+    } known[KNOWN_PASSES];
+    static struct walk walk;
+    uint64_t key = graph_hash(row->program->graph);
+
+    for (int i = 0; i < row->count; i++)
+        key = hash_mix(hash_mix(key, row->items[i].unit), row->replaces[row->items[i].unit]);
+    if (!loop_source_of(&walk.source, row))
+        return NULL;
+    struct known_pass *pass = &known[key % KNOWN_PASSES];
+    if (pass->key != key)
+        *pass = (struct known_pass){key, INT_MAX / 2, 0, allocate(sizeof *pass->loop)};
+    if (pass->effort < effort) {
+        walk.best = allocate(sizeof *walk.best);
+        walk.best_words = INT_MAX / 2;
+        walk.effort = EFFORT_SCALE * effort * walk.source.count;
+        walk.state = key + effort;
+        memset(walk.tried, 0, sizeof walk.tried);
+        wander(&walk);
+        pass->effort = effort;
+        if (walk.best_words < pass->words) {
+            pass->words = walk.best_words;
+            *pass->loop = *walk.best;
+        }
+        free(walk.best);
+    }
+    *words = pass->words;
+    return pass->words < INT_MAX / 4 ? pass->loop : NULL;
+}
+
+int loop_estimate(const struct row *row)
+{
+    static struct loop_source source;
+    static struct loop loop;
+    struct loop_plan plan = plain_plan(SFPU_WORKING_REGISTERS);
+    int times[MAX_TASKS], cycles = 0, span = 0;
+
+    if (!loop_source_of(&source, row) || !loop_build(&loop, &source, &plan) ||
+        !loop_earliest_times(&loop, times))
+        return 0;
+    /* The registers that the rows need, by lifetimes in their own order. */
+    int peak = 0, live[MAX_TASKS + 1] = {0};
+    for (const struct version *v = loop.versions; v < loop.versions + loop.version_count; v++) {
+        const int last = v->readers ? 63 - __builtin_clzll(v->readers) : v->task + 1;
+        for (int t = v->task; t < last; t++) {
+            cycles++;
+            peak = ++live[t] > peak ? live[t] : peak;
+        }
+    }
+    for (int t = 0; t < loop.task_count; t++)
+        span = times[t] >= span ? times[t] + 1 : span;
+    span = span > loop.task_count ? span : loop.task_count;
+    int needed = (10 * cycles * span / loop.task_count * 13 / 10 /
+                      (loop.least_interval > 6 ? loop.least_interval - 3 : 3) +
+                  9) /
+                 10;
+    needed = needed > peak + 1 ? needed : peak + 1;
+    if (needed > SFPU_WORKING_REGISTERS + 1)
+        return 0;
+    plan.resident = needed < SFPU_WORKING_REGISTERS ? SFPU_WORKING_REGISTERS - needed : 0;
+    if (!loop_build(&loop, &source, &plan))
+        return 0;
+
+    int accesses = 0, free[SFPU_UNITS] = {0}, bound[RESOURCES] = {0};
+    for (const struct task *task = loop.tasks; task < loop.tasks + loop.task_count; task++) {
+        accesses += task->kind == TASK_LOAD || task->kind == TASK_STORE;
+        free[sfpu_timing(task->word).unit] +=
+            task->insn != NONE && task->uses_now != SFPU_BIT(RESOURCES) - 1;
+        for (int resource = 0; resource < RESOURCES; resource++)
+            bound[resource] += task->uses_now >> resource & 1;
+    }
+    int hidden = 0;
+    for (int unit = SFPU_UNIT_SIMPLE; unit <= SFPU_UNIT_ROUND; unit++)
+        hidden += free[unit] < accesses ? free[unit] : accesses;
+    hidden = hidden < TEMPLATES ? hidden : TEMPLATES;
+    int quarters = 4 * bound[ISSUE_SLOT] - 3 * hidden;
+    for (int resource = MAD_UNIT; resource <= SIMPLE_UNIT; resource++)
+        quarters = quarters > 4 * bound[resource] + 1 ? quarters : 4 * bound[resource] + 1;
+    if (quarters > 4 * LONGEST_INTERVAL)
+        return 0;
+    return quarters * TILE_VECTORS / 4 + span * 5 / 4 - quarters / 4 + loop.setup_words +
+           PASS_WORDS + 3 * accesses + hidden;
+}
