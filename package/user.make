@@ -3,7 +3,9 @@ CRADLE_INCLUDE := _prefix_/include/cradle
 CRADLE_FIRMWARE := _prefix_/lib/cradle/$(CHIP)/firmware
 SFPASM_ARCHIVE := _prefix_/lib/cradle/sfpasm/libsfpasm.a
 SFPASM_WORK := work
-SFPASM_FLAGS := -O1 -g -Wall -Wextra -Werror=implicit-function-declaration -I$(CRADLE_INCLUDE) $(FLAGS)
+# An op is nested macros, in which one mistake would be a page of errors.
+ONE_LINE := -Wfatal-errors -ftrack-macro-expansion=0 -fno-diagnostics-show-caret
+SFPASM_FLAGS := $(ONE_LINE) -O1 -g -Wall -Wextra -Werror=implicit-function-declaration -I$(CRADLE_INCLUDE) $(FLAGS)
 
 # gdb and assertions then name the files where they really are.
 KERNEL_FLAGS := -Werror=implicit-function-declaration -I_out_ -I_prefix_/lib/cradle/$(CHIP)/ops $(FLAGS) \

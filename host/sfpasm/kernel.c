@@ -47,13 +47,11 @@ static const struct schedule *schedule_once(const struct program *program, bool 
     return &known[at].schedule;
 }
 
-static void build(struct assembly *assembly, struct routine *routine, const struct graph *graph,
-                  float guard_limit)
+/* False if the registers do not suffice, and that is no error. */
+static bool try_building(struct assembly *assembly, struct routine *routine,
+                         const struct graph *graph, float guard_limit, bool has_fallback)
 {
     struct kernel *kernel = assembly->kernel;
-
-    if (!graph->count)
-        return;
     struct program *program = program_create(graph, guard_limit > 0);
     bool usual = routine == &kernel->variants[0];
     enum schedule_kind kind = !usual                ? SCHEDULE_RARE
@@ -61,6 +59,7 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
                                                     : SCHEDULE_PLAIN;
     /* A half of Dst has two 32-bit tiles, and any further operands lie in its scratch. */
     int taken = kernel->dtype == SFPU_FP32 && kernel->op->arity > 2 ? kernel->op->arity - 2 : 0;
+    program->has_fallback = has_fallback;
     struct encoding encoding = {.program = program,
                                 .schedule =
                                     schedule_once(program, guard_limit > 0, kind,
@@ -72,11 +71,25 @@ static void build(struct assembly *assembly, struct routine *routine, const stru
                                 .guard_limit = guard_limit};
     if (encoding.schedule->count)
         encode_routine(routine, &assembly->setup, &encoding);
-    else
-        kernel->out_of_registers = true;
     for (int pass = 0; pass < encoding.schedule->count && usual; pass++)
         kernel->rows[kernel->pass_count++] = encoding.schedule->passes[pass].rows;
     free(program);
+    return encoding.schedule->count;
+}
+
+/* What two results share must wait from one to the other. If it cannot, it is worked out twice. */
+static void build(struct assembly *assembly, struct routine *routine, const struct graph *graph,
+                  float guard_limit)
+{
+    static struct graph parted;
+    bool of_two = graph->count && graph_result_count(graph) > 1;
+
+    if (!graph->count || try_building(assembly, routine, graph, guard_limit, of_two))
+        return;
+    if (of_two)
+        graph_part_results(&parted, graph);
+    if (!of_two || !try_building(assembly, routine, &parted, guard_limit, false))
+        assembly->kernel->out_of_registers = true;
 }
 
 static void add_case(struct assembly *assembly, int index)

@@ -113,9 +113,22 @@ static inline vec sfpasm_same(vec x)
     return x;
 }
 
+static inline vcond sfpasm_same_condition(vcond condition)
+{
+    return condition;
+}
+
+/* These are never defined: a call of one is the compiler's cue for a plain message. */
+__attribute__((error("a condition is no value: use v_select(condition, 1, 0)"))) vec
+sfpasm_mistaken_condition(vcond condition);
+__attribute__((error("a value is no condition: use a test such as v_is_nonzero"))) vcond
+sfpasm_mistaken_value(vec x);
+
 /* clang-format off */
-#define V_FLOAT(x) _Generic((x), vec: sfpasm_same, default: v_float)(x)
-#define V_BITS(x)  _Generic((x), vec: sfpasm_same, float: v_float, double: v_float, default: v_bits)(x)
+#define V_COND(c)  _Generic((c), vec: sfpasm_mistaken_value, default: sfpasm_same_condition)(c)
+#define V_FLOAT(x) _Generic((x), vec: sfpasm_same, vcond: sfpasm_mistaken_condition, default: v_float)(x)
+#define V_BITS(x)  _Generic((x), vec: sfpasm_same, vcond: sfpasm_mistaken_condition, \
+    float: v_float, double: v_float, default: v_bits)(x)
 #define V_ARITY(function, type) _Generic(&(function), type(*)(vec): 1, type(*)(vec, vec): 2,       \
     type(*)(vec, vec, vec): 3, type(*)(vec, vec, vec, vec): 4, default: 0)
 /* clang-format on */

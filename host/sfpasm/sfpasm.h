@@ -154,7 +154,7 @@ vec v_varying(float value);
 
 /* One condition joins up to four tests, all by v_both or all by v_either. */
 vcond v_unless(vcond condition);
-#define v_both(a, b)   sfpasm_both(V_SITE, a, b)
+#define v_both(a, b)   sfpasm_both(V_SITE, V_COND(a), V_COND(b))
 #define v_either(a, b) v_unless(v_both(v_unless(a), v_unless(b)))
 
 /*
@@ -163,7 +163,7 @@ vcond v_unless(vcond condition);
  * arm's last operation can do it. Selections on one condition share their tests.
  */
 #define v_select(condition, if_true, if_false)                                                     \
-    sfpasm_select(V_SITE, condition, V_FLOAT(if_true), V_FLOAT(if_false))
+    sfpasm_select(V_SITE, V_COND(condition), V_FLOAT(if_true), V_FLOAT(if_false))
 
 /*
  * A branch for a whole tile: true if every |x| is under limit / 6, and false if any is over limit

@@ -143,3 +143,22 @@ void graph_replace(struct graph *to, const struct graph *from, int replaced, int
     }
     graph_extract(to, &changed, number[graph_result(from)]);
 }
+
+/* An operation's `value` means nothing, but keeps its copy from being taken for itself. */
+void graph_part_results(struct graph *to, const struct graph *from)
+{
+    static struct graph both;
+    struct node pair = from->nodes[graph_result(from)];
+    int copy[MAX_NODES] = {0};
+
+    both = *from;
+    for (int n = 0; n <= pair.in[1]; n++) {
+        struct node node = from->nodes[n];
+        for (int i = 0; i < node.count; i++)
+            node.in[i] = copy[node.in[i]];
+        node.value += node.count > 0;
+        copy[n] = graph_add(&both, node);
+    }
+    pair.in[1] = copy[pair.in[1]];
+    graph_extract(to, &both, graph_add(&both, pair));
+}

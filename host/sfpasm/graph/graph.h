@@ -69,6 +69,10 @@ void graph_replace(struct graph *to, const struct graph *from, int replaced, int
 /* For lowering only: a MAD's `value` becomes SFPMAD's mode, which graph_evaluate does not know. */
 void graph_fold_negations(struct graph *to, const struct graph *from);
 
+/* The same graph of two results, in which they share no operation, so that one can be done first.
+ */
+void graph_part_results(struct graph *to, const struct graph *from);
+
 enum { EVALUATED_LANES = 256 };
 
 /* Operands as SFPLOAD leaves them in a register, and the run-time constants. */

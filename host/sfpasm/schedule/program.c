@@ -128,12 +128,33 @@ static struct insn last_insn(const struct graph *graph, int n, bool guard)
     return insn;
 }
 
-/* The results overwrite operands, so their stores stay together, after all that loads those. */
+static bool loads_second_operand(const struct graph *graph)
+{
+    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if ((node->op == V_INPUT || node->op == V_INPUT_SIGN) && node->value == 1)
+            return true;
+    return false;
+}
+
+/* A result that overwrites an operand is stored last, after all that may load it. */
+static void add_stores(struct program *program, const struct regions *regions, bool guard)
+{
+    const struct graph *graph = program->graph;
+    const int count = graph_result_count(graph);
+    const struct insn stores[] = {last_insn(graph, 0, guard), last_insn(graph, count - 1, guard)};
+
+    if (count == 1 || loads_second_operand(graph)) {
+        add_unit(program, regions, stores, count);
+        return;
+    }
+    int second = add_unit(program, regions, &stores[1], 1);
+    program->feeds[second][add_unit(program, regions, stores, 1)] = true;
+}
+
 struct program *program_create(const struct graph *graph, bool guard)
 {
     struct program *program = allocate(sizeof *program);
     struct regions *regions = allocate(sizeof *regions);
-    struct insn last[2];
 
     if (sfpu_has(SFPU_EXTENSIONS)) {
         graph_fold_negations(&program->folded, graph);
@@ -142,10 +163,8 @@ struct program *program_create(const struct graph *graph, bool guard)
     program->graph = graph;
     for (int n = 0; n < graph->count; n++)
         program->values[n] = describe(&graph->nodes[n]);
-    for (int n = 0; n < graph_result_count(graph); n++)
-        last[n] = last_insn(graph, n, guard);
     regions_find(regions, graph);
-    add_unit(program, regions, last, graph_result_count(graph));
+    add_stores(program, regions, guard);
     program->row_units = program->unit_count;
 
     for (int n = 0; n < graph->count; n++) {

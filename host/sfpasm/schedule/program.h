@@ -51,6 +51,7 @@ struct value {
 struct program {
     const struct graph *graph;
     struct graph folded; /* the graph, on a chip that negates operands */
+    bool has_fallback;   /* so that too few registers are no error */
     struct value values[MAX_NODES];
     int insn_count;
     struct insn insns[MAX_INSNS];

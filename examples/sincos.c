@@ -1,0 +1,10 @@
+/* Two results. What the two functions have in common is worked out once. */
+#include "ckernels/sfpu/functions.h"
+
+vec_pair sfpu_sincos(vec x)
+{
+    return (vec_pair){sfpu_sin(x), sfpu_cos(x)};
+}
+
+SFPU_OP(sincos, .summary = "the sine and the cosine",
+        .results = {{"sin", "sin(x)"}, {"cos", "cos(x)"}});
