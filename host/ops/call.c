@@ -2,7 +2,7 @@
 #include "host/base/config.h"
 #include "host/base/format.h"
 #include "host/base/host_type.h"
-#include "host/ops/entry.h"
+#include "host/ops/eltwise/eltwise.h"
 
 static const struct op_entry *entry_of(const struct op_call *call)
 {
@@ -40,13 +40,21 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     return status;
 }
 
-cradle_status op_widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
-                       cradle_tensor **wide)
+cradle_status op_copy(const cradle_tensor *input, const cradle_config *place, cradle_tensor **copy)
 {
-    struct op_call copy = {.results = 1};
-    TRY(cradle_op_open("identity", &copy.op));
-    return launch(device, &copy, &input, &(cradle_result_info){*cradle_tensor_shape(input), dtype},
-                  wide);
+    TRY(cradle_tensor_create(cradle_tensor_device(input), cradle_tensor_shape(input), place, copy));
+    cradle_status status = eltwise_launch(
+        &(struct eltwise_job){"identity", .operands = {input, [ELTWISE_OUT] = *copy}});
+    if (status != CRADLE_OK)
+        free_all(copy, 1);
+    return status;
+}
+
+cradle_status op_convert(const cradle_tensor *input, cradle_dtype dtype, cradle_tensor **copy)
+{
+    cradle_config place = cradle_tensor_config(input);
+    place.dtype = dtype;
+    return op_copy(input, &place, copy);
 }
 
 cradle_dtype op_common_dtype(const struct op_call *call, const cradle_tensor *const *inputs)
@@ -90,7 +98,7 @@ cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,
     for (int i = 0; i < count && status == CRADLE_OK; i++) {
         if (operands[i] && cradle_tensor_dtype(operands[i]) != dtype &&
             !entry_of(call)->mixes_formats)
-            status = op_widen(device, operands[i], dtype, &widened[i]);
+            status = op_convert(operands[i], dtype, &widened[i]);
         operands[i] = widened[i] ? widened[i] : operands[i];
     }
     if (status == CRADLE_OK)

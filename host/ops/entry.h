@@ -57,9 +57,11 @@ cradle_status op_parse(const cradle_call *given, struct op_call *call);
 /* The narrowest that holds all the inputs which are not NULL. */
 cradle_dtype op_common_dtype(const struct op_call *call, const cradle_tensor *const *inputs);
 
-/* A copy in a wider format, made on the device. Its launch adds to the stats. */
-cradle_status op_widen(cradle_device *device, const cradle_tensor *input, cradle_dtype dtype,
-                       cradle_tensor **wide);
+/* A copy in another format or memory, made on the device. Its launch adds to the stats. */
+cradle_status op_copy(const cradle_tensor *input, const cradle_config *place, cradle_tensor **copy);
+
+/* The same, for another format alone. */
+cradle_status op_convert(const cradle_tensor *input, cradle_dtype dtype, cradle_tensor **copy);
 
 /* cradle_call_tensors and cradle_call_arrays, for a call that is parsed already. */
 cradle_status op_run_tensors(cradle_device *device, const struct op_call *call,

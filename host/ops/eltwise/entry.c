@@ -79,9 +79,7 @@ static cradle_status copy_to_l1(const cradle_tensor *input, cradle_tensor **copy
     if (shard_pages * cradle_page_bytes(config.dtype) > cradle_l1_room(device).size / 4)
         return CRADLE_OK;
     config.memory = CRADLE_L1;
-    TRY(cradle_tensor_create(device, cradle_tensor_shape(input), &config, copy));
-    return eltwise_launch(
-        &(struct eltwise_job){"identity", .operands = {input, [ELTWISE_OUT] = *copy}});
+    return op_copy(input, &config, copy);
 }
 
 static bool lie_alike(const cradle_tensor *one, const cradle_tensor *other)

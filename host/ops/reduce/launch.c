@@ -89,7 +89,8 @@ static cradle_status pad(cradle_program *program, const cradle_tensor *tensor, u
 
 /* The kernels move bfp8_b only as whole pages, and take a weight and a bias as one page. */
 static cradle_status convert(const struct reduce_problem *problem,
-                             const cradle_tensor *const *operands, int operand, cradle_tensor **made)
+                             const cradle_tensor *const *operands, int operand,
+                             cradle_tensor **made)
 {
     const cradle_tensor *given = operands[operand];
     const cradle_config has = cradle_tensor_config(given);
@@ -102,9 +103,10 @@ static cradle_status convert(const struct reduce_problem *problem,
     if (needs.dtype == CRADLE_BFP8_B && (operand != INPUT || !reduce_takes_whole_tiles(problem)))
         needs.dtype = CRADLE_BF16;
     if (needs.layout == has.layout)
-        return needs.dtype == has.dtype ? CRADLE_OK : op_widen(cradle_tensor_device(given), given, needs.dtype, made);
+        return needs.dtype == has.dtype ? CRADLE_OK : op_convert(given, needs.dtype, made);
     const cradle_shape *shape = cradle_tensor_shape(given);
-    const struct relayout row = {1, 1, shape->size[0], .from.pitch = 1, .to.pitch = 1, .cores = problem->most_cores};
+    const struct relayout row = {
+        1, 1, shape->size[0], .from.pitch = 1, .to.pitch = 1, .cores = problem->most_cores};
     return relayout(given, &row, shape, &needs, made);
 }
 
@@ -137,7 +139,7 @@ static cradle_status convert_and_run(cradle_program *program, const struct reduc
     if (!rounds_later)
         return CRADLE_OK;
     TRY(pad(program, *output, problem->most_cores));
-    return op_widen(device, *output, CRADLE_BFP8_B, result);
+    return op_convert(*output, CRADLE_BFP8_B, result);
 }
 
 cradle_status reduce_launch(const struct reduce_problem *problem, const char *package,

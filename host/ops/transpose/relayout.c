@@ -125,7 +125,7 @@ static cradle_status copy_through(const cradle_tensor *input, const struct relay
         (how->rows % TILE_SIDE ||
          !lies_in_tiles(cradle_tensor_shape(input)->rank, cradle_tensor_config(input).layout,
                         how->count, how->from))) {
-        TRY(op_widen(device, input, CRADLE_BF16, &between[0]));
+        TRY(op_convert(input, CRADLE_BF16, &between[0]));
         input = between[0];
     }
     if (config.dtype != CRADLE_BFP8_B ||
@@ -137,7 +137,7 @@ static cradle_status copy_through(const cradle_tensor *input, const struct relay
     config.dtype = dtype == CRADLE_BFP8_B ? CRADLE_BF16 : dtype;
     TRY(cradle_tensor_create(device, shape, &config, &between[1]));
     TRY(copy(input, how, between[1]));
-    return op_widen(device, between[1], CRADLE_BFP8_B, output);
+    return op_convert(between[1], CRADLE_BFP8_B, output);
 }
 
 cradle_status relayout(const cradle_tensor *input, const struct relayout *how,
