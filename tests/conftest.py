@@ -11,7 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CRADLE_BUILD", ROOT / "build"))
-CHIP = os.environ.setdefault("CRADLE_CHIP", "wormhole")
+DEFAULT_CHIP = "wormhole"
+CHIP = os.environ.setdefault("CRADLE_CHIP", DEFAULT_CHIP)
 KERNELS = BUILD / CHIP / "tests/kernels"
 PACKAGES = BUILD / "lib/cradle" / CHIP / "ops"
 TTSIM = os.environ.get("TTSIM")

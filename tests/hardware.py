@@ -5,7 +5,7 @@ import tempfile
 from types import SimpleNamespace
 
 import pytest
-from conftest import CHIP, ROOT
+from conftest import CHIP, DEFAULT_CHIP, ROOT
 
 HEADERS = "".join(f'#include "firmware/{name}.h"\n'
                   for name in ("hw/config", "hw/isa", "hw/isa_modes", "hw/timing", "launch"))
@@ -28,6 +28,10 @@ def constants(names="", **expressions):
 def only_if(condition):
     """Marks a test of something that not every chip has."""
     return pytest.mark.skipif(not condition, reason=f"does not apply to {CHIP}")
+
+
+# Marks a test, or as `pytestmark` a file, that would do the same on every chip.
+once = pytest.mark.skipif(CHIP != DEFAULT_CHIP, reason=f"runs only for {DEFAULT_CHIP}")
 
 
 def where(condition, *cases):
