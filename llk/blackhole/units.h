@@ -24,7 +24,8 @@ INLINE void dst_allow_strides(bool allowed)
 INLINE void unpack_least_bank(bool hands_over)
 {
     TENSIX(UNPACR_NOP, .mode = UNPACR_NOP_ZEROSRC | UNPACR_NOP_NEGATIVE_INF |
-                               UNPACR_NOP_WAIT_LIKE_UNPACR | hands_over * UNPACR_NOP_AND_SETDVALID);
+                               UNPACR_NOP_WAIT_LIKE_UNPACR |
+                               (hands_over ? (uint32_t)UNPACR_NOP_AND_SETDVALID : 0U));
 }
 
 /* ---- Math */
