@@ -89,7 +89,8 @@ static void bench_other(const struct bench *bench, const cradle_op_info *op, boo
             layer_tables[i].print(bench);
             return;
         }
-    bench_samples(bench, op);
+    if (samples || !bench_layers(bench, op))
+        bench_samples(bench, op);
 }
 
 static int cli_bench(int argc, char **argv)

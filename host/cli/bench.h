@@ -21,6 +21,14 @@ void bench_elementwise(const struct bench *bench, const cradle_op_info *const *o
 /* Any other op, on the samples of its entry in the table. */
 void bench_samples(const struct bench *bench, const cradle_op_info *op);
 
+/* The parts of that table. The caller of `values` frees them. */
+void bench_heading(const struct bench *bench, const cradle_op_info *op);
+void bench_sample(const struct bench *bench, const cradle_op_info *op, const cradle_sample *sample,
+                  float *(*values)(size_t count));
+
+/* A layer, on the shapes of real networks. Returns false if the op has none. */
+bool bench_layers(const struct bench *bench, const cradle_op_info *op);
+
 void bench_pool(const struct bench *bench);
 
 #endif

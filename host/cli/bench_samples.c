@@ -22,15 +22,15 @@ static char *name_of(const cradle_call *call, const cradle_array *inputs)
     return name;
 }
 
-static void measure(const struct bench *bench, const cradle_op_info *op,
-                    const cradle_sample *sample)
+void bench_sample(const struct bench *bench, const cradle_op_info *op, const cradle_sample *sample,
+                  float *(*values)(size_t count))
 {
     cradle_array inputs[CRADLE_MAX_INPUTS] = {0}, result;
     cradle_call call = arrays_sample(op, sample, inputs);
     call.config = bench->config;
     call.config.dtype = call.config.dtype ? call.config.dtype : CRADLE_BF16;
     for (int i = 0; i < op->inputs; i++)
-        inputs[i].data = bench_values(array_count(&inputs[i]));
+        inputs[i].data = values(array_count(&inputs[i]));
     arrays_call(bench->device, &call, inputs, &result);
 
     const cradle_stats *stats = cradle_last_stats(bench->device);
@@ -50,11 +50,16 @@ static void measure(const struct bench *bench, const cradle_op_info *op,
         free(inputs[i].data);
 }
 
-void bench_samples(const struct bench *bench, const cradle_op_info *op)
+void bench_heading(const struct bench *bench, const cradle_op_info *op)
 {
     if (!bench->rows)
         printf("\n%-7s %5s %10s  %-10s %s, in modelled cycles\n", "dtype", "cores", "cycles",
                "bound by", op->name);
+}
+
+void bench_samples(const struct bench *bench, const cradle_op_info *op)
+{
+    bench_heading(bench, op);
     for (int i = 0; i < op->sample_count; i++)
-        measure(bench, op, &op->samples[i]);
+        bench_sample(bench, op, &op->samples[i], bench_values);
 }

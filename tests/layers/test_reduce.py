@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from layers import Case, random_place, random_size, random_values, seeded
+from layers import (Case, assert_within_contract, check, long_run, random_place, random_size,
+                    random_values, seeded)
 
 REDUCTIONS = ("sum", "mean", "amax", "argmax")
 NORMS = {"layer_norm": 1e-5, "rms_norm": 1e-6}
@@ -102,3 +103,90 @@ def random_case(op, random):
 
 for name in OPS:
     globals()[f"test_seeded_{name}"] = seeded(lambda random, op=name: random_case(op, random), 6)
+
+
+NAN, INF = np.nan, np.inf
+LAYOUTS = pytest.mark.parametrize("layout", ["tiled", "row-major"])
+
+
+@LAYOUTS
+@pytest.mark.parametrize("op, dtype, x, right", [
+    ("softmax", "bf16", [[-INF] * 3, [1, INF, 2], [1, NAN, 2], [0, -INF, 0]],
+     [[NAN] * 3] * 3 + [[0.5, 0, 0.5]]),
+    ("softmax", "fp32", [500, 502, 499], [0.1141952, 0.8437947, 0.0420101]),
+    ("softmax", "bf16", [0] * 12000, [1 / 12000] * 12000),
+    ("layer_norm", "fp32", 2e6 + np.array([0, 3, 7, 12, 20]),
+     [-1.189845, -0.764900, -0.198307, 0.509933, 1.643119]),
+    ("layer_norm", "bf16", [4, 6, 11], [-1.019049, -0.339683, 1.358732]),
+    ("amax", "fp32", [-3, -1.5, -9], -1.5),
+    ("mean", "bf16", [3] * 5000, 3),
+    ("argmax", "bf16", [[1, NAN, 5, NAN], [-0.0, 0, -1, -2], [2, 7, 7, 1]], [1, 0, 1]),
+], ids=["special values", "large values", "long softmax", "large mean", "padding counted",
+        "padding wins", "long mean", "NaN, zeros and ties"])
+def test_inputs_that_have_broken_such_kernels(qemu, op, dtype, x, right, layout):
+    x, place = np.array(x, np.float32), {"dtype": dtype, "layout": layout}
+    result = check(qemu, norm(op, x, place) if op in NORMS else case_of(op, x, place, -1))
+    np.testing.assert_allclose(result, right, rtol=2**-8 if dtype == "bf16" else 4e-6)
+
+
+@LAYOUTS
+def test_padding_that_an_earlier_op_filled_is_left_out(qemu, layout):
+    ones = qemu.cos(qemu.upload(np.zeros(7, np.float32), dtype="bf16", layout=layout))
+    assert qemu.sum(ones).numpy() == 7
+
+
+@pytest.mark.parametrize("op, shapes, options, message", [
+    ("sum", [(3, 4)], "--dim 2", "dim must be from -2 to 1"),
+    ("softmax", [(3,)], "--dim -2", "dim must be from -1 to 0"),
+    ("amax", [(3, 0)], "--dim 1", "empty"),
+    ("argmax", [(0, 3)], "", "empty"),
+    ("layer_norm", [()], "", "an input with an axis"),
+    ("layer_norm", [(3, 4), (4,), (3,)], "", "bias of layer_norm must have the shape [4]"),
+    ("rms_norm", [(3, 4), (1, 4)], "", "weight of rms_norm must have the shape [4]"),
+])
+def test_what_torch_rejects_is_refused(cli, tmp_path, op, shapes, options, message):
+    paths = saved(tmp_path, [np.zeros(shape, np.float32) for shape in shapes])
+    done = cli("run", op, *paths, *options.split(), "-o", tmp_path / "y.npy", status=2)
+    assert message in done.stderr
+
+
+def saved(folder, arrays):
+    for number, array in enumerate(arrays):
+        np.save(folder / f"{number}.npy", array)
+    return [folder / f"{number}.npy" for number in range(len(arrays))]
+
+
+def test_the_command_line_has_torchs_operands_and_defaults(cli, tmp_path):
+    x = np.random.default_rng(0).standard_normal((3, 3, 5), np.float32) / 300
+    place, (weight, bias) = {"dtype": "fp32"}, x[0, :2]
+    for case, options in [
+            (reduction("mean", x, place), ""), (reduction("argmax", x, place, 1), "--dim 1"),
+            (softmax(x, place), ""), (norm("layer_norm", x, place, weight, bias), ""),
+            (norm("rms_norm", x, place), ""), (norm("rms_norm", x, place, x[0, 0], eps=2), "--eps 2")]:
+        paths = saved(tmp_path, [array for array in case.operands if array is not None])
+        cli("run", case.op, *paths, *options.split(), "-o", tmp_path / "y.npy")
+        assert_within_contract(case, case.operands, np.load(tmp_path / "y.npy"))
+
+
+@pytest.mark.parametrize("op, shape, dim", [
+    ("sum", (3, 0), 1), ("sum", (0, 3), None), ("mean", (0, 3), 0), ("amax", (0, 3), 1),
+    ("softmax", (2, 0), 1), ("rms_norm", (0, 4), None), ("argmax", (), None), ("softmax", (), 0)])
+def test_no_values_or_one(qemu, op, shape, dim):
+    check(qemu, case_of(op, np.full(shape, 2, np.float32), {"dtype": "bf16"}, dim))
+
+
+@pytest.mark.parametrize("op, dtype, layout", [
+    pytest.param(op, dtype, layout, marks=() if (op, dtype) == ("rms_norm", "fp32") else long_run)
+    for op in ("softmax", *NORMS)
+    for dtype, layout in [("fp32", "tiled"), ("bf16", "row-major"), ("fp16", "tiled")]])
+def test_rows_that_exceed_l1_are_streamed(qemu, op, dtype, layout):
+    x = np.random.default_rng(0).standard_normal((2, 12_001 if dtype == "fp32" else 24_001)) + 5
+    check(qemu, case_of(op, x.astype("f4"), {"dtype": dtype, "layout": layout, "cores": 1}))
+
+
+@pytest.mark.parametrize("op", ["amax", "argmax"])
+def test_maxima_do_not_depend_on_the_cores(qemu, op):
+    x = np.round(np.random.default_rng(0).standard_normal((3, 700), np.float32))
+    alone, shared = (check(qemu, reduction(op, x, {"dtype": "bf16", "cores": cores}, 1))
+                     for cores in (1, 7))
+    assert alone.tobytes() == shared.tobytes()
