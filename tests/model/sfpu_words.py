@@ -12,7 +12,7 @@ def word(name, **fields):
     return name, fields
 
 
-NOP = word("SFPNOP")
+NOP, ALL_ON = word("SFPNOP"), word("SFPENCC", imm2=3, mod1=10)
 
 
 def load(register, vector, mode=RAW_32_BITS, **fields):
@@ -42,7 +42,7 @@ def as_vectors(tile):
     return tile.reshape(16, 4, 8, 2).transpose(0, 3, 1, 2).reshape(32, 32)
 
 
-def run_words(device, package, words, vectors=None):
+def run_words(words, vectors=None, device=None):
     """Register n starts as vector n, and every lane is on. Returns the tile's vectors."""
     tile = np.zeros(1024, np.uint32)
     if vectors is not None:
@@ -54,8 +54,8 @@ def run_words(device, package, words, vectors=None):
     script.push("SETRWC", flip_srca=1)
     script.configure(DEST_OFFSET=0, MOD_DEST_INCR=0)
     script.configure(NEXT_VECTOR, MOD_DEST_INCR=2)
-    start = [word("SFPENCC", imm2=3, mod1=10), word("SFPCONFIG", vd=LANE_CONFIG, mod1=1)]
+    start = [ALL_ON, word("SFPCONFIG", vd=LANE_CONFIG, mod1=1)]
     for name, fields in start + [load(register, register) for register in range(8)] + words:
         script.push(name, **fields)
     script.pack((INT32, INT32), wide=True)
-    return as_vectors(np.frombuffer(script.run(device, package), np.uint32))
+    return as_vectors(np.frombuffer(script.run(device), np.uint32))

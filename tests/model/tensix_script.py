@@ -1,12 +1,11 @@
 """Scripts of raw Tensix words, which tests/kernels/script pushes on any device."""
 
-import json
 import re
 import subprocess
 from contextlib import contextmanager
 
 import numpy as np
-from conftest import CHIP, KERNELS, ROOT
+from conftest import CHIP, KERNELS, ROOT, cradle
 from hardware import constants
 
 HW = constants(
@@ -52,14 +51,6 @@ FIELDS = {name: tuple(map(int, place)) for name, *place in re.findall(
 
 def value_bytes(data_format):
     return {0: 4, 1: 2}.get(data_format % 4, 1)
-
-
-def install(build, directory):
-    """Makes the program a package that takes one tensor."""
-    for elf in (KERNELS / "script").glob("*.elf"):
-        (directory / elf.name).symlink_to(elf)
-    (directory / "op.json").write_text(json.dumps({"name": "script", "summary": "", "arity": 1}))
-    return directory
 
 
 class Script:
@@ -248,12 +239,17 @@ class Script:
         self.push("SETADCXX", packers=1, x1_val=15)
         self.written += UNIT * exponent_units + 2 * rows * BFP_BITS.get(out, 8 * value_bytes(out))
 
-    def run(self, device, package):
-        """Returns the bytes that were packed."""
+    def run(self, device=None):
+        """Returns the bytes that were packed. By default on a device of its own, since scripts
+        rely on the state after reset, and leave configuration that no kernel resets."""
+        if device is None:
+            with cradle.Device() as device:
+                return self.run(device)
         pages = np.zeros((SCRIPT_PAGES + DATA_PAGES, PAGE_WORDS), np.uint32)
         for page, words in zip(pages, self.threads):
             page[:1 + len(words)] = [len(words), *words]
         data = pages[SCRIPT_PAGES:].reshape(-1).view(np.uint8)
         data[:len(self.data)] = np.frombuffer(self.data, np.uint8)
-        result = device.run(package, pages.view(np.float32), dtype="fp32", memory="l1", cores=1)
+        result = device.run(KERNELS / "script", pages.view(np.float32), dtype="fp32", memory="l1",
+                            cores=1)
         return result.tobytes()[:self.written]

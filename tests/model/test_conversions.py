@@ -9,21 +9,11 @@ from conftest import cradle
 from hardware import constants
 from tensix_script import (BF16, BFP2, BFP2A, BFP4, BFP4A, BFP8, BFP8A, BFP_BITS, BLOCK_ALL, FP8,
                            FP16, FP32, GPR_INPUT, GPR_OUTPUT, INT8, INT16, INT32, PAGE_BYTES,
-                           SCRIPT_PAGES, SRCA, SRCB, TF32, UNIT, Script, install)
+                           SCRIPT_PAGES, SRCA, SRCB, TF32, UNIT, Script)
 
 HW = constants("UNTIL_MOVER_IDLE")
 MANTISSA_BITS = {FP32: 23, TF32: 10, BF16: 7, FP16: 10, FP8: 2, BFP8: 6, BFP8A: 6}
 SMALL_EXPONENT = {FP16, FP8, BFP8A, BFP4A, BFP2A}
-
-
-@pytest.fixture(scope="module")
-def run(build, tmp_path_factory):
-    package = install(build, tmp_path_factory.mktemp("script"))
-
-    def on_a_fresh_device(script):
-        with cradle.Device() as device:
-            return script.run(device, package)
-    return on_a_fresh_device
 
 
 def to_bits(values, bits, half=0.0):
@@ -71,16 +61,16 @@ def normal_values(data_format, seed=0):
     return to_bits(values, MANTISSA_BITS[data_format])
 
 
-def packed(run, source, values, formats, **fields):
+def packed(source, values, formats, **fields):
     script = Script(encode(values, source))
     script.pack(formats, script.load_tile(source), **fields)
-    return decode(run(script), formats[1])
+    return decode(script.run(), formats[1])
 
 
 @pytest.mark.parametrize("source, inner", [(BF16, BF16), (BF16, BFP8), (FP16, FP16), (FP16, BFP8A),
                                            (FP32, FP32), (FP32, TF32), (FP32, BF16)])
 @pytest.mark.parametrize("raw", [0, 1])
-def test_the_packers_convert_between_all_floats(run, source, inner, raw):
+def test_the_packers_convert_between_all_floats(source, inner, raw):
     values = normal_values(source)
     bits = {BFP8: 7, BFP8A: 7, TF32: 23}.get(inner) if raw else None
     early = to_bits(values, bits or MANTISSA_BITS[inner], 0 if raw else 0.5)
@@ -90,31 +80,31 @@ def test_the_packers_convert_between_all_floats(run, source, inner, raw):
         for out in outs:
             script.pack((inner, out), wide, PACK_READ_RAW=raw)
             ends.append(script.written)
-        result = run(script)
+        result = script.run()
         for out, start, end in zip(outs, ends, ends[1:]):
             assert np.array_equal(decode(result[start:end], out), late_conversion(early, out)), out
 
 
-def test_fp32_can_be_rounded_on_its_way_to_fp16(run):
+def test_fp32_can_be_rounded_on_its_way_to_fp16():
     values = normal_values(FP32)
-    result = packed(run, FP32, values, (BF16, FP16), PACK_ROUND_10B_MANT=1)
+    result = packed(FP32, values, (BF16, FP16), PACK_ROUND_10B_MANT=1)
     assert np.array_equal(result, to_bits(values, 10, 0.5))
 
 
-def test_the_largest_subnormal_rounds_up_to_six_bits(run):
+def test_the_largest_subnormal_rounds_up_to_six_bits():
     values = np.resize([127.0, -127.0, 126.0], 1024) * 2.0**-133
     expected = np.resize([1.0, -1.0, 0.0], 1024) * 2.0**-126
-    assert np.array_equal(packed(run, BF16, values, (BFP8, BF16)), expected)
+    assert np.array_equal(packed(BF16, values, (BFP8, BF16)), expected)
 
 
-def test_small_exponents_can_become_zero(run):
+def test_small_exponents_can_become_zero():
     values = normal_values(BF16)
-    result = packed(run, BF16, values, (BF16, BF16), PACKER_EXP_THRESHOLD_ENABLE=1,
+    result = packed(BF16, values, (BF16, BF16), PACKER_EXP_THRESHOLD_ENABLE=1,
                     PACKER_EXP_THRESHOLD=127)
     assert np.array_equal(result, np.where(np.abs(values) < 1, 0, values))
 
 
-def test_edge_masks_follow_the_rows_of_a_plane(run):
+def test_edge_masks_follow_the_rows_of_a_plane():
     values = normal_values(BF16)
     script = Script(encode(values, BF16))
     script.load_tile(BF16)
@@ -122,7 +112,7 @@ def test_edge_masks_follow_the_rows_of_a_plane(run):
     script.pack((BF16, BF16), PACK_EDGE_MASK=0x80f1, PACK_EDGE_ROW_MAPPING=0x4,
                 PACK_READS_PER_XY_PLANE=12, PACK_EDGE_MINUS_INFINITY=1)
     kept = np.resize([0x80f1, 0x0ff0, *[0x80f1] * 10], 64)[:, None] >> np.arange(16) & 1
-    assert np.array_equal(decode(run(script), BF16), np.where(kept.ravel(), values, -np.inf))
+    assert np.array_equal(decode(script.run(), BF16), np.where(kept.ravel(), values, -np.inf))
 
 
 def sign_and_magnitude(values, sign=1 << 31):
@@ -130,24 +120,24 @@ def sign_and_magnitude(values, sign=1 << 31):
 
 
 @pytest.mark.parametrize("unsigned", [0, 1])
-def test_int32_is_shifted_rounded_and_saturated_to_a_byte(run, unsigned):
+def test_int32_is_shifted_rounded_and_saturated_to_a_byte(unsigned):
     values = np.arange(-512, 512) * 3
     script = Script(sign_and_magnitude(values).astype(np.uint32))
     script.pack((INT8, INT8), script.load_tile(INT32), PACK_READ_UNSIGNED=unsigned,
                 PACK_DESCALE_ENABLE=1, PACK_DESCALE_SHIFT=2)
     magnitude = np.minimum((np.abs(values) + 2) // 4, 255 if unsigned else 127)
     expected = magnitude if unsigned else sign_and_magnitude(np.sign(values) * magnitude, 128)
-    assert np.array_equal(np.frombuffer(run(script), np.uint8), expected)
+    assert np.array_equal(np.frombuffer(script.run(), np.uint8), expected)
 
 
-def test_l1_adds_int32_and_saturates(run):
+def test_l1_adds_int32_and_saturates():
     values = np.random.RandomState(0).randint(1 - 2**31, 2**31, 1024, np.int64)
     script = Script(sign_and_magnitude(values).astype(np.uint32))
     script.pack((INT32, INT32), script.load_tile(INT32), rows=32)
     script.written = 0
     script.pack((INT32, INT32), True, row=32, rows=32, PACKER_L1_ACCUMULATE=1)
     expected = np.clip(values[:512] + values[512:], 1 - 2**31, 2**31 - 1)
-    assert np.array_equal(np.frombuffer(run(script), np.uint32), sign_and_magnitude(expected))
+    assert np.array_equal(np.frombuffer(script.run(), np.uint32), sign_and_magnitude(expected))
 
 
 def bfp_tile(data_format):
@@ -161,24 +151,24 @@ def bfp_tile(data_format):
 
 
 @pytest.mark.parametrize("source, to_dst", product([BFP8A, BFP4A, BFP2A], [False, True]))
-def test_bfp_with_a_small_exponent_unpacks_exactly(run, source, to_dst):
+def test_bfp_with_a_small_exponent_unpacks_exactly(source, to_dst):
     script = Script(bfp_tile(source))
     script.unpack(0, (source, source), to_dst=to_dst)
     if not to_dst:
         script.move_tile(source)
     script.pack((FP16, FP16))
-    assert np.array_equal(decode(run(script), FP16), decode(script.data, source))
+    assert np.array_equal(decode(script.run(), FP16), decode(script.data, source))
 
 
-def test_a_forced_exponent_makes_bytes_into_floats(run):
+def test_a_forced_exponent_makes_bytes_into_floats():
     values = np.resize(np.arange(-127, 128), 1024)
     script = Script(sign_and_magnitude(values, 128).astype(np.uint8))
     script.configure(UNPACKER_FORCE_SHARED_EXP=1, UNPACK0_FORCED_SHARED_EXP=127 + 6)
     script.pack((BF16, BF16), script.load_tile(BFP8))
-    assert np.array_equal(decode(run(script), BF16), values)
+    assert np.array_equal(decode(script.run(), BF16), values)
 
 
-def test_an_unpack_writes_zeros_or_starts_inside_a_burst(run):
+def test_an_unpack_writes_zeros_or_starts_inside_a_burst():
     values = np.arange(1, 1025, dtype=np.uint16)
     script = Script(values)
     script.prepare_unpack(0, (INT16, INT16))
@@ -189,11 +179,11 @@ def test_an_unpack_writes_zeros_or_starts_inside_a_burst(run):
     script.move_tile(INT16)
     script.pack((INT16, INT16))
     values[48:112], values[256:296] = values[:64].copy(), 0
-    assert np.array_equal(np.frombuffer(run(script), np.uint16), values)
+    assert np.array_equal(np.frombuffer(script.run(), np.uint16), values)
 
 
 @pytest.mark.parametrize("source", [FP16, INT8])
-def test_gmpool_takes_the_maximum_of_small_formats(run, source):
+def test_gmpool_takes_the_maximum_of_small_formats(source):
     values = np.random.RandomState(0).randint(-127, 60, (2, 1024))
     values[1] = 1
     wide = source == INT8
@@ -201,11 +191,11 @@ def test_gmpool_takes_the_maximum_of_small_formats(run, source):
     script.push("GMPOOL", whole_face=1)
     script.pack((INT32, INT32) if wide else (FP16, FP16), wide, rows=1)
     expected = values[0, :256].reshape(16, 16).max(0)
-    assert np.array_equal(np.frombuffer(run(script), np.uint32 if wide else np.float16),
+    assert np.array_equal(np.frombuffer(script.run(), np.uint32 if wide else np.float16),
                           sign_and_magnitude(expected) if wide else expected)
 
 
-def test_fp32_goes_through_srcb_in_two_parts_and_a_row_can_be_shifted(run):
+def test_fp32_goes_through_srcb_in_two_parts_and_a_row_can_be_shifted():
     values = normal_values(FP32).reshape(64, 16)
     script = Script(encode(values, FP32))
     script.load_tile(FP32)
@@ -216,7 +206,7 @@ def test_fp32_goes_through_srcb_in_two_parts_and_a_row_can_be_shifted(run):
         script.push("SHIFTXB")
         script.push("MOVB2D", use_dst32_lo=low, dst_row=1)
     script.pack((FP32, FP32), wide=True, row=1, rows=1)
-    assert np.array_equal(decode(run(script), FP32), np.roll(values[0], -1))
+    assert np.array_equal(decode(script.run(), FP32), np.roll(values[0], -1))
 
 
 def assert_rounded_at_random(result, exact, unit):
@@ -228,14 +218,14 @@ def assert_rounded_at_random(result, exact, unit):
 
 
 @pytest.mark.parametrize("out, bits, field", [(BF16, 7, "GASKET"), (BFP8, 6, "PACKER")])
-def test_the_packers_round_at_random(run, out, bits, field):
+def test_the_packers_round_at_random(out, bits, field):
     values = to_bits(np.random.RandomState(0).uniform(1, 1.9, 1024), 23 if out == BF16 else 7)
     values[::2] = 1 if out == BFP8 else values[::2]
     script = Script(encode(values, FP32))
     wide = script.load_tile(FP32)
     script.configure(**{field + "_STOCHASTIC_ROUNDING": 1})
     script.pack((BF16, out), wide)
-    assert_rounded_at_random(decode(run(script), out), values, 2.0**-bits)
+    assert_rounded_at_random(decode(script.run(), out), values, 2.0**-bits)
 
 
 def with_operands(a, b, source=BF16, wide=False):
@@ -249,18 +239,18 @@ def with_operands(a, b, source=BF16, wide=False):
     return script
 
 
-def test_the_matrix_unit_rounds_at_random(run):
+def test_the_matrix_unit_rounds_at_random():
     small = np.resize(np.arange(8, 16), 1024) / 1024
     script = with_operands(np.ones(1024), small)
     script.configure(FPU_STOCHASTIC_ROUNDING=1)
     for row in range(0, 64, 8):
         script.push("ELWADD", dst_row=row)
     script.pack((BF16, BF16))
-    assert_rounded_at_random(decode(run(script), BF16), 1 + small, 2.0**-7)
+    assert_rounded_at_random(decode(script.run(), BF16), 1 + small, 2.0**-7)
 
 
 @pytest.mark.parametrize("source, out", [(BF16, FP32), (INT8, INT32)])
-def test_mvmul_broadcasts_a_row_to_every_other_row(run, source, out):
+def test_mvmul_broadcasts_a_row_to_every_other_row(source, out):
     a, b = np.random.RandomState(0).randint(0, 8, (2, 64, 16))
     script = with_operands(a, b, source, wide=True)
     script.push("SETRWC", srcb=1, srcb_val=3)
@@ -268,21 +258,21 @@ def test_mvmul_broadcasts_a_row_to_every_other_row(run, source, out):
         script.configure(FIDELITY_BASE_PHASE=phase)
         script.push("MVMUL", broadcast_srcb_row=1, dst_row=1)
     script.pack((out, out), wide=True, rows=8)
-    result = np.frombuffer(run(script), np.float32 if out == FP32 else np.int32).reshape(8, 16)
+    result = np.frombuffer(script.run(), np.float32 if out == FP32 else np.int32).reshape(8, 16)
     assert (result[1::2] == b[3] @ a[:16]).all() and not result[::2].any()
 
 
-def test_gmpool_finds_the_maximum_and_its_index(run):
+def test_gmpool_finds_the_maximum_and_its_index():
     a = np.random.RandomState(0).permutation(256).reshape(16, 16) + 1
     script = with_operands(np.resize(a, 1024), np.ones(1024), wide=True)
     script.push("GMPOOL", whole_face=1, arg_max=1)
     script.pack((FP32, FP32), wide=True, rows=1)
-    result = np.frombuffer(run(script), np.uint32)
+    result = np.frombuffer(script.run(), np.uint32)
     assert np.array_equal(result >> 16, encode(a.max(0), BF16))
     assert np.array_equal(result & 0xffff, a[:8].argmax(0) * 3 % 8)
 
 
-def test_each_face_can_have_its_own_edge_masks(run):
+def test_each_face_can_have_its_own_edge_masks():
     values = normal_values(BF16)
     script = Script(encode(values, BF16))
     script.load_tile(BF16)
@@ -291,10 +281,10 @@ def test_each_face_can_have_its_own_edge_masks(run):
     script.pack((BF16, BF16), PACK_EDGE_FACE_SET_ENABLE=1, PACK_EDGE_FACE_MAPPING=1,
                 PACK_DEST_ZOFFSET=14)
     values.reshape(4, 16, 16)[2, :, 8:] = 0
-    assert np.array_equal(decode(run(script), BF16), values)
+    assert np.array_equal(decode(script.run(), BF16), values)
 
 
-def test_xmov_copies_within_l1(run):
+def test_xmov_copies_within_l1():
     script = Script(np.arange(256, dtype=np.uint32))
     script.configure_address("MOVER_SOURCE", 0, GPR_INPUT, SCRIPT_PAGES * PAGE_BYTES + UNIT)
     script.configure_address("MOVER_TARGET", 0, GPR_OUTPUT, UNIT)
@@ -302,4 +292,4 @@ def test_xmov_copies_within_l1(run):
     script.configure(MOVER_SIZE=script.written // UNIT, MOVER_MODE=3)
     script.push("XMOV")
     script.push("STALLWAIT", block_mask=BLOCK_ALL, condition_mask=HW.UNTIL_MOVER_IDLE)
-    assert run(script) == script.data
+    assert script.run() == script.data

@@ -2,13 +2,12 @@
 
 CHIP/coprocessor_digests.json holds ttsim's answers, or null for a case that it refuses. To record
 them anew:
-    CRADLE_CHIP=CHIP PYTHONPATH=tests python3 tests/model/test_coprocessor.py build path/to/libttsim.so
+    CRADLE_CHIP=CHIP PYTHONPATH=tests python3 tests/model/test_coprocessor.py path/to/libttsim.so
 """
 
 import hashlib
 import json
 import sys
-import tempfile
 import zlib
 from itertools import product
 from pathlib import Path
@@ -19,7 +18,7 @@ import pytest
 from conftest import CHIP, cradle
 from hardware import constants, where
 from tensix_script import (BF16, BFP2, BFP4, BFP8, BFP8A, FP8, FP16, FP32, INT8, INT16,
-                           INT32, SRCA, SRCB, TF32, Script, install)
+                           INT32, SRCA, SRCB, TF32, Script)
 
 DIGESTS = Path(__file__).parent / CHIP / "coprocessor_digests.json"
 ZEROACC_16_ROWS, ZEROACC_ALL, ONE = 1, 3, 0x3f80
@@ -257,7 +256,7 @@ def cases():
     yield from packer_cases()
 
 
-def digests(device_name, package, answers):
+def digests(device_name, answers):
     """Adds each case's to `answers`, but for those that are None there."""
     with cradle.Device(device_name) as device:
         for make, *arguments in cases():
@@ -265,41 +264,29 @@ def digests(device_name, package, answers):
             if name not in answers or answers[name]:
                 answers[name] = None
                 script = make(np.random.RandomState(zlib.crc32(name.encode())), *arguments)
-                answers[name] = hashlib.sha256(script.run(device, package)).hexdigest()[:16]
+                answers[name] = hashlib.sha256(script.run(device)).hexdigest()[:16]
     return answers
 
 
-def assert_recorded_answers(device_name, package):
+def assert_recorded_answers(device_name):
     recorded = json.loads(DIGESTS.read_text())
     refused = {name: None for name, digest in recorded.items() if not digest}
-    assert digests(device_name, package, refused) == recorded
+    assert digests(device_name, refused) == recorded
 
 
-@pytest.fixture(scope="module")
-def package(build, tmp_path_factory):
-    return install(build, tmp_path_factory.mktemp("script"))
+def test_the_model_gives_the_recorded_answers_of_ttsim():
+    assert_recorded_answers("qemu")
 
 
-@pytest.fixture
-def device():
-    """One of its own, since scripts leave configuration that no kernel resets."""
-    with cradle.Device() as device:
-        yield device
+def test_ttsim_gives_the_recorded_answers(ttsim_name):
+    assert_recorded_answers(ttsim_name)
 
 
-def test_the_model_gives_the_recorded_answers_of_ttsim(package):
-    assert_recorded_answers("qemu", package)
-
-
-def test_ttsim_gives_the_recorded_answers(package, ttsim_name):
-    assert_recorded_answers(ttsim_name, package)
-
-
-def test_four_phases_multiply_as_numpy_does(device, package):
+def test_four_phases_multiply_as_numpy_does():
     values = high_halves(np.random.RandomState(1).normal(size=3072).astype(np.float32))
     dst, a, b = (values.astype(np.uint32) << 16).view(np.float32).reshape(3, 64, 16)
     for name, expected, error in [("ELWMUL", a[:8] * b[:8], 1e-6), ("MVMUL", b[:8] @ a[:16], 0.02)]:
-        packed = on_matrix_unit(values, True, BF16, in_phases(name)).run(device, package)
+        packed = on_matrix_unit(values, True, BF16, in_phases(name)).run()
         result = np.frombuffer(packed, np.float32).reshape(32, 16)[:8]
         assert np.abs(result - (dst[:8] + expected)).max() < error
 
@@ -310,19 +297,19 @@ def test_four_phases_multiply_as_numpy_does(device, package):
            ({"formats": (BF16, BF16), "row": 2}, "past the last row of its bank")),
     ({"formats": (BF16, BF16), "stride": 64, "first": 3, "count": 32}, "aligned to 16 bytes"),
 ])
-def test_an_unpack_that_is_left_unspecified_is_refused(device, package, options, complaint):
+def test_an_unpack_that_is_left_unspecified_is_refused(options, complaint):
     script = Script([])
     script.unpack(0, **options)
     with pytest.raises(cradle.DeviceError, match=f"TRISC0 in kernel_main.*UNPACR.*{complaint}"):
-        script.run(device, package)
+        script.run()
 
 
-def record(device_name, package):
+def record(device_name):
     """ttsim ends at a case that it refuses, so the others are run again."""
     answers = {}
     while True:
         try:
-            return digests(device_name, package, answers)
+            return digests(device_name, answers)
         except cradle.DeviceError as error:
             if "ttsim ended" not in str(error):
                 raise
@@ -330,7 +317,5 @@ def record(device_name, package):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as directory:
-        recorded = record(f"ttsim:{sys.argv[2]}",
-                          install(Path(sys.argv[1]).resolve(), Path(directory)))
+    recorded = record(f"ttsim:{sys.argv[1]}")
     DIGESTS.write_text(json.dumps(recorded, indent=0) + "\n")

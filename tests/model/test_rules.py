@@ -9,7 +9,7 @@ import pytest
 from conftest import cradle
 from hardware import constants
 from tensix_script import (BF16, BFP2, BFP4, BFP8, BFP8A, BLOCK_ALL, FIELDS, FP16, FP32, GPR_INPUT,
-                           GPR_OUTPUT, SRCA, SRCB, TF32, UNTIL_NOT_ZERO, Script, install)
+                           GPR_OUTPUT, SRCA, SRCB, TF32, UNTIL_NOT_ZERO, Script)
 
 HW = constants(
     "UNTIL_FPU_IDLE UNTIL_SRCA_FREE UNTIL_SRCB_VALID UNTIL_PACKERS_IDLE UNTIL_SCALAR_IDLE"
@@ -568,26 +568,20 @@ def move_an_open_tile(script, wrong):
     script.push("PACR", last=1)
 
 
-@pytest.fixture(scope="module")
-def package(build, tmp_path_factory):
-    return install(build, tmp_path_factory.mktemp("script"))
-
-
-def run(package, case, wrong):
+def run(case, wrong):
     script = Script(np.full(2048, 0x3f80, np.uint16))
     case(script, int(wrong))
-    with cradle.Device() as device:
-        script.run(device, package)
+    script.run()
 
 
 @pytest.mark.parametrize("case, complaint", CASES)
-def test_a_rule_is_checked(package, case, complaint):
-    run(package, case, wrong=False)
+def test_a_rule_is_checked(case, complaint):
+    run(case, wrong=False)
     with pytest.raises(cradle.DeviceError, match=complaint):
-        run(package, case, wrong=True)
+        run(case, wrong=True)
 
 
-def test_a_disabled_feature_sends_16_bit_rows_to_the_high_halves(package):
+def test_a_disabled_feature_sends_16_bit_rows_to_the_high_halves():
     values = np.arange(256, dtype=np.uint16) + 0x3f00
     script = Script(values)
     script.store(FEATURE_DISABLE, 1 << 11)
@@ -595,6 +589,5 @@ def test_a_disabled_feature_sends_16_bit_rows_to_the_high_halves(package):
     script.move_tile(BF16)
     script.pack((FP32, FP32), wide=True, rows=16)
     script.pack((BF16, BF16), rows=16)
-    with cradle.Device() as device:
-        packed = np.frombuffer(script.run(device, package), np.uint16)
+    packed = np.frombuffer(script.run(), np.uint16)
     assert np.array_equal(packed[1:512:2], values) and np.array_equal(packed[512:], values)

@@ -5,34 +5,22 @@ import pytest
 
 from conftest import cradle
 from hardware import constants
-from sfpu_words import (LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_to_back, constant,
-                        load, run_words, setting, store, word)
-from tensix_script import FIELDS, INSTRUCTIONS, install
+from sfpu_words import (ALL_ON, LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_to_back,
+                        constant, load, run_words, setting, store, word)
+from tensix_script import FIELDS, INSTRUCTIONS
 
 HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS UNTIL_SFPU_IDLE UNTIL_SCALAR_IDLE")
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 1 << 32, (32, 32), np.uint32)
 SIGN = np.uint32(1 << 31)
-ALL_ON = word("SFPENCC", imm2=3, mod1=10)
 
 
 @pytest.fixture(scope="module")
-def device():
-    """One of its own: scripts rely on the state after reset, which kernels change."""
+def run():
+    """run(words, vectors), after which vector n holds register n. One device serves them all."""
+    dump = [NOP, ALL_ON, word("SETRWC", dst=1)] + [store(n, n) for n in range(8)]
     with cradle.Device() as device:
-        yield device
-
-
-@pytest.fixture
-def run(device, build, tmp_path):
-    package = install(build, tmp_path)
-
-    def run_and_dump(words, vectors):
-        """Register n ends as vector n."""
-        dump = [NOP, ALL_ON, word("SETRWC", dst=1)] + [store(n, n) for n in range(8)]
-        return run_words(device, package, words + dump, vectors)
-
-    return run_and_dump
+        yield lambda words, vectors: run_words(words + dump, vectors, device)
 
 
 def floats(values):

@@ -3,26 +3,11 @@
 import pytest
 
 from conftest import cradle
-from hardware import constants
-from sfpu_words import (LANE_CONFIG, NOP, ONE, OPTIONS, back_to_back, load, run_words, setting,
-                        store, word)
-from tensix_script import install
+from hardware import constants, only_if
+from sfpu_words import (ALL_ON, LANE_CONFIG, NOP, ONE, OPTIONS, back_to_back, load, run_words,
+                        setting, store, word)
 
 HW = constants("SFPU_HAS_INTERLOCK SFPU_HAS_LANE_BUGS")
-
-
-@pytest.fixture
-def device():
-    """One of its own, since scripts leave configuration that no kernel resets."""
-    with cradle.Device() as device:
-        yield device
-
-
-@pytest.fixture
-def run(device, build, tmp_path):
-    package = install(build, tmp_path)
-    return lambda words: run_words(device, package, words)
-
 
 SWAP = word("SFPSWAP", vc=0, vd=1, mod1=1)
 MAD = word("SFPMAD", va=0, vb=0, vc=0, vd=1)
@@ -39,6 +24,7 @@ NEEDS_A_GAP = {
     "half a load after a swap": (SWAP, load(3, 0, mode=15), SECOND_WRITE),
     "a swap of a late result": (MAD, SWAP, "one cycle before it is ready"),
     "half of a late result kept": (MAD, word("SFPLOADI", vd=1, mod0=8), "one cycle before"),
+    "a late value to rotate": (MAD, word("SFPSHFT2", vc=1, vd=3, mod1=3), "one cycle before"),
     "a late table entry": (MAD, word("SFPLUT", vd=4, mod0=4), "one cycle before it is ready"),
     "a late result that register 7 names": (
         word("SFPMAD", vd=5, mod1=8), word("SFPMOV", vc=0, vd=3), "one cycle before"),
@@ -57,15 +43,44 @@ STALLED = {"half of a late result kept", "a late table entry", "a rotated value"
            "registers on their way down"} if HW.SFPU_HAS_INTERLOCK else set()
 
 
+def assert_rule(right, wrong, message):
+    with cradle.Device() as device:
+        run_words(right, device=device)
+        with pytest.raises(cradle.DeviceError, match=message):
+            run_words(wrong, device=device)
+
+
 @pytest.mark.parametrize("rule", NEEDS_A_GAP)
-def test_a_pair_needs_a_word_between(run, rule):
+def test_a_pair_needs_a_word_between(rule):
     first, second, message = NEEDS_A_GAP[rule]
-    run([first, NOP, second])
     if rule in STALLED:
-        run([first, second])
-        return
-    with pytest.raises(cradle.DeviceError, match=f"{second[0]}.*{message}"):
-        run([first, second])
+        run_words([first, second])
+    else:
+        assert_rule([first, NOP, second], [first, second], f"{second[0]}.*{message}")
+
+
+def after_a_mad(name, **fields):
+    """The MAD writes register 0."""
+    return [word("SFPMAD", va=2, vb=2, vc=2, vd=0), word(name, **fields)]
+
+
+# A read of the MAD's result that the interlock sees, and one that it overlooks (SFPMAD.md).
+OVERLOOKED = {
+    "SFPAND": (dict(vb=1, vc=0, vd=3, mod1=1), dict(vb=0, vc=1, vd=3, mod1=1)),
+    "SFPOR": (dict(vb=1, vc=0, vd=3, mod1=1), dict(vb=0, vc=1, vd=3, mod1=1)),
+    "SFPIADD": (dict(vc=0, vd=1, mod1=4), dict(vc=1, vd=0, mod1=4)),
+    "SFPSHFT": (dict(vc=0, vd=1), dict(vc=1, vd=0)),
+    "SFPSWAP": (dict(vc=0, vd=1), dict(vc=0, vd=1, mod1=1)),
+    "SFPSHFT2": (dict(vb=1, vc=0, vd=3, mod1=5), dict(vb=0, vc=1, vd=3, mod1=5)),
+    "SFPCONFIG": (dict(vd=12, mod1=1), dict(vd=12)),
+}
+
+
+@only_if(HW.SFPU_HAS_INTERLOCK)
+@pytest.mark.parametrize("name", OVERLOOKED)
+def test_a_read_that_the_interlock_overlooks_is_a_hazard(name):
+    seen, overlooked = (after_a_mad(name, **fields) for fields in OVERLOOKED[name])
+    assert_rule(seen, overlooked, f"{name}.*the hardware does not stall for it")
 
 
 FORBIDDEN = {
@@ -85,10 +100,10 @@ if not HW.SFPU_HAS_LANE_BUGS:
 
 
 @pytest.mark.parametrize("rule", FORBIDDEN)
-def test_a_forbidden_word_is_named(run, rule):
+def test_a_forbidden_word_is_named(rule):
     words, message = FORBIDDEN[rule]
     with pytest.raises(cradle.DeviceError, match=f"{words[-1][0]}.*{message}"):
-        run(words)
+        run_words(words)
 
 
 def step(choice, delay=0, to_16=False):
@@ -164,16 +179,15 @@ MACRO_RULES = {
 
 
 @pytest.mark.parametrize("rule", MACRO_RULES)
-def test_a_macro_keeps_the_rule(run, tmp_path, rule):
+def test_a_macro_keeps_the_rule(rule):
     right, wrong, message = MACRO_RULES[rule]
-    run(right)
+    run_words(right)
     # On a new device, where nothing is set yet.
-    with cradle.Device() as device, pytest.raises(cradle.DeviceError, match=message):
-        run_words(device, tmp_path, wrong)
+    with pytest.raises(cradle.DeviceError, match=message):
+        run_words(wrong)
 
 
 UNDEFINED = [word("ZEROACC", use_dst32b=1, mode=1, imm10=4), *[word("NOP")] * 4, load(0, 32)]
-ALL_ON = word("SFPENCC", imm2=3, mod1=10)
 
 
 @pytest.mark.parametrize("unused, used", [
@@ -182,7 +196,5 @@ ALL_ON = word("SFPENCC", imm2=3, mod1=10)
     ([word("SFPSETCC", vc=0), ALL_ON, store(1, 0)], [word("SFPSETCC", vc=0), store(1, 0), ALL_ON]),
     ([store(0, 0), store(1, 0)], [store(0, 33), load(1, 33), store(1, 0)]),
 ])
-def test_undefined_rows_matter_once_they_reach_the_packers(run, unused, used):
-    run(UNDEFINED + unused)
-    with pytest.raises(cradle.DeviceError, match="PACR.*Dst row 0, in which ZEROACC left"):
-        run(UNDEFINED + used)
+def test_undefined_rows_matter_once_they_reach_the_packers(unused, used):
+    assert_rule(UNDEFINED + unused, UNDEFINED + used, "PACR.*Dst row 0, in which ZEROACC left")
