@@ -5,7 +5,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from conftest import cradle
 from hardware import constants
 from tensix_script import (BF16, BFP2, BFP2A, BFP4, BFP4A, BFP8, BFP8A, BFP_BITS, BLOCK_ALL, FP8,
                            FP16, FP32, GPR_INPUT, GPR_OUTPUT, INT8, INT16, INT32, PAGE_BYTES,
