@@ -121,10 +121,15 @@ void math_matrix_init(unsigned operation, uint32_t cb)
     enum data_format format = has_buffer(operands_in[FORMAT_FP16], cb) ? DATA_FP16
                               : dst.format == FORMAT_FP32              ? DATA_TF32
                                                                        : DATA_BF16;
-    matrix_unit.operation = operation;
     matrix_unit.phases = phases_of(operation - operation % MATRIX_VARIANTS);
-    dst_change_source(FORMAT_BF16);
-    math_set_sources(format, true);
+    if (!math.calculates || math.srca_format != format) {
+        dst_change_source(FORMAT_BF16);
+        math_set_sources(format, true);
+        math.setup = NULL;
+    }
+    if (math.setup == math_matrix_setup && matrix_unit.operation == operation)
+        return;
+    matrix_unit.operation = operation;
     math.setup = NULL;
     sfpu_prepare(math_matrix_setup, 0);
 }

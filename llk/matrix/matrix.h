@@ -22,8 +22,7 @@ enum matrix_operation {
     MATRIX_SUM = 16,
     MATRIX_MAX = 20,
     MATRIX_MATMUL = 24, /* plus 1 if the second operand is transposed */
-    MATRIX_SQUARES = 28,
-    MATRIX_TRANSPOSE = 32,
+    MATRIX_TRANSPOSE = 28,
     MATRIX_VARIANTS = 4
 };
 

@@ -1,6 +1,6 @@
 /*
- * The bounds and offsets of llk/matrix/sums.h. These passes name every address of Dst, so that
- * they need none of the modifiers and replay slots that a product keeps round them.
+ * The bounds and offsets of llk/matrix/sums.h. These passes name every address of Dst, and leave
+ * alone the modifiers and replay slots that a product keeps round them.
  */
 #include "llk/matrix/sums_units.h"
 
@@ -9,7 +9,8 @@
 
 enum { FACTOR = 6, EXTREME = 7 }; /* registers */
 enum { BF16_MINUS_1_5 = 0xbfc0, BF16_TWELVE = 0x4140, BF16_INFINITY = 0x7f80 };
-enum { FACE_VECTORS = TILE_VECTORS / 4 };
+enum { FACE_VECTORS = TILE_VECTORS / 4, HALF_VECTORS = TILE_VECTORS / 2 };
+enum { FREE_SLOT = 2 * TILE_BLOCKS }; /* the first that a product leaves in the replay buffer */
 
 INLINE void load(uint32_t reg, uint32_t vector)
 {
@@ -19,6 +20,11 @@ INLINE void load(uint32_t reg, uint32_t vector)
 INLINE void store(uint32_t reg, uint32_t vector)
 {
     TENSIX(SFPSTORE, .vd = reg, .mod0 = SFPU_FORMAT_INT32, .imm10 = vector_address(vector));
+}
+
+INLINE void add(uint32_t sum, uint32_t term)
+{
+    TENSIX(SFPADD, .va = SFPU_REG_ONE, .vb = term, .vc = sum, .vd = sum);
 }
 
 /* Leaves the larger, or the smaller, in EXTREME. */
@@ -44,12 +50,16 @@ void math_fill_tiles(uint32_t tile, uint32_t count, uint32_t bits)
     tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
     tensix_push(ISA(SFPLOADI, .mod0 = SFPLOADI_BF16) + (bits >> 16));
     tensix_push(ISA(SFPLOADI, .mod0 = SFPLOADI_LOWER) + (uint16_t)bits);
-    for (uint32_t row = dst_row(tile), end = dst_row(tile + count); row != end;
-         row += DST_TILE_ROWS) {
+    /* With few words to push, the RISC gets ahead and has time to prepare the product. */
+    math_set_offset(dst_row(tile));
+    TENSIX(REPLAY, .index = FREE_SLOT, .count = HALF_VECTORS, .exec = 1, .load = 1);
+#pragma GCC unroll 16
+    for (uint32_t vector = 0; vector < HALF_VECTORS; vector++)
+        store(0, vector);
+    for (uint32_t row = dst_row(tile), end = dst_row(tile + count);
+         (row += DST_TILE_ROWS / 2) != end;) {
         math_set_offset(row);
-#pragma GCC unroll 32
-        for (uint32_t vector = 0; vector < TILE_VECTORS; vector++)
-            store(0, vector);
+        TENSIX(REPLAY, .index = FREE_SLOT, .count = HALF_VECTORS);
     }
     tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
     math_matrix_end(tile, count);
@@ -93,17 +103,42 @@ void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile)
         unpack_to_source(MATRIX_SRCB, address);
 }
 
-void math_squares(uint32_t count, uint32_t tile)
+/* Folds in the sums of four vectors whose lanes share rows, or columns. */
+INLINE void fold_sums(uint32_t tile, bool of_columns)
 {
-    enum { MOVED_ROWS = 4 };
+    enum { TERMS = 4, FACE_GROUPS = FACE_VECTORS / 2 };
+    for (uint32_t group = 0; group < TILE_VECTORS / TERMS; group++) {
+        uint32_t first = of_columns ? group / 2 * FACE_VECTORS + group % 2
+                                    : group / FACE_GROUPS * HALF_VECTORS + group % FACE_GROUPS * 2;
+        math_set_offset(dst_row(tile) + vector_address(first));
+#pragma GCC unroll 4
+        for (uint32_t term = 0; term < TERMS; term++) {
+            load(term, of_columns ? 2 * term : term / 2 * FACE_VECTORS + term % 2);
+            if (term % 2)
+                add(term, term - 1);
+        }
+        TENSIX(SFPNOP, );
+        add(1, 3);
+        TENSIX(SFPNOP, );
+        fold(1, true);
+    }
+}
+
+void math_squares(uint32_t count, bool of_columns, uint32_t tile)
+{
+    enum { MOVED_ROWS = 4, NEXT_BLOCK = WITHIN_FACE + 1 };
     math_clear_tiles(tile, 1);
     math_set_offset(dst_row(tile));
-    tensix_stall(BLOCK_FPU, UNTIL_SRCA_VALID);
-    math_routine_begin();
+    math_set_modifier(NEXT_BLOCK,
+                      CFG_BITS(THREAD_MOD_SRCA_INCR, BLOCK_ROWS) |
+                          CFG_BITS(THREAD_MOD_SRCB_INCR, BLOCK_ROWS),
+                      0);
     for (;;) {
-        math_routine_run(TILE_BLOCKS, 1);
+#pragma GCC unroll 8
+        for (uint32_t row = 0; row < DST_TILE_ROWS; row += BLOCK_ROWS)
+            TENSIX(ELWMUL, .addr_mod = NEXT_BLOCK, .dst_row = row);
         /* MOVB2A may not start three cycles after arithmetic, so three other words come first. */
-        TENSIX(SETRWC, .flip_srcb = 1, .fidelity = 1);
+        TENSIX(SETRWC, .flip_srcb = 1);
         if (!--count)
             break;
         TENSIX(SETRWC, .srca = 1);
@@ -112,11 +147,13 @@ void math_squares(uint32_t count, uint32_t tile)
         for (uint32_t row = 0; row < DST_TILE_ROWS; row += MOVED_ROWS)
             TENSIX(MOVB2A, .srca_row = row, .move4_rows = 1, .srcb_row = row);
     }
-    math_routine_end();
     TENSIX(SETRWC, .flip_srca = 1);
     tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
     TENSIX(SFPMOV, .vc = SFPU_REG_ZERO, .vd = EXTREME);
-    FOR_FACES(tile, 1, load(0, vector); fold(0, true);)
+    if (of_columns)
+        fold_sums(tile, true);
+    else
+        fold_sums(tile, false);
     store_extreme(tile, true);
 }
 

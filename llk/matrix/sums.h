@@ -33,7 +33,7 @@ INLINE void sums_require_held(uint32_t tile, uint32_t count)
         dst_require_held(tile, count);
 }
 
-/* `count` tiles get the float that has these bits. It uses LReg 0, and leaves every init alone. */
+/* `count` tiles get the float that has these bits. It uses LReg 0, and undoes no init. */
 INLINE void fill_tiles(uint32_t idst, uint32_t count, uint32_t bits)
 {
     sums_account_for(idst, count);
@@ -42,18 +42,18 @@ INLINE void fill_tiles(uint32_t idst, uint32_t count, uint32_t bits)
 }
 
 /*
- * Adds up the squares of a buffer's first `count` tiles, place by place, and makes the largest sum
- * the first value of `idst`. It is up to 8% low, and infinite if any value is NaN or infinite; of
- * fp16 it is then 2^32 or more. This is its own init.
+ * Bounds the sum of squares along any row, or column, that runs through a buffer's first `count`
+ * tiles: it is at most 8.7 times the first value of `idst`. That is infinite if any value is NaN or
+ * infinite, or of fp16 at least 2^32. This begins with mm_init_short(cb, cb).
  */
-INLINE void largest_square_sum(uint32_t cb, uint32_t count, uint32_t idst)
+INLINE void bound_squares(uint32_t cb, uint32_t count, bool of_columns, uint32_t idst)
 {
-    matrix_init(MATRIX_SQUARES, cb, cb, false);
+    mm_init_short(cb, cb);
     sums_account_for(idst, 1);
     if (COMPILE_FOR_UNPACK)
         unpack_squares(cb, count, idst);
     if (COMPILE_FOR_MATH)
-        math_squares(count, idst);
+        math_squares(count, of_columns, idst);
 }
 
 /*

@@ -10,7 +10,7 @@ BEGIN_C_LINKAGE
 void math_fill_tiles(uint32_t tile, uint32_t count, uint32_t bits);
 
 void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile);
-void math_squares(uint32_t count, uint32_t tile);
+void math_squares(uint32_t count, bool of_columns, uint32_t tile);
 
 void math_magnitudes(uint32_t count);
 
@@ -22,7 +22,7 @@ void math_exact_product(cradle_dtype format, uint32_t tile, uint32_t rows, uint3
 
 END_C_LINKAGE
 
-/* An op may keep constants in the registers that these use. The matrix unit keeps none. */
+/* An op may keep something in the registers and replay slots that these use. A product does not. */
 INLINE void sums_forget_constants(void)
 {
     if (math.setup != math_matrix_setup)

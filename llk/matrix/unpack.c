@@ -60,6 +60,14 @@ static enum data_format source_format(uint32_t cb, cradle_dtype format)
 
 void unpack_matrix_init(unsigned operation, uint32_t srca_cb, uint32_t srcb_cb, bool transposes)
 {
+    bool is_set_up = dst.operation && dst.operation != MATRIX_TRANSPOSE &&
+                     matrix_unit.transposes == transposes &&
+                     has_buffer(matrix_unit.buffers[MATRIX_SRCA], srca_cb) &&
+                     has_buffer(matrix_unit.buffers[MATRIX_SRCB], srcb_cb);
+    if (is_set_up) {
+        dst.operation = operation;
+        return;
+    }
     cradle_dtype a = operand_format(srca_cb), b = operand_format(srcb_cb);
     if (UNLIKELY(dst.format == FORMAT_FP16))
         kernel_fail("the matrix unit needs an fp32 Dst for fp16: call dst_set_format");

@@ -13,19 +13,14 @@
 enum { EXPONENT_SHIFT = 23, BIAS = 127, FRACTION_BITS = 24 };
 #define SIGN_BIT 0x80000000u
 
-/* Of the 16 / 2048 allowed, the matrix unit's roundings and the bits it leaves out may take 10. */
-#define CREDIT_SHARE (6.0f / 2048)
+/* In 2^-11 of the magnitudes, 16 are allowed. The matrix unit's own errors may take 10. */
+enum { SHARE = 6, SHARE_BITS = 11 };
 
 /* A square under 2^-126 is lost, and a chunk has at most 2^9 tiles. */
 enum { LEAST_SQUARE_SUM = BIAS - 112 };
 
 /* Above these exponents a value may be NaN or infinite, or an offset may overflow. */
 enum { GREATEST_SQUARE_SUM = BIAS + 112, GREATEST_FP16_SQUARE_SUM = BIAS + 31 };
-
-union value {
-    uint32_t bits;
-    float real;
-};
 
 static uint32_t power_of_two(uint32_t exponent)
 {
@@ -35,14 +30,13 @@ static uint32_t power_of_two(uint32_t exponent)
 static void measure(uint32_t *bounds, bool has_credit, uint32_t left_tiles, uint32_t right_tiles)
 {
     uint32_t first = has_credit ? BOUND_CREDIT : BOUND_LEFT;
-    dst_use_all_tiles();
     pack_reconfig_l1_acc(false);
     cb_reserve_back(CB_BOUNDS, BOUNDS);
     tile_regs_acquire();
     if (has_credit)
         offset_least_tile(BOUND_CREDIT);
-    largest_square_sum(CB_LEFT, left_tiles, BOUND_LEFT);
-    largest_square_sum(CB_RIGHT, right_tiles, BOUND_RIGHT);
+    bound_squares(CB_LEFT, left_tiles, false, BOUND_LEFT);
+    bound_squares(CB_RIGHT, right_tiles, true, BOUND_RIGHT);
     tile_regs_commit();
     tile_regs_wait();
     pack_block_at(first, CB_BOUNDS, first, BOUNDS - first);
@@ -55,17 +49,17 @@ static void measure(uint32_t *bounds, bool has_credit, uint32_t left_tiles, uint
 }
 
 /*
- * By Cauchy and Schwarz, the products' magnitudes add up to at most 32 times the geometric mean of
+ * By Cauchy and Schwarz, the products' magnitudes add up to at most 8 times the geometric mean of
  * the two sums of squares. A float's bits are its logarithm, low by at most 0.09. The sums are low
  * by at most 0.12 in the same measure, and the rest of the quarter is a margin.
  */
 static uint32_t offset_exponent(const uint32_t *bounds)
 {
-    enum { LOG2_OF_32 = 5, QUARTER = 1 << (EXPONENT_SHIFT - 2) };
+    enum { LOG2_OF_8 = 3, QUARTER = 1 << (EXPONENT_SHIFT - 2) };
     uint32_t least = power_of_two(LEAST_SQUARE_SUM), mean = 0;
     for (uint32_t tile = BOUND_LEFT; tile <= BOUND_RIGHT; tile++)
         mean += (bounds[tile] > least ? bounds[tile] : least) / 2;
-    return ((mean + QUARTER) >> EXPONENT_SHIFT) + 1 + LOG2_OF_32;
+    return ((mean + QUARTER) >> EXPONENT_SHIFT) + 1 + LOG2_OF_8;
 }
 
 /*
@@ -74,13 +68,24 @@ static uint32_t offset_exponent(const uint32_t *bounds)
  */
 static bool spend(struct account *account, uint32_t exponent, uint32_t depth)
 {
-    const struct matmul_args *args = get_args();
-    union value cost = {.real = (float)(5 * args->phases * depth + 8)};
-    cost.bits += power_of_two(exponent - FRACTION_BITS - BIAS);
-    if (exponent <= FRACTION_BITS || cost.bits > (union value){.real = account->credit}.bits)
+    enum { LONGEST_SHIFT = 20 };
+    uint32_t roundings = 5 * work.phases * depth + 8;
+    int32_t shift = (int32_t)(exponent - account->unit) + SHARE_BITS + EXPONENT_SHIFT - FRACTION_BITS;
+    if (shift > LONGEST_SHIFT)
         return false;
-    account->credit -= cost.real;
+    uint32_t cost = roundings << (shift > 0 ? shift : 0);
+    if (cost > account->credit)
+        return false;
+    account->credit -= cost;
     return true;
+}
+
+/* Returns what must be added to the sums. */
+static uint32_t settle(struct account *account)
+{
+    uint32_t owed = account->owed;
+    account->owed = 0;
+    return owed ? SIGN_BIT | power_of_two(account->exponent + owed - 1) : 0;
 }
 
 /* Offsets alternate in sign, and so cancel in L1. Three chunks take 2, -1 and -1. */
@@ -92,13 +97,13 @@ static struct choice choose_offset(struct account *account, uint32_t exponent, u
         account->owed--;
         return (struct choice){WAY_ONE_OFFSET, SIGN_BIT | power_of_two(account->exponent), 0};
     }
-    uint32_t times = left % 2 && left > 1 ? 2 : 1;
-    if (account->owed || !spend(account, exponent + times - 1, depth))
-        return (struct choice){WAY_OWN_OFFSETS, 0, 0};
+    uint32_t addend = settle(account), times = left % 2 && left > 1 ? 2 : 1;
+    if ((addend && left == 1) || !spend(account, exponent + times - 1, depth))
+        return (struct choice){WAY_OWN_OFFSETS, 0, addend};
     uint32_t offset = power_of_two(exponent + times - 1);
     account->exponent = exponent;
-    account->owed = left > 1 ? times : 0;
-    return (struct choice){WAY_ONE_OFFSET, offset, left > 1 ? 0 : SIGN_BIT | offset};
+    account->owed = times;
+    return (struct choice){WAY_ONE_OFFSET, offset, left > 1 ? addend : settle(account)};
 }
 
 struct choice choose_way(struct account *account, const struct block *block, uint32_t depth,
@@ -107,22 +112,20 @@ struct choice choose_way(struct account *account, const struct block *block, uin
     uint32_t bounds[BOUNDS];
     measure(bounds, account->has_new_credit, block->rows.count * depth,
             depth * block->columns.count);
-    if (account->has_new_credit)
-        account->credit += CREDIT_SHARE * (union value){bounds[BOUND_CREDIT]}.real;
+    if (account->has_new_credit) {
+        uint32_t least = bounds[BOUND_CREDIT], one = power_of_two(1);
+        account->unit = least >> EXPONENT_SHIFT;
+        account->credit = account->unit ? SHARE * (one + least % one) : 0;
+    }
 
     uint32_t limit =
-        power_of_two(1 + (get_dataformat(CB_LEFT) == FORMAT_FP16 ? GREATEST_FP16_SQUARE_SUM
+        power_of_two(1 + (work.in_format == FORMAT_FP16 ? GREATEST_FP16_SQUARE_SUM
                                                                  : GREATEST_SQUARE_SUM));
     struct choice choice = {WAY_PLAIN, 0, 0};
     if (bounds[BOUND_LEFT] >= limit || bounds[BOUND_RIGHT] >= limit)
-        choice.way = WAY_SFPU;
+        choice = (struct choice){WAY_SFPU, 0, settle(account)};
     else if (MATMUL_NEEDS_OFFSET)
         choice = choose_offset(account, offset_exponent(bounds), depth, left);
-
-    if (account->owed && choice.way != WAY_ONE_OFFSET) {
-        choice.addend = SIGN_BIT | power_of_two(account->exponent + account->owed - 1);
-        account->owed = 0;
-    }
     account->has_new_credit = choice.way == WAY_OWN_OFFSETS;
     return choice;
 }

@@ -22,9 +22,17 @@ struct choice {
 /* What a block's chunks have left for the next. It starts as zeros. */
 struct account {
     bool has_new_credit;     /* the last chunk took WAY_OWN_OFFSETS */
-    float credit;            /* the error that every sum can still afford */
-    uint32_t owed, exponent; /* the sums are too large by `owed` times that power of two */
+    uint32_t credit, unit;   /* the error that every sum can afford: `credit` times 2^(unit - 161) */
+    uint32_t owed, exponent; /* the sums are too large by `owed` times 2^(exponent - 127) */
 };
+
+/* The kernel's arguments, in local RAM, where a load takes a quarter of the time. */
+extern struct work {
+    struct axis depth;
+    uint32_t pitch, band_rows, band_pages, run_columns, chunk_pages[OPERANDS];
+    uint32_t math, phases;
+    cradle_dtype in_format, out_format;
+} work;
 
 /* `left` counts this chunk and those after it. */
 struct choice choose_way(struct account *account, const struct block *block, uint32_t depth,
