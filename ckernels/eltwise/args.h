@@ -23,6 +23,9 @@ struct eltwise_args {
         int32_t scalar;                    /* the first */
     };
     struct tensor operands[ELTWISE_OPERANDS];
+    /* The writer lets `burst` pages collect before it sends them, but waits for no more than the
+     * first `collected` of its pages. Either may be 0. */
+    uint32_t burst, collected;
 };
 
 /* A gathered input's own pages are kept in buffer ELTWISE_CACHE + i, which serves only as memory.

@@ -18,6 +18,13 @@ enum { LEAST_BLOCK = 4, SHORT_BLOCK = 8, GREATEST_BLOCK = 32, BUFFER_BLOCKS = 2 
 /* Long blocks hide the NoC's latency, but nothing overlaps a core's first read and last write. */
 enum { LEAST_BLOCKS_A_CORE = 4 };
 
+/*
+ * DRAM is slower while reads and writes are mixed. So where many cores share it, an op of several
+ * operands gets deep buffers, and its writers hold back a burst of pages, a few times an input's
+ * depth. They stop once the readers are done, so that the last writes overlap the last of the op.
+ */
+enum { LEAST_DEPTH = 16, GREATEST_DEPTH = 128, DEPTHS_A_BURST = 4, LEAST_CORES_A_BANK = 2 };
+
 struct split {
     uint32_t pages, cores;
     uint32_t unit; /* each core starts at a multiple of this many pages */
@@ -48,8 +55,10 @@ static uint32_t first_page(const struct split *split, uint32_t core)
     return smaller(units * core / split->cores * split->unit, split->pages);
 }
 
+/* `depth` is the pages of an input's buffer, and of a result's unless there are bursts. */
 static cradle_status launch_blocks(cradle_program *program, const cradle_tensor *const *operands,
-                                   const struct split *split, struct eltwise_args common)
+                                   const struct split *split, struct eltwise_args common,
+                                   uint32_t depth)
 {
     struct eltwise_args args[CRADLE_MAX_CORES];
     struct eltwise_gather plans[ELTWISE_MAX_INPUTS] = {0};
@@ -63,25 +72,27 @@ static cradle_status launch_blocks(cradle_program *program, const cradle_tensor 
         if (!operands[cb])
             continue;
         cradle_dtype dtype = cradle_tensor_dtype(operands[cb]);
-        launch.buffers[cb] = common.in_place >> cb & 1
-                                 ? (cradle_buffer){.shard = operands[cb]}
-                                 : (cradle_buffer){dtype, .pages = BUFFER_BLOCKS * common.block};
+        uint32_t pages = cb >= ELTWISE_OUT && common.burst ? common.burst : depth;
+        launch.buffers[cb] = common.in_place >> cb & 1 ? (cradle_buffer){.shard = operands[cb]}
+                                                       : (cradle_buffer){dtype, .pages = pages};
         if (!(common.gathered >> cb & 1))
             continue;
-        launch.buffers[ELTWISE_CACHE + cb] =
-            (cradle_buffer){dtype, .pages = broadcast_plan(operands[cb], operands[ELTWISE_OUT],
-                                                           common.block, &plans[cb])};
+        launch.buffers[ELTWISE_CACHE + cb] = (cradle_buffer){
+            dtype, .pages = broadcast_plan(operands[cb], operands[ELTWISE_OUT],
+                                           smaller(depth / 2, GREATEST_BLOCK), &plans[cb])};
         launch.common_arg_count = (int)((cb + 1) * sizeof *plans / sizeof(uint32_t));
     }
     for (uint32_t core = 0; core < split->cores; core++) {
         args[core] = common;
         args[core].first_page = first_page(split, core);
         args[core].pages = first_page(split, core + 1) - args[core].first_page;
+        if (common.burst && args[core].pages > depth)
+            args[core].collected = args[core].pages - depth;
     }
     return cradle_program_launch(program, &launch);
 }
 
-/* All but the block, and each core's pages. */
+/* All but the block, the burst and each core's pages. */
 static struct eltwise_args describe_operands(const struct eltwise_job *job, bool in_place)
 {
     struct eltwise_args args = {0};
@@ -102,21 +113,41 @@ static struct eltwise_args describe_operands(const struct eltwise_job *job, bool
     return args;
 }
 
+/* About half of a core's pages, in whole blocks; or 0 where bursts do not pay. */
+static uint32_t greatest_depth(const cradle_chip *chip, const struct split *split,
+                               const struct eltwise_args *args)
+{
+    if (args->inputs == 1 || args->operands[ELTWISE_OUT].memory != MEMORY_DRAM ||
+        split->cores < LEAST_CORES_A_BANK * (uint32_t)chip->dram_banks)
+        return 0;
+    uint32_t blocks = (split->pages / split->cores + SHORT_BLOCK) / (2 * SHORT_BLOCK);
+    return smaller(blocks * SHORT_BLOCK, GREATEST_DEPTH);
+}
+
 static cradle_status launch_program(cradle_program *program, const struct eltwise_job *job)
 {
     const cradle_tensor *result = job->operands[ELTWISE_OUT];
     const cradle_chip *chip = cradle_device_chip(cradle_tensor_device(result));
     struct split split = split_pages(cradle_tensor_descriptor(result), job->cores, chip->cores);
     struct eltwise_args args = describe_operands(job, split.in_place);
-    args.block = GREATEST_BLOCK;
-    while (args.block > SHORT_BLOCK && split.pages < LEAST_BLOCKS_A_CORE * args.block * split.cores)
-        args.block /= 2;
+    uint32_t deepest = greatest_depth(chip, &split, &args);
 
     /* A launch that does not fit has done nothing. */
     cradle_status status;
-    while ((status = launch_blocks(program, job->operands, &split, args)) == CRADLE_ERROR_MEMORY &&
-           args.block > LEAST_BLOCK)
+    args.block = SHORT_BLOCK;
+    for (uint32_t depth = deepest; depth >= LEAST_DEPTH; depth -= SHORT_BLOCK) {
+        args.burst = smaller(DEPTHS_A_BURST * depth, 2 * deepest);
+        status = launch_blocks(program, job->operands, &split, args, depth);
+        if (status != CRADLE_ERROR_MEMORY)
+            return status;
+    }
+    args.burst = 0;
+    args.block = GREATEST_BLOCK;
+    while (args.block > SHORT_BLOCK && split.pages < LEAST_BLOCKS_A_CORE * args.block * split.cores)
         args.block /= 2;
+    do
+        status = launch_blocks(program, job->operands, &split, args, BUFFER_BLOCKS * args.block);
+    while (status == CRADLE_ERROR_MEMORY && (args.block /= 2) >= LEAST_BLOCK);
     return status;
 }
 
