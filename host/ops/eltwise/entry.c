@@ -136,12 +136,15 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     return status;
 }
 
-/* Tensor rows matter only to broadcasting and to bfp8_b's groups. */
+/*
+ * Tensor rows matter only to broadcasting and to bfp8_b's groups. An upload to bfp8_b keeps the
+ * caller's shape, by which it names a value that it refuses.
+ */
 static void arrange(const struct op_call *call, cradle_shape *shapes, cradle_config *config)
 {
     config->layout = config->layout ? config->layout : CRADLE_ROW_MAJOR;
-    broadcast_join_axes(shapes, call->op->inputs,
-                        config->dtype == CRADLE_BFP8_B || config->out_dtype == CRADLE_BFP8_B);
+    if (config->dtype != CRADLE_BFP8_B)
+        broadcast_join_axes(shapes, call->op->inputs, config->out_dtype == CRADLE_BFP8_B);
 }
 
 const struct op_entry eltwise_entry = {
