@@ -2,8 +2,11 @@
 
 import pytest
 import torch
+from hardware import once
 
 import cradle
+
+pytestmark = once
 
 DIFFERENTIABLE = [name for name in cradle.ops() if f"{name}_bw" in cradle.ops()]
 
@@ -33,6 +36,11 @@ def test_the_gradient_has_the_inputs_type(dtype):
 
 @pytest.mark.parametrize("call", [
     lambda x: cradle.sqrt(x),
+    lambda x: cradle.relu(x),
+    lambda x: cradle.mul(2, x),
+    lambda x: cradle.lerp(0, 1, x),
+    lambda x: cradle.gelu(x, approximate="tanh"),
+    lambda x: cradle.elu([1.0], alpha=x[0, 0]),
     lambda x: cradle.atan2(x.detach(), x),
     lambda x: cradle.max_pool2d(x[None], 2, data_format="nchw"),
     lambda x: cradle.device().upload(x),

@@ -5,9 +5,12 @@ import subprocess
 
 import numpy as np
 import pytest
+from hardware import once
 
 import cradle
 from cradle import Buffer
+
+pytestmark = once
 
 REPORTER = r"""
 #include <stdio.h>

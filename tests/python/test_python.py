@@ -9,9 +9,12 @@ import subprocess
 import numpy as np
 import pytest
 import torch
+from hardware import once
 
 import cradle
 from cradle import _library
+
+pytestmark = once
 
 IMAGE = np.ones((4, 4, 1))
 
@@ -55,7 +58,7 @@ def test_tensors_stay_on_the_device_between_ops(qemu):
     (lambda: cradle.i0([1], decimals=2), ValueError, "takes no decimals"),
     (lambda: cradle.i0([1], colour=2), TypeError, "colour"),
     (lambda: cradle.i0(), ValueError, "takes 1 input"),
-    (lambda: cradle.i0_bw([1, 2], [[1, 2]]), ValueError, "shapes differ"),
+    (lambda: cradle.i0_bw([1, 2], [1, 2, 3]), ValueError, "shapes differ"),
     (lambda: cradle.i0_bw(cradle.device().upload([1]), [1]), ValueError, "arrays alone"),
     (lambda: cradle.max_pool2d(np.ones((4, 4, 1)), 2, stride=0), ValueError, "stride"),
     (lambda: cradle.i0([1], [2]), ValueError, "takes 1 input"),

@@ -8,6 +8,7 @@ import threading
 
 import numpy as np
 import pytest
+from hardware import once
 
 import cradle
 
@@ -80,6 +81,7 @@ def in_child(work):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+@once
 @pytest.mark.parametrize("prints", [0, 1])
 def test_ctrl_c_ends_a_launch_and_the_device_goes_on(endless, prints):
     started = threading.Event()
@@ -109,12 +111,14 @@ def test_ctrl_c_in_a_compute_kernel_leaves_nothing_for_the_next(busy, name, requ
         assert cradle.floor(tensor).numpy() == 7 if name == "qemu" else not device.is_open
 
 
+@once
 def test_ctrl_c_ends_the_wait_for_gdb(tmp_path):
     with cradle.Device(gdb=tmp_path / "gdb") as device, pytest.raises(KeyboardInterrupt):
         threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
         device.floor([1.5])
 
 
+@once
 def test_an_exception_in_on_print_ends_the_launch(endless):
     with cradle.Device(limit=NO_LIMIT, on_print=lambda *line: device.floor([1.5])) as device:
         with pytest.raises(RuntimeError, match="on_print may not use it"):
@@ -122,6 +126,7 @@ def test_an_exception_in_on_print_ends_the_launch(endless):
         assert device.floor([1.5]) == 1
 
 
+@once
 def test_a_child_forked_during_a_launch_neither_waits_nor_harms(endless):
     started, stop = threading.Event(), threading.Event()
 
@@ -152,6 +157,7 @@ def test_a_child_forked_during_a_launch_neither_waits_nor_harms(endless):
         assert status == 3 and cradle.floor(tensors[0]).numpy() == 7
 
 
+@once
 def test_a_child_forked_during_an_open_gets_a_device(monkeypatch):
     opening, forked = threading.Event(), threading.Event()
     real_open = cradle._library.library.cradle_open
@@ -194,11 +200,13 @@ for _ in range(4):
 """
 
 
+@once
 def test_children_forked_during_an_open_do_not_hold_up_their_parent(root, tmp_path):
     subprocess.run([sys.executable, "-c", FORK_WHILE_OPENING, tmp_path / "trace"], check=True,
                    cwd=root / "host/python")
 
 
+@once
 def test_threads_share_the_device():
     results = {}
 
@@ -213,6 +221,7 @@ def test_threads_share_the_device():
     assert all((results[n] == n).all() for n in range(8))
 
 
+@once
 def test_a_forked_child_gets_a_device_of_its_own(qemu):
     tensor = qemu.upload([7.0])
     assert in_child(lambda: cradle.floor([3.5])[0]) == 3

@@ -63,6 +63,9 @@ class Tensor:
     def __del__(self) -> None:
         self.device._session.release(self._free, self._handle)
 
+    def __pos__(self) -> "Tensor":
+        return self
+
     def __neg__(self) -> Any:
         return self.device.run("neg", self)
 
