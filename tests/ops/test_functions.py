@@ -1,4 +1,4 @@
-"""What a sweep at the default parameters leaves unsaid about pow and the activations."""
+"""What a sweep leaves unsaid: pow's corners, and parameters other than the defaults."""
 
 import json
 import math
@@ -57,28 +57,33 @@ def test_pow_where_the_error_of_its_logarithm_counts_most(qemu):
     assert errors.max() < 2
 
 
-def test_softplus_far_down_its_tail(qemu):
-    np.testing.assert_allclose(qemu.run("softplus", np.float32([-2e7, -40, 0, 30])),
-                               [0, 4.248354e-18, 0.6931472, 30], rtol=2**-22)
-
-
 @pytest.mark.parametrize("name, parameters", [
     ("softplus", {"beta": 0.375, "threshold": 1.5}),
     ("softplus", {"beta": -2.0}),
     ("elu", {"alpha": 1.75}),
     ("leaky_relu", {"negative_slope": -0.375}),
     ("gelu", {"approximate": "tanh"}),
+    ("clamp", {"min": -1.5}),
+    ("clamp", {"min": 2, "max": 0.25}),
 ])
 def test_parameters_mean_what_they_do_in_torch(name, parameters, qemu):
     x = torch.linspace(-4, 12, 1025).double()
     torch.testing.assert_close(run(qemu, name, x, dtype="fp32", **parameters),
-                               getattr(F, name)(x, **parameters), rtol=2**-20, atol=0)
+                               (getattr(F, name, None) or getattr(torch, name))(x, **parameters),
+                               rtol=2**-20, atol=0)
+
+
+@pytest.mark.parametrize("name", ["add", "sub"])
+def test_alpha_scales_the_other_operand(name, qemu):
+    x, y = torch.arange(-40.0, 40).reshape(2, 40)
+    assert torch.equal(qemu.run(name, x, y, alpha=-2.5), getattr(torch, name)(x, y, alpha=-2.5))
 
 
 @pytest.mark.parametrize("arguments", [
     "softplus --beta 0.01 --threshold -0", "softplus --beta 3 --threshold 1",
     "softplus --beta -1e18",
     "elu --alpha 1.6732632", "elu --alpha -1e20", "leaky_relu --negative-slope -1e20",
+    "add --alpha 0.3", "sub --alpha -1e20", "clamp --min -0.1 --max 1e-40",
 ])
 def test_the_bounds_hold_at_other_parameters(arguments, cli):
     done = cli("ulp", *arguments.split(), "--dtype", "all", "--no-device", "--sample", 2**17,

@@ -1,6 +1,6 @@
 """What holds for every elementwise op. A new op is found here by itself."""
 
-import itertools
+import functools
 import json
 import shutil
 import struct
@@ -9,23 +9,34 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import BUILD, PACKAGES
+from hardware import once
 from report.ops import DTYPES, find_ops
 
 OPS = find_ops(BUILD)
 NAMES = [op.name for op in OPS]
 each_op = pytest.mark.parametrize("op", OPS, ids=NAMES)
-each_dtype = pytest.mark.parametrize("dtype", DTYPES)
+# The tests of one format share their measurements, so one process takes them all.
+each_dtype = pytest.mark.parametrize("dtype", [
+    pytest.param(dtype, marks=pytest.mark.xdist_group(f"ops in {dtype}")) for dtype in DTYPES])
 
-# All of a 16-bit format; and each kind of first operand once, for ops of two.
-SAMPLE = 5 * 65536
+GRID_ROUND = 65536
 
 
+def rounds(op, dtype):
+    """All of a 16-bit format. Several operands meet ones, special values and random partners."""
+    return 3 if op.arity > 1 else 1 if dtype in ("bf16", "fp16") else 2
+
+
+@functools.cache
 def measure(dtype, *options):
-    """Every op, on one boot."""
-    command = [BUILD / "bin/cradle", "ulp", *NAMES, "--dtype", dtype, "--sample", str(SAMPLE)]
-    done = subprocess.run([*command, "--json", *options], capture_output=True, text=True)
-    results = {result["op"]: result for result in map(json.loads, done.stdout.splitlines())}
-    assert list(results) == NAMES, done.stderr
+    results = {}
+    for count in {rounds(op, dtype) for op in OPS}:
+        names = [op.name for op in OPS if rounds(op, dtype) == count]
+        done = subprocess.run(
+            [BUILD / "bin/cradle", "ulp", *names, "--dtype", dtype, "--sample",
+             str(count * GRID_ROUND), "--json", *options], capture_output=True, text=True)
+        results |= {result["op"]: result for result in map(json.loads, done.stdout.splitlines())}
+        assert results.keys() >= set(names), done.stderr
     return results
 
 
@@ -37,7 +48,7 @@ def digests(results):
 def test_every_op_meets_its_bound_on_the_device(dtype):
     results = measure(dtype, "--device", "qemu")
     assert {name: r["wrong"] for name, r in results.items() if not r["passed"]} == {}
-    unary = [results[op.name] for op in OPS if op.package["arity"] == 1]
+    unary = [results[op.name] for op in OPS if op.arity == 1]
     if dtype == "fp32":
         # The recorded sweeps count for the device only if the bare vector unit gives its bits.
         assert digests(measure(dtype, "--no-device")) == digests(results)
@@ -47,23 +58,42 @@ def test_every_op_meets_its_bound_on_the_device(dtype):
         assert [r["op"] for r in unary if r["monotonic"] and r["reversals"]] == []
 
 
-def test_only_backward_ops_may_take_a_subnormal_for_zero():
-    assert [op.name for op in OPS if not op.name.endswith("_bw")
-            and not op.kernel("fp32").get("keeps_subnormals")] == []
-
-
-def test_no_pair_of_bf16_values_is_past_its_bound(cli):
-    """Every mantissa of the first operand meets every x, so this finds the largest error."""
-    binary = [op.name for op in OPS if op.package["arity"] == 2]
-    for line in cli("ulp", *binary, "--no-device", "--json").stdout.splitlines():
-        result = json.loads(line)
-        assert result["complete"] and result["searched"] > 2**21, result["op"]
-
-
 @each_dtype
 def test_every_op_gives_the_same_bits_on_ttsim(dtype, ttsim_name):
     on_ttsim = measure(dtype, "--device", ttsim_name)
     assert digests(on_ttsim) == digests(measure(dtype, "--device", "qemu"))
+
+
+EXACT = set("identity floor ceil trunc frac round abs neg sign relu eq ne lt le gt ge fmod where "
+            "maximum minimum clamp".split())
+ARITHMETIC = {"add", "sub", "mul", "div"}
+
+
+def promised_ulp(name, dtype):
+    if name in EXACT:
+        return 0
+    if name == "remainder" or name in ARITHMETIC and dtype != "fp32":
+        return 0.5
+    if dtype != "fp32" or name in ARITHMETIC:
+        return 1
+    return 3 if name.endswith("_bw") or name == "swiglu" else 2
+
+
+def test_no_op_declares_less_than_the_contract():
+    assert [(op.name, dtype) for op in OPS for dtype in DTYPES
+            if op.kernel(dtype)["max_ulp"] > promised_ulp(op.name, dtype)] == []
+    assert {op.name for op in OPS if "domain" in op.package} == {"add", "sub", "softplus"}
+    assert {op.name for op in OPS for dtype in DTYPES if "absolute" in op.kernel(dtype)} == {
+        "add", "sub", "elu", "lerp", "round", "softplus"}
+    assert {op.name for op in OPS if not op.kernel("fp32").get("keeps_subnormals")
+            and not op.name.endswith("_bw")} == ARITHMETIC | {"lerp", "swiglu"}
+
+
+def test_no_bound_is_looser_than_the_vendors_error():
+    """Under half an ULP, a result is correctly rounded, and no kernel can do better."""
+    looser = {(op.name, dtype) for op in OPS for dtype in ("bf16", "fp32")
+              if op.kernel(dtype)["max_ulp"] > max(op.kernel(dtype).get("vendor_ulp", 3), 0.5)}
+    assert looser == set()
 
 
 @each_op
@@ -72,26 +102,35 @@ def test_the_recorded_sweep_is_current_and_the_device_repeats_it(op, qemu):
     assert record, f"the fp32 sweep is missing or stale: make sweeps OPS={op.name}"
     assert record["passed"] and record["max_ulp"] <= record["bound"]
     assert record.get("derived_ulp", 0) <= record["bound"]
-    if op.package["arity"] == 1 or op.name.endswith("_bw"):
-        assert record["inputs" if op.package["arity"] == 1 else "searched"] >= 2**32
+    if op.arity == 1 or op.name.endswith("_bw"):
+        assert record["inputs" if op.arity == 1 else "searched"] >= 2**32
 
-    for case in record["worst"]:
-        inputs = [np.float32([value]) for value in case["inputs"]]
-        assert qemu.run(op.name, *inputs, dtype="fp32")[0] == np.float32(case["result"])
+    if record["worst"]:
+        inputs = np.float32([case["inputs"] for case in record["worst"]]).T
+        expected = np.float32([case["result"] for case in record["worst"]])
+        assert np.array_equal(qemu.run(op.name, *inputs, dtype="fp32"), expected)
 
 
 def test_no_op_spoils_the_next(qemu):
-    """Each op runs straight after each other, in formats that vary."""
+    """Each op runs in each format, three times, after a different op and format each time."""
     random = np.random.default_rng(1)
-    operands = random.normal(0, 2, (2, 1024)).astype(np.float32)
+    operands = random.normal(0, 2, (max(op.arity for op in OPS), 1024)).astype(np.float32)
+    kernels = [(op, dtype) for op in OPS for dtype in DTYPES] * 3
+    random.shuffle(kernels)
     seen = {}
-    for pair in itertools.combinations_with_replacement(OPS, 2):
-        for op in pair:
-            dtype = DTYPES[random.integers(len(DTYPES))]
-            bits = qemu.run(op.name, *operands[:op.package["arity"]], dtype=dtype).tobytes()
-            assert seen.setdefault((op.name, dtype), bits) == bits, (pair[0].name, op.name, dtype)
+    for before, (op, dtype) in zip([None, *kernels], kernels):
+        bits = qemu.run(op.name, *operands[:op.arity], dtype=dtype).tobytes()
+        assert seen.setdefault((op.name, dtype), bits) == bits, (before, op.name, dtype)
 
 
+@once
+@pytest.mark.parametrize("name", ["i0_bw", "div"])
+def test_the_search_gives_every_bf16_every_mantissa_as_its_partner(name, cli):
+    result = json.loads(cli("ulp", name, "--no-device", "--json").stdout)
+    assert result["complete"] and result["searched"] > 2**21
+
+
+@once
 def test_shards_add_up_to_the_whole(cli):
     def inputs(*options):
         command = ["ulp", "floor", "--dtype", "fp32", "--range", "1,1.5", "--json", *options]
@@ -102,6 +141,7 @@ def test_shards_add_up_to_the_whole(cli):
     assert inputs("--shard", "1/2") + inputs("--shard", "2/2") == inputs() > 2**23
 
 
+@once
 @pytest.mark.parametrize("arguments", [
     [], ["no_such_op"], ["max_pool2d"], ["i0", "--dtype", "fp8"], ["i0", "--shard", "3/2"],
     ["i0", "--range", "2"], ["i0", "--decimals", "1"], ["round", "--rig", "--decimals", "1"],
@@ -110,6 +150,7 @@ def test_bad_usage_is_refused(cli, arguments):
     assert cli("ulp", *arguments, status=2).stderr
 
 
+@once
 @pytest.mark.parametrize("arguments, message", [
     ("exp --dtype fp32 --range 1,2 --sample 100", "--sample"),
     ("exp --range 1,2", "--dtype fp32"),

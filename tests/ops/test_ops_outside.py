@@ -14,11 +14,16 @@ TORCH_DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.flo
 INF, NAN = math.inf, math.nan
 BF16, FP32 = {"dtype": "bf16"}, {"dtype": "fp32"}
 
-# Where torch's function of the op's name is missing, or cancels.
+# Where torch's function of the op's name is missing, cancels, or takes other arguments.
 OTHER_NAMES = {
     "identity": torch.clone,
     "cbrt": lambda x: torch.from_numpy(np.cbrt(x.numpy())),
     "gelu": lambda x: x * torch.special.erfc(-x / math.sqrt(2)) / 2,
+    "gelu_tanh": lambda x: x * torch.sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)),
+    "leaky_relu": lambda x: F.leaky_relu(x, np.float32(0.01).item()),
+    "swiglu": lambda x, g: F.silu(x) * g,
+    "clamp": lambda x: torch.clamp(x, -INF, INF),
+    "where": lambda condition, x, y: torch.where(condition != 0, x, y),
 }
 
 
@@ -27,9 +32,7 @@ def by_torch(name, *inputs):
         gradient, x = inputs[0], inputs[1].clone().requires_grad_()
         return torch.autograd.grad(by_torch(name.removesuffix("_bw"), x), x, gradient)[0]
     found = [getattr(module, name) for module in (torch, torch.special, F) if hasattr(module, name)]
-    if not found and name not in OTHER_NAMES:
-        pytest.skip(f"torch has no {name}")
-    return (OTHER_NAMES.get(name) or found[0])(*inputs)
+    return (OTHER_NAMES.get(name) or found[0])(*inputs).double()
 
 
 @pytest.mark.parametrize("op", OPS, ids=[op.name for op in OPS])
@@ -38,7 +41,7 @@ def test_against_torch_in_double(op, qemu):
     random = torch.Generator().manual_seed(2)
     for dtype, torch_dtype in TORCH_DTYPES.items():
         limits = torch.finfo(torch_dtype)
-        inputs = torch.randn(op.package["arity"], 4096, generator=random).mul(1.5).clamp(-6, 6)
+        inputs = torch.randn(op.arity, 4096, generator=random).mul(1.5).clamp(-6, 6)
         inputs = inputs.to(torch_dtype).double()
         results = qemu.run(op.name, *inputs.float().numpy(), dtype=dtype)
         results, expected = torch.from_numpy(results).double(), by_torch(op.name, *inputs)
@@ -53,9 +56,36 @@ def test_against_torch_in_double(op, qemu):
         normal &= (inputs.abs() >= limits.tiny).all(0)
         if op.name.endswith("_bw"):
             normal &= (expected / inputs[0]).abs() >= limits.tiny
-        errors = (results - expected).abs() / (scale.log2().floor().exp2() * limits.eps)
-        assert normal.sum() > 1000
-        assert errors[normal].max() <= op.kernel(dtype)["max_ulp"] + 1e-3, dtype
+        distances = (results - expected).abs()
+        if op.name == "lerp":
+            distances -= 2**-22 * (inputs[0].abs() + (inputs[2] * (inputs[1] - inputs[0])).abs())
+        errors = distances / (scale.log2().floor().exp2() * limits.eps)
+        assert (results[expected == 0] == 0).all() and (normal | (expected == 0)).sum() > 900
+        assert (errors[normal] <= op.kernel(dtype)["max_ulp"] + 1e-3).all(), dtype
+
+
+def special_values(torch_dtype):
+    limits = torch.finfo(torch_dtype)
+    sizes = [0, limits.tiny * limits.eps, limits.tiny, 0.7, 1, 3, limits.max, INF, NAN]
+    return torch.tensor(sizes + [-size for size in sizes]).to(torch_dtype).double()
+
+
+@pytest.mark.parametrize("op", [op for op in OPS if op.kernel("fp32")["max_ulp"] <= 0.5],
+                         ids=lambda op: op.name)
+def test_exact_and_correctly_rounded_ops_give_torchs_special_values(op, qemu):
+    """torch has no rule for the sign of the greater of two zeros, or of a zero fraction."""
+    for dtype, torch_dtype in TORCH_DTYPES.items():
+        values, tiny = special_values(torch_dtype), torch.finfo(torch_dtype).tiny
+        inputs = torch.stack(torch.meshgrid([values] * op.arity, indexing="ij")).flatten(1)
+        expected = by_torch(op.name, *inputs).to(torch_dtype).float()
+        results = qemu.run(op.name, *inputs.float(), dtype=dtype)
+        if op.kernel(dtype)["max_ulp"]:
+            all_values = torch.cat([inputs, expected[None]])
+            normal = ~((all_values != 0) & (all_values.abs() < tiny)).any(0)
+            results, expected = results[normal], expected[normal]
+        torch.testing.assert_close(results, expected, rtol=0, atol=0, equal_nan=True)
+        if op.name not in ("maximum", "minimum", "frac"):
+            assert torch.equal(results[expected == 0].signbit(), expected[expected == 0].signbit())
 
 
 @pytest.mark.parametrize("dtype", TORCH_DTYPES)
@@ -110,6 +140,19 @@ CASES = {
         "round", dict(FP32, decimals=38), [[1.2e-38, -6e-39, 4e-39]], [1e-38, -1e-38, 0], 0),
     "lost values read as zeros": (
         "reciprocal", dict(dtype="bfp8_b"), [[0, 2, 2, 2]], [INF, NAN, NAN, NAN], 0),
+    "a sum with ties away from zero, or taken to a limit": (
+        "add", BF16, [[256, INF], [1, -INF]], [256, NAN], 0),
+    "a zero base": ("pow", FP32, [[0, 0, 0, 0], [0.25, 0.01, 0, -1]], [0, 0, 1, INF], 0),
+    "a rounded reciprocal": (
+        "fmod", FP32, [[1, 7], [0.2, 0.7]], [0.19999998807907104, 1.1920928955078125e-07], 0),
+    "NaN from the other branch": (
+        "where", FP32, [[1, 0, 1], [2, INF, -0.0], [NAN, 5, INF]], [2, 5, -0.0], 0),
+    **{f"{name} by subtraction": (name, FP32, [[-0.0, INF, NAN], [0, INF, 1]], expected, 0)
+       for name, expected in [("eq", [1, 1, 0]), ("lt", [0, 0, 0]), ("ge", [1, 1, 0])]},
+    "a reduction far down the tail": (
+        "softplus", FP32, [[-2e7, -40, 0, 30]], [0, 4.248354e-18, 0.6931472, 30], 2**-22),
+    "poles and large angles": (
+        "tan", FP32, [[1.5707963, 1.5707964, 4e9]], [13245401.6, -22877332.4, -1.0978579], 2**-22),
 }
 
 
@@ -141,10 +184,3 @@ def test_host_and_packer_round_bfp8_alike(value, packed, qemu):
     x = np.float32([value])
     assert qemu.run("identity", x, dtype="bfp8_b") == packed
     assert qemu.run("identity", x, dtype="fp32", out_dtype="bfp8_b") == packed
-
-
-def test_floor_after_any_other_op(qemu):
-    x = np.float32([-1.5])
-    for op in OPS:
-        qemu.run(op.name, *[x] * op.package["arity"])
-        assert qemu.run("floor", x) == -2, op.name

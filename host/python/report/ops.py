@@ -25,6 +25,10 @@ class Op:
         return str(self.package["name"])
 
     @property
+    def arity(self) -> int:
+        return int(self.package["arity"])
+
+    @property
     def record_path(self) -> Path:
         return RECORDS / f"{self.name}.json"
 
@@ -45,7 +49,7 @@ class Op:
         record, kernel = json.loads(self.record_path.read_text()), self.kernel("fp32")
         swept = record["hash"], record["reference"], record["bound"]
         current = kernel["hash"], self.package["reference"], kernel["max_ulp"]
-        searched = self.package["arity"] == 1 or "searched" in record
+        searched = self.arity == 1 or "searched" in record
         return record if swept == current and record["complete"] and searched else None
 
     def write_record(self, result: Json) -> None:
