@@ -9,10 +9,12 @@ CRADLE = "$(call variable,bindir)/cradle"
 CRADLE_BUILD = "$(call variable,bindir)/cradle-build"
 PYTHON ?= /usr/bin/python3
 RUN_PYTHON = PYTHONPATH="$(call variable,pythondir)" $(PYTHON)
-PROGRAMS := $(patsubst %,build/%/op.json,root_floor masked_gelu multicast)
+PORTS := eltwise_binary matmul_single_core
+PROGRAMS := $(patsubst %,build/%/op.json,root_floor masked_gelu multicast $(PORTS))
+HOSTS := build/host $(patsubst %,build/%/host,masked_gelu $(PORTS))
 
 .PHONY: all check clean
-all: build/softcap/op.json $(PROGRAMS) build/host build/masked_gelu/host
+all: build/softcap/op.json $(PROGRAMS) $(HOSTS)
 
 build/softcap/op.json: softcap.c
 	$(CRADLE_BUILD) softcap.c -o $(@D)
@@ -21,7 +23,7 @@ build/softcap/op.json: softcap.c
 $(PROGRAMS): build/%/op.json: $$(wildcard $$*/*)
 	$(CRADLE_BUILD) $* -o $(@D)
 
-build/host build/masked_gelu/host: build/%: %.c
+$(HOSTS): build/%: %.c
 	mkdir -p $(@D)
 	$(CC) -Wall -o $@ $< $(shell pkg-config --cflags --libs cradle) -lm
 
@@ -35,6 +37,9 @@ check: all
 	build/masked_gelu/host
 	$(RUN_PYTHON) masked_gelu/launch.py
 	$(RUN_PYTHON) multicast/seeds.py
+	build/eltwise_binary/host
+	build/matmul_single_core/host
+	$(RUN_PYTHON) transformer.py
 
 clean:
 	rm -rf build

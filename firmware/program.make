@@ -19,7 +19,8 @@ RV_FLAGS = $(RV_CODE_FLAGS) -Wall -Wextra -DCRADLE_CHIP=$(CRADLE_CHIP) -I$(CRADL
     -idirafter $(CRADLE_INCLUDE)/firmware/cxx
 # Each call in a kernel's own source keeps its own instruction, so that a fault can name its line.
 RV_KEEP_CALLS = -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf
-RV_LANGUAGE = $(if $(filter %.cpp,$(1)),-std=gnu++17 -fno-exceptions -fno-rtti,-std=gnu11)
+RV_LANGUAGE = $(if $(filter %.cpp,$(1)),-std=gnu++17 -fno-exceptions -fno-rtti,\
+    -std=gnu11 -Werror=implicit-function-declaration)
 RV_LINK_FLAGS = -nostartfiles -Wl,--gc-sections,--nmagic
 # Before the C library, whose assert and abort it replaces, and after it, for its stdout.
 RV_LIBS = -lcradle-llk --oslib=cradle-llk

@@ -4,5 +4,5 @@ $(B)/examples/masked_gelu/op.json: $(wildcard examples/masked_gelu/*) | all
 
 tidy/examples/masked_gelu/compute.c: $(B)/examples/masked_gelu/op.json
 tidy/examples/masked_gelu/compute.c: TIDY_FLAGS += -I$(B)/examples/masked_gelu
-tidy/examples/masked_gelu/host.c: TIDY_FLAGS += -Ihost/lib
+$(patsubst %,tidy/%,$(wildcard examples/*/host.c)): TIDY_FLAGS += -Ihost/lib
 tidy/examples/masked_gelu/times.c: | $(B)/gen/ckernels/sfpu/functions.h

@@ -8,7 +8,7 @@ ONE_LINE := -Wfatal-errors -ftrack-macro-expansion=0 -fno-diagnostics-show-caret
 SFPASM_FLAGS := $(ONE_LINE) -O1 -g -Wall -Wextra -Werror=implicit-function-declaration -I$(CRADLE_INCLUDE) $(FLAGS)
 
 # gdb and assertions then name the files where they really are.
-KERNEL_FLAGS := -Werror=implicit-function-declaration -I_out_ -I_prefix_/lib/cradle/$(CHIP)/ops $(FLAGS) \
+KERNEL_FLAGS := -I_out_ -I_prefix_/lib/cradle/$(CHIP)/ops $(FLAGS) \
     "-fdebug-prefix-map=_prefix_=$$PREFIX" "-fdebug-prefix-map=_out_=$$OUT" \
     "-fdebug-prefix-map=_source_=$$SOURCE" -fmacro-prefix-map=_source_/= \
     -fmacro-prefix-map=$(CRADLE_INCLUDE)/=

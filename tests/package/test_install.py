@@ -55,11 +55,12 @@ def flags(*arguments):
 
 def test_examples_build_and_run_in_a_copy(prefix, user):
     shutil.copytree(prefix / "share/cradle/examples", "my examples")
-    for program in "masked_gelu", "multicast":
+    for program in "masked_gelu", "multicast", "eltwise_binary", "matmul_single_core":
         files = (user / "my examples" / program).iterdir()
         assert sum(len(file.read_text().splitlines()) for file in files) < 150
     printed = run("make", "-C", "my examples", "check").stdout
     assert "reading 1 of 1 pages" in printed and "right under 100 seeds" in printed
+    assert "65536 sums are right" in printed and "12288 sums of products are right" in printed
     assert "needs a device" in run("cradle", "ulp", "--rig", "my examples/build/root_floor",
                                    status=2).stderr
 
