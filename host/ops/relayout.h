@@ -28,6 +28,10 @@ cradle_status relayout(const cradle_tensor *input, const struct relayout *how,
                        const cradle_shape *shape, const cradle_config *config,
                        cradle_tensor **output);
 
+/* Makes `copy` only if the input's format, layout or memory is not that of `place`. */
+cradle_status copy_if_misplaced(const cradle_tensor *input, const cradle_config *place, int cores,
+                                cradle_tensor **copy);
+
 /* ---- For the ops that work on tiles */
 
 /* An entry's `arrange`: arrays are uploaded as tiles unless the call names a layout. */

@@ -157,18 +157,6 @@ static cradle_status run_passes(const struct pass *whole, const cradle_tensor *i
     return status;
 }
 
-static cradle_status copy_as(const cradle_tensor *input, const cradle_config *place, int cores,
-                             cradle_tensor **copy)
-{
-    const cradle_shape *shape = cradle_tensor_shape(input);
-    int64_t values, columns = shape->size[shape->rank - 1];
-    TRY(cradle_shape_check(shape, NULL, &values));
-    if (cradle_tensor_config(input).layout == place->layout)
-        return op_copy(input, place, copy);
-    return relayout(input, &(struct relayout){1, values / columns, columns, .cores = cores}, shape,
-                    place, copy);
-}
-
 /*
  * The reader moves runs of face rows, so it needs them row-major and with no exponents apart. DRAM
  * serves only where each is read once, and as far as the chip aligns such reads.
@@ -191,10 +179,7 @@ static cradle_status copy_for_gathering(const struct pass *pass, const cradle_te
     if (place.memory == CRADLE_DRAM &&
         pixel_bytes % cradle_device_chip(device)->dram_read_alignment)
         place.dtype = CRADLE_FP32;
-    const cradle_config is = cradle_tensor_config(input);
-    if (is.layout == place.layout && is.dtype == place.dtype && is.memory == place.memory)
-        return CRADLE_OK;
-    return copy_as(input, &place, pass->cores, copy);
+    return copy_if_misplaced(input, &place, pass->cores, copy);
 }
 
 /* `scratch` receives the input as it is gathered, and the result before it is tiled. */
@@ -214,7 +199,7 @@ static cradle_status pool_row_major(const struct pass *pass, const cradle_tensor
     cradle_tensor **means = tiled ? &scratch[1] : result;
     TRY(cradle_tensor_create(device, shape, tiled ? &between : place, means));
     TRY(run_passes(pass, scratch[0] ? scratch[0] : input, *means));
-    return tiled ? copy_as(*means, place, pass->cores, result) : CRADLE_OK;
+    return tiled ? copy_if_misplaced(*means, place, pass->cores, result) : CRADLE_OK;
 }
 
 /* A window that is the whole image is a mean, whose kernels can split it over the cores. */

@@ -93,8 +93,7 @@ static cradle_status convert(const struct reduce_problem *problem,
                              cradle_tensor **made)
 {
     const cradle_tensor *given = operands[operand];
-    const cradle_config has = cradle_tensor_config(given);
-    cradle_config needs = has;
+    cradle_config needs = cradle_tensor_config(given);
     if (operand != INPUT && operands[WEIGHT] && operands[BIAS]) {
         needs.layout = cradle_tensor_config(operands[WEIGHT]).layout;
         needs.dtype = dtype_widest(cradle_tensor_dtype(operands[WEIGHT]),
@@ -102,12 +101,7 @@ static cradle_status convert(const struct reduce_problem *problem,
     }
     if (needs.dtype == CRADLE_BFP8_B && (operand != INPUT || !reduce_takes_whole_tiles(problem)))
         needs.dtype = CRADLE_BF16;
-    if (needs.layout == has.layout)
-        return needs.dtype == has.dtype ? CRADLE_OK : op_convert(given, needs.dtype, made);
-    const cradle_shape *shape = cradle_tensor_shape(given);
-    const struct relayout row = {
-        1, 1, shape->size[0], .from.pitch = 1, .to.pitch = 1, .cores = problem->most_cores};
-    return relayout(given, &row, shape, &needs, made);
+    return copy_if_misplaced(given, &needs, problem->most_cores, made);
 }
 
 /* The caller frees what is `made`: a copy of each operand that needs one, and then the result. */

@@ -1,5 +1,7 @@
 #include "host/ops/reduce/plan.h"
 
+#include "host/ops/relayout.h"
+
 #include <math.h>
 
 /* As sfpu_reduce_share_bytes has them. A round's shares fill one page of fp32. */
@@ -34,7 +36,8 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
 {
     const cradle_shape *shape = &problem->shape;
     int last = shape->rank - 1, axis = problem->axis;
-    bool tiled = problem->input.layout == CRADLE_TILED, every = axis == EVERY_AXIS;
+    cradle_layout layout = problem->input.layout;
+    bool tiled = layout == CRADLE_TILED, every = axis == EVERY_AXIS;
     uint32_t rows = product(shape, 0, last), columns = (uint32_t)shape->size[last];
     uint32_t length = every ? rows * columns : (uint32_t)shape->size[axis];
     uint32_t outer = product(shape, 0, axis), groups = divide_up(columns, FACE_SIDE);
@@ -43,10 +46,10 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
 
     if (walk == WALK_ROWS) {
         plan.bands = divide_up(rows, TILE_SIDE);
-        plan.whole_tiles = tiled && last;
+        plan.whole_tiles = lies_in_tiles(shape->rank, layout, 1, (struct matrix_rows){rows, 0});
     } else if (walk == WALK_COLUMNS) {
         plan.bands = outer * divide_up(columns, TILE_SIDE);
-        plan.whole_tiles = outer == 1 || length % TILE_SIDE == 0;
+        plan.whole_tiles = lies_in_tiles(shape->rank, layout, outer, (struct matrix_rows){length, 0});
     } else if (walk == WALK_FACES) {
         lines = product(shape, axis + 1, last) * (tiled ? 1 : groups);
         plan.bands = outer * divide_up(lines, FACE_SIDE) * (tiled ? groups : 1);

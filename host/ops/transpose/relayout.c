@@ -151,6 +151,20 @@ cradle_status relayout(const cradle_tensor *input, const struct relayout *how,
     return status;
 }
 
+cradle_status copy_if_misplaced(const cradle_tensor *input, const cradle_config *place, int cores,
+                                cradle_tensor **copy)
+{
+    const cradle_config is = cradle_tensor_config(input);
+    if (is.layout == place->layout)
+        return is.dtype == place->dtype && is.memory == place->memory ? CRADLE_OK
+                                                                      : op_copy(input, place, copy);
+    const cradle_shape *shape = cradle_tensor_shape(input);
+    struct relayout how = {1, 1, shape->rank ? shape->size[shape->rank - 1] : 1, .cores = cores};
+    for (int axis = 0; axis < shape->rank - 1; axis++)
+        how.rows *= shape->size[axis];
+    return relayout(input, &how, shape, place, copy);
+}
+
 void arrange_in_tiles(const struct op_call *call, cradle_shape *shapes, cradle_config *config)
 {
     (void)call, (void)shapes;
