@@ -113,7 +113,7 @@ static uint32_t phases_of(unsigned operation)
         return 1;
     if (matrix_unit.fidelity)
         return matrix_unit.fidelity;
-    return FPU_MISNORMALIZES && operation != MATRIX_MUL ? MATH_HIFI3 : MATH_HIFI4;
+    return FPU_MISNORMALIZES && dst.format == FORMAT_FP32 ? MATH_HIFI3 : MATH_HIFI4;
 }
 
 void math_matrix_init(unsigned operation, uint32_t cb)

@@ -71,7 +71,7 @@ void math_clear_tiles(uint32_t tile, uint32_t count);
 
 END_C_LINKAGE
 
-/* For the inits that follow. By default 4, but on Wormhole 3 for sums: see docs/llk.md. */
+/* For the inits that follow. By default 4, but 3 into a 32-bit Dst on Wormhole: see docs/llk.md. */
 INLINE void set_math_fidelity(enum math_fidelity fidelity)
 {
     if (COMPILE_FOR_UNPACK && UNLIKELY((unsigned)fidelity > MATH_HIFI4))

@@ -9,7 +9,7 @@ from conftest import CHIP, KERNELS, ROOT, TTSIM, cradle
 from values import FORMATS, assert_same, bits, encodable, rounded, values_of
 
 RECIPES = re.findall(r"^    (\w+),$", (ROOT / "tests/kernels/matrix/recipes.h").read_text(), re.M)
-FP32_DST = 2
+FP32_DST, MUL = 2, 8
 # The inputs' format, the result's, and the error that Dst and the packers add to each operation.
 PLACES = [("bf16", "bf16", 2**-7), ("bf16", "fp32", 0), ("fp32", "fp32", 0), ("fp16", "fp32", 0),
           ("bfp8_b", "fp32", 0)]
@@ -45,7 +45,8 @@ def test_add_sub_and_mul_with_each_broadcast(dtype, out, rounding):
     a, b = normal(dtype, 6, 32, 32), normal(dtype, 6, 32, 32)
     spread = b, b[:, :1], b[:, :, :1], b[:, :1, :1]
     for form, (op, y) in enumerate(itertools.product((np.add, np.subtract, np.multiply), spread)):
-        got, true = run("binary", a, b, a.shape, (dtype, dtype, out), form), op(a, y, dtype=float)
+        got = run("binary", a, b, a.shape, (dtype, dtype, out), form, fidelity=4)
+        true = op(a, y, dtype=float)
         if op is np.multiply:
             bound = 2 * rounding * np.abs(true)
         else:
@@ -92,6 +93,9 @@ def test_each_phase_adds_the_bits_that_it_stands_for():
     for phases, expected in enumerate([sums[2 if CHIP == "wormhole" else 3], *sums]):
         assert_same(run("product", a, b, a.shape, ["fp32"] * 3, 1, 1, 1, 0, fidelity=phases),
                     expected + 0)
+        spread = np.diag(a)[:, None].repeat(32, 1)
+        pair = run("binary", [b, b], [spread, spread], (2, 32, 32), ["fp32"] * 3, MUL, fidelity=phases)
+        assert_same(pair[0], expected + 0)
 
 
 def test_a_full_dst_rounds_to_bf16_in_the_packers():
@@ -124,7 +128,11 @@ def test_copies_ops_and_products_may_follow_one_another(dtype):
 @pytest.mark.parametrize("recipe, message", [
     ("without_init", "add_tiles needs add_tiles_init"), ("other_init", "add_tiles needs"),
     ("after_copy", "add_tiles needs"), ("other_format", "add_tiles needs"),
-    ("other_transpose", "matmul_tiles needs mm_init with this `transpose`")])
+    ("other_transpose", "matmul_tiles needs mm_init with this `transpose`"),
+    ("other_broadcast", "mul_tiles_bcast_cols needs mul_bcast_cols_init_short"),
+    ("other_dimension", "reduce_tile needs reduce_init"),
+    ("after_dst_format", "matmul_block needs mm_block_init"),
+    ("after_product", "transpose_wh_tile needs transpose_wh_init")])
 def test_a_missing_or_stale_init_is_named(recipe, message):
     x = np.ones((32, 32))
     with pytest.raises(cradle.DeviceError, match=message):

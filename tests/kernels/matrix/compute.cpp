@@ -113,7 +113,26 @@ static void run_interleaved()
 
 static void misuse(uint32_t recipe)
 {
+    if (recipe == after_dst_format) {
+        mm_init_short(A, A);
+        dst_set_format(FORMAT_BF16);
+    }
     tile_regs_acquire();
+    if (recipe == after_dst_format)
+        matmul_block(A, A, 0, 0, 0, false, 1, 1, 1);
+    if (recipe == other_broadcast) {
+        mul_bcast_rows_init_short(A, B);
+        mul_tiles_bcast_cols(A, B, 0, 0, 0);
+    }
+    if (recipe == other_dimension) {
+        reduce_init(POOL_SUM, REDUCE_ROW, A, B, OUT);
+        reduce_tile(POOL_SUM, REDUCE_COL, A, B, 0, 0, 0);
+    }
+    if (recipe == after_product) {
+        transpose_wh_init_short(A);
+        mm_init_short(A, A);
+        transpose_wh_tile(A, 0, 0);
+    }
     if (recipe == other_init)
         sub_tiles_init(A, B);
     if (recipe == after_copy || recipe == other_format)

@@ -11,4 +11,8 @@ enum recipe {
     after_copy,
     other_format,
     other_transpose,
+    other_broadcast,
+    other_dimension,
+    after_dst_format,
+    after_product,
 };
