@@ -1,15 +1,20 @@
 /*
- * Prints the least seconds that libcradle takes from host array to host array, on a booted device.
+ * Prints the least seconds that libcradle takes from host arrays to a host array, on a booted
+ * device.
  *
- *     library DEVICE DTYPE REPEATS OP INPUTS COUNT
- *     library DEVICE DTYPE REPEATS max_pool2d N H W C KERNEL STRIDE PADDING
+ *     library DEVICE DTYPE REPEATS OP SHAPE... PARAMETER=VALUE...
+ *
+ * A shape is written 3x57x43, once for each operand.
  */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "host/lib/cradle.h"
+
+enum { FIRST_SHAPE = 5, MAX_ARGUMENTS = 8 };
 
 static void check(cradle_status status)
 {
@@ -24,54 +29,63 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static void pool(cradle_device *device, const cradle_array *array, const int64_t *numbers,
-                 const cradle_config *config, float *result)
+static cradle_shape parse_shape(char *text)
 {
-    cradle_pool window = {.kernel = {numbers[0], numbers[0]},
-                          .stride = {numbers[1], numbers[1]},
-                          .padding = {numbers[2], numbers[2]}};
-    cradle_tensor *input, *output;
-    check(cradle_upload(device, array, config, &input));
-    check(cradle_max_pool2d(device, input, &window, config, &output, NULL));
-    check(cradle_download(output, CRADLE_HOST_FLOAT32, result));
-    cradle_tensor_free(input);
-    cradle_tensor_free(output);
+    cradle_shape shape = {0};
+    while (text)
+        shape.size[shape.rank++] = strtoll(strsep(&text, "x"), NULL, 10);
+    return shape;
+}
+
+/* With the values that wall.py gives the other interfaces. */
+static cradle_array filled_array(cradle_shape shape)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        count *= shape.size[axis];
+    float *values = malloc(count * sizeof *values);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = (float)(i % 801 - 400) / 50;
+    return (cradle_array){values, CRADLE_HOST_FLOAT32, shape};
 }
 
 int main(int argc, char **argv)
 {
-    bool pooling = argc == 12;
-    if (argc != 7 && !pooling)
+    cradle_argument arguments[MAX_ARGUMENTS];
+    cradle_array inputs[CRADLE_MAX_INPUTS] = {0};
+    cradle_result_info described[CRADLE_MAX_RESULTS];
+    cradle_call call = {.arguments = arguments};
+
+    if (argc > FIRST_SHAPE)
+        check(cradle_op_open(argv[FIRST_SHAPE - 1], &call.op));
+    char **word = argv + FIRST_SHAPE;
+    if (!call.op || argc - FIRST_SHAPE < call.op->inputs || argc - FIRST_SHAPE > MAX_ARGUMENTS)
         errx(EXIT_FAILURE, "see the head of %s", __FILE__);
-    int64_t numbers[7], count = 1;
-    for (int i = 5; i < argc; i++)
-        numbers[i - 5] = strtoll(argv[i], NULL, 10);
-    cradle_array array = {.type = CRADLE_HOST_FLOAT32, .shape.rank = pooling ? 4 : 1};
-    for (int axis = 0; axis < array.shape.rank; axis++)
-        count *= array.shape.size[axis] = numbers[pooling ? axis : 1];
-    float *values = array.data = malloc(count * sizeof *values);
-    float *result = malloc(count * sizeof *result);
-    for (int64_t i = 0; i < count; i++)
-        values[i] = (float)(i % 801 - 400) / 50;
+    for (int i = 0; i < call.op->inputs; i++)
+        inputs[i] = filled_array(parse_shape(*word++));
+    for (; *word; word++) {
+        const char *name = strsep(word, "=");
+        arguments[call.argument_count++] = (cradle_argument){name, *word};
+    }
+    check(cradle_config_set(&call.config, "dtype", argv[2]));
+    check(cradle_call_check(&call, inputs, described));
+    cradle_array result = filled_array(described[0].shape);
+    if (described[0].dtype == CRADLE_INT32)
+        result.type = CRADLE_HOST_INT32;
 
     cradle_device *device;
-    cradle_config config = {0};
-    check(cradle_config_set(&config, "dtype", argv[2]));
     check(cradle_open(&(cradle_options){.device = argv[1]}, &device));
     double least = 0;
     for (long run = 0, repeats = strtol(argv[3], NULL, 10); run <= repeats; run++) {
         double start = now();
-        if (pooling)
-            pool(device, &array, numbers + 4, &config, result);
-        else
-            check(cradle_apply(device, argv[4], (cradle_array[]){array, array}, (int)numbers[0],
-                               &config, CRADLE_HOST_FLOAT32, result));
+        check(cradle_call_arrays(device, &call, inputs, &result));
         double seconds = now() - start;
         least = run == 0 || seconds < least ? seconds : least;
     }
     printf("%g\n", least);
     cradle_close(device);
-    free(values);
-    free(result);
+    for (int i = 0; i < CRADLE_MAX_INPUTS; i++)
+        free(inputs[i].data);
+    free(result.data);
     return EXIT_SUCCESS;
 }

@@ -5,6 +5,7 @@ starting QEMU and the files; the others are later launches on a booted device.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -20,11 +21,27 @@ import cradle
 
 BUILD = Path(os.environ["CRADLE_BUILD"])
 TTSIM = os.environ.get("TTSIM")
-COUNTS = [1024, 1000 * 1024, 2**24]
+SIZES = {"small": 1024, "medium": 1000 * 1024, "large": 2**24}
 
-# None of these is among the shapes that `cradle bench` lists: NHWC, kernel, stride, padding.
-POOLS = [((1, 9, 11, 5), 2, 2, 0), ((3, 57, 43, 72), 4, 3, 1), ((2, 31, 31, 200), 7, 1, 3),
-         ((5, 210, 190, 80), 3, 2, 1)]
+# None of these is among the shapes that `cradle bench` lists.
+MATRICES = {"small": (19, 50), "medium": (700, 1500), "large": (3000, 5500)}
+PRODUCTS = {"small": (19, 50, 27), "medium": (300, 500, 400), "large": (900, 1300, 1100)}
+IMAGES = {"small": ((1, 9, 11, 5), 2, 2, 0), "medium": ((3, 67, 73, 72), 4, 3, 1),
+          "large": ((5, 210, 190, 80), 3, 2, 1)}
+
+
+def case_of(op, size):
+    """The operands' shapes and the parameters, for an entry of the table of ops."""
+    parameters = {parameter["name"] for parameter in op["parameters"]}
+    if op["elementwise"]:
+        return [(SIZES[size],)] * op["arity"], {}
+    if "kernel_size" in parameters:
+        shape, *window = IMAGES[size]
+        return [shape], dict(zip(("kernel_size", "stride", "padding"), window))
+    if op["name"] == "matmul":
+        return [PRODUCTS[size][:2], PRODUCTS[size][1:]], {}
+    shape = MATRICES[size]
+    return [shape] + [shape[1:]] * (op["arity"] - 1), {"dim": -1} if "dim" in parameters else {}
 
 
 def least(work, repeats):
@@ -46,21 +63,30 @@ def peak_megabytes(command):
     return peak / 1024
 
 
-def measure(label, dtype, shape, folder, *, shell, library, python):
-    x = ((np.arange(math.prod(shape)) % 801 - 400) / 50).astype(np.float32).reshape(shape)
-    np.save(folder / "x.npy", x)
-    repeats = 9 if x.size < 10**5 else 3 if x.size < 10**7 else 1
-    command = [BUILD / "bin/cradle", "run", *map(str, shell), "--dtype", dtype, "-o",
-               folder / "y.npy"]
+def measure(op, dtype, size, folder):
+    name, (shapes, parameters) = op["name"], case_of(op, size)
+    arrays = [((np.arange(math.prod(shape)) % 801 - 400) / 50).astype(np.float32).reshape(shape)
+              for shape in shapes]
+    files = [folder / f"{i}.npy" for i in range(len(arrays))]
+    for file, array in zip(files, arrays):
+        np.save(file, array)
+    repeats = {"small": 9, "medium": 3, "large": 1}[size]
+    command = [BUILD / "bin/cradle", "run", name, *files, "--dtype", dtype, "-o", folder / "y.npy",
+               *(f"--{key.replace('_', '-')}={value}" for key, value in parameters.items())]
+    written = ["x".join(map(str, shape)) for shape in shapes]
+    library = [name, *written, *(f"{key}={value}" for key, value in parameters.items())]
+
+    def python():
+        cradle.run(name, *arrays, dtype=dtype, **parameters)
 
     def through_c(device):
         return float(subprocess.check_output([BUILD / "tests/benchmark/library", device, dtype,
                                               *map(str, [repeats, *library])]))
 
-    python(x)
+    python()
     times = [least(lambda: subprocess.run(command, check=True), repeats), through_c("qemu"),
-             least(lambda: python(x), repeats)]
-    line = f"{label:<34}{dtype:<7}" + "".join(f"{1e3 * t:>10.2f}" for t in times)
+             least(python, repeats)]
+    line = f"{name + ' ' + written[0]:<34}{dtype:<7}" + "".join(f"{1e3 * t:>10.2f}" for t in times)
     peak = peak_megabytes(command)
     line += f"{peak:>9.0f}"
     if TTSIM:
@@ -74,34 +100,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ops", nargs="+", default=cradle.ops())
     parser.add_argument("--dtypes", nargs="+", default=["bf16", "fp32", "fp16", "bfp8_b"])
+    parser.add_argument("--sizes", nargs="+", default=SIZES, choices=SIZES)
     chosen = parser.parse_args()
     listed = json.loads(subprocess.check_output([BUILD / "bin/cradle", "ops", "--json"]))
-    arity = {op["name"]: op["arity"] for op in listed if op["elementwise"]}
 
     print(f"{'op and values':<34}{'dtype':<7}{'shell ms':>10}{'C ms':>10}{'Python ms':>10}"
           f"{'peak MB':>9}" + (f"{'ttsim C ms':>11}{'ratio':>9}" if TTSIM else ""))
-    by_count = {}
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for op in chosen.ops:
-            for dtype in chosen.dtypes:
-                for count in COUNTS if op in arity else []:
-                    by_count.setdefault(count, []).append(measure(
-                        f"{op} {count}", dtype, (count,), folder,
-                        shell=[op] + [folder / "x.npy"] * arity[op],
-                        library=[op, arity[op], count],
-                        python=lambda x: cradle.run(op, *[x] * arity[op], dtype=dtype)))
-                for shape, kernel, stride, padding in POOLS if op == "max_pool2d" else []:
-                    measure(f"{op} {'x'.join(map(str, shape))} k{kernel} s{stride}", dtype, shape,
-                            folder,
-                            shell=[op, folder / "x.npy", "--kernel", kernel, "--stride", stride,
-                                   "--padding", padding],
-                            library=[op, *shape, kernel, stride, padding],
-                            python=lambda x: cradle.max_pool2d(x, kernel, stride, padding,
-                                                               dtype=dtype))
-    for count, rows in by_count.items():
+    groups = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for op in (op for op in listed if op["name"] in chosen.ops):
+            for dtype, size in itertools.product(chosen.dtypes, chosen.sizes):
+                group = "elementwise" if op["elementwise"] else "other", size
+                groups.setdefault(group, []).append(measure(op, dtype, size, Path(folder)))
+    for (kind, size), rows in sorted(groups.items()):
         for label, (*times, peak) in ("median", np.median(rows, 0)), ("worst", np.max(rows, 0)):
-            print(f"{f'{label} of {len(rows)} at {count}':<41}"
+            print(f"{f'{label} of {len(rows)} {kind}, {size}':<41}"
                   + "".join(f"{t:>10.2f}" for t in times) + f"{peak:>9.0f}")
 
 
