@@ -47,7 +47,7 @@ static bool out_of_order(const struct node *first, const struct node *second)
 /* By name, so that a new operation leaves the recorded hashes as they are. */
 static uint64_t node_hash(const struct graph *graph, const struct node *node)
 {
-    uint64_t hash = hash_mix(0, node->value);
+    uint64_t hash = hash_mix(0, (uint64_t)node->repeated << 32 | node->value);
 
     for (const char *letter = vop_name(node->op); *letter; letter++)
         hash = hash_mix(hash, *letter);
@@ -144,7 +144,6 @@ void graph_replace(struct graph *to, const struct graph *from, int replaced, int
     graph_extract(to, &changed, number[graph_result(from)]);
 }
 
-/* An operation's `value` means nothing, but keeps its copy from being taken for itself. */
 void graph_part_results(struct graph *to, const struct graph *from)
 {
     static struct graph both;
@@ -156,7 +155,7 @@ void graph_part_results(struct graph *to, const struct graph *from)
         struct node node = from->nodes[n];
         for (int i = 0; i < node.count; i++)
             node.in[i] = copy[node.in[i]];
-        node.value += node.count > 0;
+        node.repeated = node.count > 0;
         copy[n] = graph_add(&both, node);
     }
     pair.in[1] = copy[pair.in[1]];

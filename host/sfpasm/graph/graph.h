@@ -15,6 +15,7 @@ enum select_operand { IF_TRUE, IF_FALSE, FIRST_TESTED };
 struct node {
     enum vop op;
     uint32_t value; /* of a leaf */
+    bool repeated;  /* it is worked out again, and is not to be taken for its equal */
     int count, in[MAX_OPERANDS];
     enum vtest tests[V_MAX_TESTS]; /* of V_SELECT */
     uint64_t hash;                 /* of all that it depends on, in whatever order it was written */

@@ -462,7 +462,7 @@ void schedule_program(struct schedule *schedule, const struct program *program,
     if (usual)
         realise(planner, &winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program)) {
-        if (scratch_tiles && !planner->has_loops)
+        if (scratch_tiles && !planner->has_loops && !program->has_fallback)
             out_of_registers(planner, &plan);
         schedule->count = 0;
     }
