@@ -1,5 +1,7 @@
 """Many launches on one boot: no op spoils the next, nothing drifts and nothing leaks."""
 
+import functools
+import inspect
 import itertools
 import os
 
@@ -8,19 +10,28 @@ import numpy as np
 import cradle
 
 DTYPES = ["bf16", "fp32", "fp16", "bfp8_b"]
-X = np.random.default_rng(3).normal(0, 3, (1, 8, 8, 16)).astype(np.float32)
+X = np.random.default_rng(3).normal(0, 3, (1, 2, 16, 16)).astype(np.float32)
+# QEMU's cache of translations takes some 6,000 launches to fill, and is then recycled.
+LAUNCHES_TO_FILL = 6_500
 
 
-def arity(name):
-    return 2 if name.endswith("_bw") or name == "atan2" else 1
+@functools.cache
+def arguments(name):
+    parameters = inspect.signature(getattr(cradle, name)).parameters.values()
+    return [2 if p.name == "kernel_size" else X for p in parameters if p.default is p.empty]
 
 
-def launch(device, name, dtype, x=X, **config):
-    if name == "max_pool2d":
-        y = device.max_pool2d(x, 3, 2, 1, dtype=dtype, **config)
-    else:
-        y = device.run(name, *[x] * arity(name), dtype=dtype, **config)
-    return y.tobytes()
+def launch(device, name, dtype, **config):
+    return device.run(name, *arguments(name), dtype=dtype, **config).tobytes()
+
+
+def with_every_pair(names):
+    """The shortest sequence in which each name follows each: de Bruijn's."""
+    for index, first in enumerate(names):
+        yield first
+        for second in names[index + 1:]:
+            yield from (first, second)
+    yield names[0]
 
 
 def resident_pages(pid):
@@ -35,17 +46,17 @@ def test_thousands_of_mixed_launches():
     """Every ordered pair of ops occurs, and each result equals that of the op's first launch."""
     others = children()
     rng = np.random.default_rng(4)
-    pairs = [name for pair in itertools.product(cradle.ops(), repeat=2) for name in pair]
+    names = list(with_every_pair(cradle.ops()))
+    assert len(set(zip(names, names[1:]))) == len(cradle.ops())**2 > LAUNCHES_TO_FILL + 1_500
     with cradle.Device() as device:
         first = {key: launch(device, *key) for key in itertools.product(cradle.ops(), DTYPES)}
         watched = [os.getpid(), *(children() - others)]
         pages = [0] * len(watched)
-        for count, name in zip(range(12_500), itertools.cycle(pairs)):
+        for count, name in enumerate(names):
             dtype = DTYPES[rng.integers(4)]
             memory = "l1" if rng.integers(2) else "dram"
             assert launch(device, name, dtype, memory=memory) == first[name, dtype], (count, name)
-            # QEMU's cache of translations takes some 6,000 launches to fill, and is then recycled.
-            if count <= 7_500 and count % 100 == 0:
+            if count <= LAUNCHES_TO_FILL and count % 100 == 0:
                 files = os.listdir("/proc/self/fd")
                 pages = list(map(max, pages, map(resident_pages, watched)))
         assert os.listdir("/proc/self/fd") == files
