@@ -2,48 +2,49 @@
 
 #include <string.h>
 
-/* Puts the entries from `from` on at `to`. */
-static void move_tail(struct calendar *calendar, unsigned from, unsigned to)
+/* The first entry after the cursor. */
+static struct interval *next_entry(struct calendar *calendar)
 {
-    unsigned count = calendar->count - from;
-    if (count > 0 && from != to)
-        memmove(&calendar->taken[to], &calendar->taken[from], count * sizeof *calendar->taken);
-    calendar->count = to + count;
+    return calendar->taken + CALENDAR_ENTRIES - calendar->after;
 }
 
-/* The first entry that ends at `time` or later. */
-static unsigned first_reaching(const struct calendar *calendar, uint64_t time)
+/* Puts the cursor before the first entry that ends at `time` or later. */
+static void seek(struct calendar *calendar, uint64_t time)
 {
-    unsigned first = earlier(calendar->latest, calendar->count);
-    while (first < calendar->count && calendar->taken[first].end < time)
-        first++;
-    while (first > 0 && calendar->taken[first - 1].end >= time)
-        first--;
-    return first;
+    struct interval *start = calendar->taken, *end = start + CALENDAR_ENTRIES;
+    struct interval *unused = start + calendar->before, *next = next_entry(calendar);
+    while (next < end && next->end < time)
+        *unused++ = *next++;
+    while (unused > start && unused[-1].end >= time)
+        *--next = *--unused;
+    calendar->before = unused - start;
+    calendar->after = end - next;
 }
 
-uint64_t calendar_gap(const struct calendar *calendar, uint64_t time, uint32_t cycles)
+uint64_t calendar_gap(struct calendar *calendar, uint64_t time, uint32_t cycles)
 {
-    const struct interval *entry = calendar->taken + first_reaching(calendar, time);
-    for (; entry < calendar->taken + calendar->count && entry->start < time + cycles; entry++)
+    seek(calendar, time);
+    for (const struct interval *entry = next_entry(calendar);
+         entry < calendar->taken + CALENDAR_ENTRIES && entry->start < time + cycles; entry++)
         time = entry->end;
     return time;
 }
 
 struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t cycles)
 {
-    struct interval *taken = calendar->taken;
     calendar->busy += cycles;
-    if (calendar->count == CALENDAR_ENTRIES)
-        move_tail(calendar, CALENDAR_ENTRIES / 2, 0);
-
-    unsigned first = first_reaching(calendar, time);
+    if (calendar->before + calendar->after == CALENDAR_ENTRIES) {
+        calendar->before = CALENDAR_ENTRIES - CALENDAR_ENTRIES / 2;
+        calendar->after = 0;
+        memmove(calendar->taken, calendar->taken + CALENDAR_ENTRIES / 2,
+                calendar->before * sizeof *calendar->taken);
+    }
+    seek(calendar, time);
 
     /* The booking swallows every entry that it touches, and is pushed on by their cycles. */
     struct interval booked = {time, time + cycles}, merged = booked;
-    unsigned next = first;
-    for (; next < calendar->count && taken[next].start <= merged.end; next++) {
-        struct interval entry = taken[next];
+    for (; calendar->after && next_entry(calendar)->start <= merged.end; calendar->after--) {
+        struct interval entry = *next_entry(calendar);
         if (entry.start <= time) {
             merged.start = entry.start;
             booked = (struct interval){entry.end, entry.end + cycles};
@@ -52,8 +53,6 @@ struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t
         }
         merged.end = later(booked.end, entry.end);
     }
-    move_tail(calendar, next, first + 1);
-    taken[first] = merged;
-    calendar->latest = first;
+    calendar->taken[calendar->before++] = merged;
     return booked;
 }

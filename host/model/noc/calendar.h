@@ -11,9 +11,12 @@ enum { CALENDAR_ENTRIES = 127 };
 
 struct calendar {
     uint64_t busy; /* cycles booked */
-    unsigned count;
-    unsigned latest; /* the entry of the last booking, near which the next one mostly falls */
-    /* In order, with gaps between them. When there is no room, the earlier half is forgotten. */
+    /*
+     * In order, with gaps between them. A booking mostly falls near the last, so the unused entries
+     * lie at a cursor there: the first `before` and the last `after` are in use. When there is no
+     * room, the earlier half is forgotten.
+     */
+    unsigned before, after;
     struct interval taken[CALENDAR_ENTRIES];
 };
 
@@ -21,6 +24,6 @@ struct calendar {
 struct interval calendar_book(struct calendar *calendar, uint64_t time, uint32_t cycles);
 
 /* The first cycle from `time` on that starts `cycles` free ones in a row. */
-uint64_t calendar_gap(const struct calendar *calendar, uint64_t time, uint32_t cycles);
+uint64_t calendar_gap(struct calendar *calendar, uint64_t time, uint32_t cycles);
 
 #endif

@@ -40,7 +40,8 @@ static bool prefetches(const struct icache *icache, uint32_t pc)
     return on && (last_pc == 0 || pc <= last_pc);
 }
 
-static uint64_t miss(const struct icache *icache, uint32_t pc, uint64_t now)
+static __attribute__((noinline)) uint64_t miss(const struct icache *icache, uint32_t pc,
+                                               uint64_t now)
 {
     if (!prefetches(icache, pc))
         return now + TIME_ICACHE_MISS;

@@ -128,7 +128,8 @@ bool risc_check_access(struct risc *risc, struct rv32 op, uint32_t address)
     return op.rs1 != RV32_SP || risc_check_stack(risc, address);
 }
 
-static bool observe_l1_store(struct risc *risc, uint32_t address, uint32_t size)
+static __attribute__((noinline)) bool observe_l1_store(struct risc *risc, uint32_t address,
+                                                       uint32_t size)
 {
     struct core *core = risc->core;
     struct pipeline *pipeline = &risc->pipeline;
@@ -166,7 +167,8 @@ static bool check_arrival(struct risc *risc, const struct transfer *transfer)
                        transfer->core, transfer->size, transfer->address);
 }
 
-static bool observe_l1_load(struct risc *risc, struct rv32 op, uint32_t address)
+static __attribute__((noinline)) bool observe_l1_load(struct risc *risc, struct rv32 op,
+                                                      uint32_t address)
 {
     struct core *core = risc->core;
     struct pipeline *pipeline = &risc->pipeline;

@@ -107,10 +107,12 @@ bool risc_retry(struct risc *risc);
 void risc_wait(struct risc *risc, uint64_t from, uint64_t until);
 
 /* Faults for the instruction at `pc`, and returns false. */
-__attribute__((format(printf, 2, 3))) bool risc_fault(struct risc *risc, const char *format, ...);
+__attribute__((cold, format(printf, 2, 3))) bool risc_fault(struct risc *risc, const char *format,
+                                                            ...);
 
 /* The same for a mistake that the model can run past. True if it is to: see chip_hazard. */
-__attribute__((format(printf, 2, 3))) bool risc_hazard(struct risc *risc, const char *format, ...);
+__attribute__((cold, format(printf, 2, 3))) bool risc_hazard(struct risc *risc, const char *format,
+                                                             ...);
 
 /* Where the RISC is, without a text. */
 struct report risc_report(const struct risc *risc);

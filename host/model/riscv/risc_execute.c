@@ -217,7 +217,7 @@ static bool load(struct risc *risc, struct rv32 op, uint32_t address)
         return true;
     if (spin->repeats > POLLS_BEFORE_YIELDING)
         risc->core->chip->slice = 0;
-    if (!spin_confirm(spin, risc->registers, risc->ram, LOCAL_RAM_SIZE(risc->index)))
+    if (!spin_confirm(spin, risc->registers, risc->ram, risc->ram_start, risc->ram_end))
         return true;
     risc->registers[op.rd] = before;
     risc->state = RISC_POLLING;

@@ -32,7 +32,8 @@ static void keep_words_in_loop(struct spin *spin)
     spin->count = kept;
 }
 
-bool spin_confirm(struct spin *spin, const uint32_t *registers, const uint8_t *ram, unsigned size)
+bool spin_confirm(struct spin *spin, const uint32_t *registers, const uint8_t *ram, unsigned start,
+                  unsigned end)
 {
     if (!spin->has_snapshot || ++spin->age > 2 * SPIN_WORDS) {
         spin->has_snapshot = true;
@@ -42,8 +43,9 @@ bool spin_confirm(struct spin *spin, const uint32_t *registers, const uint8_t *r
         return false;
     } else {
         bool same = memcmp(spin->registers, registers, sizeof spin->registers) == 0;
-        if (spin->wrote_ram && (!spin->has_ram || memcmp(spin->ram, ram, size) != 0)) {
-            memcpy(spin->ram, ram, size);
+        if (spin->wrote_ram &&
+            (!spin->has_ram || memcmp(spin->ram + start, ram + start, end - start) != 0)) {
+            memcpy(spin->ram + start, ram + start, end - start);
             spin->has_ram = true;
             same = false;
         }

@@ -62,7 +62,9 @@ void spin_note(struct spin *spin, uint32_t pc, uint32_t address, uint32_t value,
 /*
  * After spin_note, given the state that the load leaves: is the RISC certainly polling? If so, only
  * the words that its loop reads stay in `words`: a change of any other could not end the loop.
+ * `ram` has only ever been written from `start` to `end`.
  */
-bool spin_confirm(struct spin *spin, const uint32_t *registers, const uint8_t *ram, unsigned size);
+bool spin_confirm(struct spin *spin, const uint32_t *registers, const uint8_t *ram, unsigned start,
+                  unsigned end);
 
 #endif

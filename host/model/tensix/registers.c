@@ -5,8 +5,9 @@
 /* The words that must lie between a write and its use. */
 enum { WORDS_AFTER_WRITE = 1, MOST_WORDS_BETWEEN = 2 };
 
-void history_check_time(struct thread *thread, const struct register_history *history,
-                        const char *kind, unsigned index)
+__attribute__((noinline)) void history_check_time(struct thread *thread,
+                                                  const struct register_history *history,
+                                                  const char *kind, unsigned index)
 {
     if (history->storing_risc == thread->origin.risc &&
         thread->origin.pushed < history->visible - TIME_RISC_STORE)
@@ -28,8 +29,9 @@ static unsigned words_needed(unsigned writer, unsigned user, unsigned index)
 }
 
 /* A gap that only a slow RISC leaves is no excuse, so words count here, not cycles. */
-void history_check_distance(struct thread *thread, const struct register_history *history,
-                            unsigned index)
+__attribute__((noinline)) void history_check_distance(struct thread *thread,
+                                                      const struct register_history *history,
+                                                      unsigned index)
 {
     const struct register_use *use = &history->uses[thread->index];
     unsigned between = MOST_WORDS_BETWEEN - (use->safe_sequence - thread->sequence);

@@ -30,8 +30,9 @@ void history_check_time(struct thread *thread, const struct register_history *hi
 void history_check_distance(struct thread *thread, const struct register_history *history,
                             unsigned index);
 
-static inline void history_check(struct thread *thread, const struct register_history *history,
-                                 uint32_t bits, const char *kind, unsigned index)
+static inline __attribute__((always_inline)) void
+history_check(struct thread *thread, const struct register_history *history, uint32_t bits,
+              const char *kind, unsigned index)
 {
     if (!(history->changed & bits))
         return;
@@ -41,8 +42,10 @@ static inline void history_check(struct thread *thread, const struct register_hi
         history_check_time(thread, history, kind, index);
 }
 
-static inline void history_sample(struct thread *thread, struct register_history *history,
-                                  uint32_t bits, const char *kind, unsigned index)
+static inline __attribute__((always_inline)) void history_sample(struct thread *thread,
+                                                                 struct register_history *history,
+                                                                 uint32_t bits, const char *kind,
+                                                                 unsigned index)
 {
     history_check(thread, history, bits, kind, index);
     history->uses[thread->index].sampled |= bits;
@@ -66,7 +69,8 @@ static inline struct register_history *config_history(const struct thread *threa
 }
 
 /* A field that the instruction reads as it issues. */
-static inline uint32_t config_sample(struct thread *thread, unsigned field)
+static inline __attribute__((always_inline)) uint32_t config_sample(struct thread *thread,
+                                                                    unsigned field)
 {
     history_sample(thread, config_history(thread, CFG_WORD(field)), CFG_MASK(field),
                    "configuration word", CFG_WORD(field));

@@ -55,6 +55,9 @@ void src_check_settled(struct thread *thread, const struct src_bank *bank);
 /* All ones count as minus infinity. */
 void src_fill(struct src_bank *bank, bool ones);
 
+/* The face that starts at `row`. It is with the FPU's moves, which are compiled for rows. */
+void src_transpose_face(struct src_bank *bank, unsigned row);
+
 /* Gives both banks to the unpacker, and turns both sides to the first. */
 void src_reset(struct tensix *tensix, enum src_index src, uint64_t time);
 

@@ -1,7 +1,12 @@
 /* The vector unit in time: issue, addressing and hazards around the function in sfpu.h. */
 #include "host/model/tensix/dst_order.h"
 
-enum { HASH_MULTIPLIER = 0x3779b1 };
+enum { DECODED_WORDS = 4096, HASH_MULTIPLIER = 0x3779b1 };
+
+struct decoded_word {
+    uint32_t word;
+    struct sfpu_insn insn;
+};
 
 /* Bits of `unknown` beside the registers': the rows that are being loaded, and the lane flags. */
 enum {
@@ -255,12 +260,13 @@ static __attribute__((noinline)) bool decode_anew(struct thread *thread, struct 
     return problem.kind <= SFPU_SUSPECT;
 }
 
-/* Kernels repeat a few hundred words, so each is decoded once. NULL if it cannot run. */
+/* Kernels repeat a few hundred words, so each is decoded once for all cores. NULL if it cannot run.
+ */
 static const struct sfpu_insn *decode(struct thread *thread)
 {
+    static struct decoded_word decoded[DECODED_WORDS];
     uint32_t hash = thread->word * HASH_MULTIPLIER;
-    struct decoded_word *entry =
-        &thread->tensix->vector.decoded[hash / (UINT32_MAX / DECODED_WORDS + 1)];
+    struct decoded_word *entry = &decoded[hash / (UINT32_MAX / DECODED_WORDS + 1)];
 
     return entry->word == thread->word || decode_anew(thread, entry) ? &entry->insn : NULL;
 }

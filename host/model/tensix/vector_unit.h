@@ -4,8 +4,6 @@
 
 #include "host/model/sfpu/macro.h"
 
-enum { DECODED_WORDS = 1024 };
-
 struct thread;
 
 struct vector_unit {
@@ -21,11 +19,6 @@ struct vector_unit {
     uint64_t macro_time;               /* the latest cycle that `macros` has run */
     uint64_t store_booked;             /* the latest in which a macro booked a store */
     struct macro_pipeline macros;
-
-    struct decoded_word {
-        uint32_t word;
-        struct sfpu_insn insn;
-    } decoded[DECODED_WORDS];
 };
 
 void vector_reset(struct vector_unit *unit);

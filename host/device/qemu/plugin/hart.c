@@ -71,7 +71,7 @@ void hart_enter_block(const struct block *block)
     pending_end = block->ops + block->count;
 }
 
-static _Noreturn void end_with_fault(void)
+static __attribute__((noinline)) _Noreturn void end_with_fault(void)
 {
     for (;;)
         server_yield();

@@ -59,13 +59,15 @@ static void on_flush(void *data)
     }
 }
 
-static void on_block(unsigned cpu, void *block)
+/* These two run for every few instructions, so each is compiled with all that it calls. */
+static __attribute__((flatten)) void on_block(unsigned cpu, void *block)
 {
     (void)cpu;
     hart_enter_block(block);
 }
 
-static void on_access(unsigned cpu, uint32_t info, uint64_t address, void *op)
+static __attribute__((flatten)) void on_access(unsigned cpu, uint32_t info, uint64_t address,
+                                               void *op)
 {
     (void)cpu, (void)info;
     hart_access(op, address);

@@ -107,6 +107,26 @@ static void drop_stale_code(struct space *space)
             map_l1(space, i, find_copy(space, i));
 }
 
+/*
+ * Spaces that differ cost a flush at every switch, though mostly in pages that one core has yet to
+ * run, or that an earlier launch left. So the next gets what it can use of the last, and the last
+ * loses the rest until it fetches from them again.
+ */
+static void reconcile(struct space *last, struct space *next)
+{
+    for (unsigned i = 0; i < last->code_count; i++) {
+        struct code_page *page = last->code[i];
+        if (page == next->code[i])
+            continue;
+        if (page && !next->code[i] && is_copy(page, next, i))
+            map_l1(next, i, page);
+        else if (page && !next->code[i])
+            map_l1(last, i, NULL);
+        else if (page)
+            orders->flush = true;
+    }
+}
+
 void space_enter(const struct risc *risc)
 {
     struct core *core = risc->core;
@@ -123,8 +143,8 @@ void space_enter(const struct risc *risc)
     }
     if (space != current) {
         /* The TLB and QEMU's cache of jumps stay good if the new space has all of the old. */
-        orders->flush |= current && memcmp(current->code, space->code,
-                                           current->code_count * sizeof(void *)) != 0;
+        if (current && memcmp(current->code, space->code, current->code_count * sizeof(void *)))
+            reconcile(current, space);
         current = space;
         words_at(RAM_ROOT_TABLE)[0] = entry(table_offset(space), PTE_TABLE);
     }

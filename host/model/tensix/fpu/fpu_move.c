@@ -20,12 +20,17 @@ VECTORIZED static void copy_rows(row_bits *restrict to, const row_bits *from, co
             to[row][column] = from[row][column] & kept_bits(high[row][column], flush);
 }
 
-static void broadcast(row_bits *to, const row_bits *from, unsigned rows, struct isa_MOVB2D move)
+VECTORIZED static void broadcast(row_bits *restrict to, const row_bits *from, unsigned rows,
+                                 struct isa_MOVB2D move)
 {
-    for (unsigned row = 0; row < rows; row++)
-        for (unsigned column = 0; column < DST_COLUMNS; column++)
-            to[row][column] =
-                from[move.broadcast1_row_to8 ? 0 : row][move.broadcast_col0 ? 0 : column];
+    for (unsigned row = 0; row < rows; row++) {
+        const uint16_t *values = from[move.broadcast1_row_to8 ? 0 : row];
+        if (move.broadcast_col0)
+            FOR_LANES (i, DST_COLUMNS)
+                to[row][i] = values[0];
+        else
+            memcpy(to[row], values, sizeof *to);
+    }
 }
 
 static void narrow_exponents(row_bits *to, const row_bits *high, const row_bits *low, unsigned rows,
@@ -71,7 +76,7 @@ const char *fpu_move_to_dst(struct thread *thread)
         from &= -rows;
     const row_bits *high = &bank->high[from], *low = &bank->low[from];
     row_bits spread_high[LONG_MOVE_ROWS], spread_low[LONG_MOVE_ROWS];
-    if (from_b) {
+    if (from_b && (move.broadcast1_row_to8 || move.broadcast_col0)) {
         broadcast(spread_high, high, rows, move);
         broadcast(spread_low, low, rows, move);
         high = spread_high;
@@ -98,23 +103,27 @@ const char *fpu_move_to_dst(struct thread *thread)
     return NULL;
 }
 
-/* `row` is the high halves of a row of Dst. */
-static void read_row(uint16_t *high, uint16_t *low, const row_bits *row, bool low_halves,
-                     const struct fpu_setup *setup)
+/* `row` is the high halves of a row of Dst. `low` starts as zeros. */
+VECTORIZED static void read_row(uint16_t *restrict high, uint16_t *restrict low,
+                                const row_bits *row, bool low_halves, const struct fpu_setup *setup)
 {
-    for (unsigned i = 0; i < DST_COLUMNS; i++) {
-        uint16_t value = row[low_halves ? DST_LOW_HALF_ROWS : 0][i];
-        if (setup->fp16) {
-            high[i] = fp16_src_high(fp16_from_dst(value));
-            low[i] = fp16_src_low(fp16_from_dst(value));
-        } else if (setup->tf32 && low_halves) {
-            /* The 13 bits that TF32 lacks, as the lowest of Src's sign, mantissa and exponent. */
-            high[i] = (value >> 3 & 0x0300) | (value & EXPONENT_BITS);
-            low[i] = value << 5 & SRC_LOW_BITS;
-        } else {
-            high[i] = value;
-            low[i] = setup->tf32 ? row[DST_LOW_HALF_ROWS][i] & SRC_LOW_BITS : 0;
+    const uint16_t *values = row[low_halves ? DST_LOW_HALF_ROWS : 0];
+    if (setup->fp16) {
+        FOR_LANES (i, DST_COLUMNS) {
+            high[i] = fp16_src_high(fp16_from_dst(values[i]));
+            low[i] = fp16_src_low(fp16_from_dst(values[i]));
         }
+    } else if (setup->tf32 && low_halves) {
+        /* The 13 bits that TF32 lacks, as the lowest of Src's sign, mantissa and exponent. */
+        FOR_LANES (i, DST_COLUMNS) {
+            high[i] = (values[i] >> 3 & 0x0300) | (values[i] & EXPONENT_BITS);
+            low[i] = values[i] << 5 & SRC_LOW_BITS;
+        }
+    } else {
+        memcpy(high, values, sizeof *row);
+        if (setup->tf32)
+            FOR_LANES (i, DST_COLUMNS)
+                low[i] = row[DST_LOW_HALF_ROWS][i] & SRC_LOW_BITS;
     }
 }
 
@@ -222,15 +231,29 @@ const char *fpu_shift_srcb(struct thread *thread)
     return NULL;
 }
 
-static void transpose_face(row_bits *face)
+/* Interleaving the two halves of a face rotates the 8 bits of each value's index by one. */
+LANEWISE void interleave(uint16_t *restrict to, const uint16_t *restrict from)
 {
-    for (unsigned row = 0; row < FACE_ROWS; row++) {
-        for (unsigned column = 0; column < row; column++) {
-            uint16_t below = face[row][column];
-            face[row][column] = face[column][row];
-            face[column][row] = below;
-        }
+    enum { HALF = FACE_ROWS * DST_COLUMNS / 2 };
+    FOR_LANES (i, HALF) {
+        to[2 * i] = from[i];
+        to[2 * i + 1] = from[HALF + i];
     }
+}
+
+VECTORIZED static void transpose_face(uint16_t *face)
+{
+    uint16_t other[FACE_ROWS * DST_COLUMNS];
+    for (unsigned twice = 0; twice < 2; twice++) {
+        interleave(other, face);
+        interleave(face, other);
+    }
+}
+
+void src_transpose_face(struct src_bank *bank, unsigned row)
+{
+    transpose_face((uint16_t *)&bank->high + row * DST_COLUMNS);
+    transpose_face((uint16_t *)&bank->low + row * DST_COLUMNS);
 }
 
 /* Always the second face. */
@@ -240,8 +263,6 @@ const char *fpu_transpose_srcb(struct thread *thread)
     if (waits_for)
         return waits_for;
     fpu_issue(thread, 1);
-    struct src_bank *bank = src_fpu_bank(thread->tensix, SRCB);
-    transpose_face(&bank->high[FACE_ROWS]);
-    transpose_face(&bank->low[FACE_ROWS]);
+    src_transpose_face(src_fpu_bank(thread->tensix, SRCB), FACE_ROWS);
     return NULL;
 }

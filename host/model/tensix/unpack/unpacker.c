@@ -335,27 +335,29 @@ static void write_dst(const struct unpack *unpack)
     }
 }
 
+/* Rows that are written between two of these become columns. */
+static void transpose_faces_written(const struct unpack *unpack, struct src_bank *bank)
+{
+    unsigned first = unpack->row - unpack->row % FACE_ROWS;
+    unsigned end = earlier(unpack->row + unpack->rows, first + SRC_ROWS);
+    for (unsigned row = first; row < end; row += FACE_ROWS)
+        src_transpose_face(bank, row % SRC_ROWS);
+}
+
 static void write_src(const struct unpack *unpack)
 {
     struct src_bank *bank = src_unpacker_bank(unpack->thread->tensix, unpack->src);
     bank->unpacked_into = true;
     bank->unpacked = unpack->done;
     bank->format = unpack->setup->conversion.out;
-    if (!unpack->setup->transpose) {
-        unsigned fit = earlier(unpack->rows, SRC_ROWS - unpack->row);
-        convert(unpack, 0, fit, bank->high + unpack->row, bank->low + unpack->row);
-        if (fit < unpack->rows)
-            convert(unpack, fit, unpack->rows - fit, bank->high, bank->low);
-        return;
-    }
-    row_bits high[SRC_ROWS], low[SRC_ROWS];
-    convert(unpack, 0, unpack->rows, high, low);
-    for (unsigned i = 0; i < unpack->count; i++) {
-        unsigned row = (unpack->row + i / DST_COLUMNS) % SRC_ROWS, column = row % FACE_ROWS;
-        row += i % DST_COLUMNS - column;
-        bank->high[row][column] = high[i / DST_COLUMNS][i % DST_COLUMNS];
-        bank->low[row][column] = low[i / DST_COLUMNS][i % DST_COLUMNS];
-    }
+    unsigned fit = earlier(unpack->rows, SRC_ROWS - unpack->row);
+    if (unpack->setup->transpose)
+        transpose_faces_written(unpack, bank);
+    convert(unpack, 0, fit, bank->high + unpack->row, bank->low + unpack->row);
+    if (fit < unpack->rows)
+        convert(unpack, fit, unpack->rows - fit, bank->high, bank->low);
+    if (unpack->setup->transpose)
+        transpose_faces_written(unpack, bank);
 }
 
 static void step_counters(struct adc_channel *channels, const struct isa_UNPACR *op)
