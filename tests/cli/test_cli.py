@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -25,10 +26,10 @@ from conftest import PACKAGES
     ("run i0 x.npy -o y.npy --stats y.npy", "two outputs"),
     ("run i0 x.npy x.npy -o y.npy", "takes 1 input"),
     ("run i0_bw x.npy -o y.npy", "takes 2 inputs"),
-    ("run i0_bw --values 1,2 --values 3 -o y.npy", "shapes differ"),
+    ("run i0_bw --values 1,2 --values 3,4,5 -o y.npy", "broadcast"),
     ("run i0 --values 1,two", "'two' is not a number"),
     ("run i0 x.npy -o y.npy --dtype fp8", "dtype must be"),
-    ("run i0 x.npy -o y.npy --cores 141", "cores must be from 1 to"),
+    ("run i0 x.npy -o y.npy --cores 141", "--cores must be a whole number from 1 to"),
     ("run i0 x.npy -o y.npy --decimals 0", "run i0: unrecognized option '--decimals'"),
     ("run round x.npy -o y.npy --decimals 1.5", "whole number"),
     ("run i0 x.npy -o y.npy --kernel 2", "unrecognized option '--kernel'"),
@@ -121,7 +122,7 @@ def test_a_users_scalar_is_an_option_by_its_name(cli):
     def package(scalar):
         shutil.copytree(PACKAGES / "round", scalar)
         manifest = Path(scalar, "op.json")
-        manifest.write_text(manifest.read_text().replace('"decimals"', f'"{scalar}"'))
+        manifest.write_text(re.sub(r"\bdecimals\b", scalar, manifest.read_text()))
         return f"./{scalar}"
 
     op = package("kept_digits")

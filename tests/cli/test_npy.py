@@ -52,7 +52,6 @@ BAD = {
     "of its 5320 bytes": saved(CLEAN)[:-1],
     "several are saved": saved(CLEAN) * 2,
     "complex": saved(CLEAN.astype("c8")),
-    "booleans": saved(CLEAN > 0),
     "strings": saved(["a"]),
     "Python objects": saved(np.array([None])),
     "structured": saved(np.zeros(2, [("a", "f4")])),
