@@ -1,5 +1,6 @@
 # The libFuzzer targets of tests/fuzz, under ASan and UBSan, in a build tree of their own.
 # `make fuzz` runs each for FUZZ_SECONDS, `make fuzz-NAME` one; `make fuzz-quick` is seeded.
+# Those of the model run for each chip.
 FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 600
 FUZZ_LIMIT = -max_total_time=$(FUZZ_SECONDS)
@@ -16,11 +17,12 @@ fuzzers:
 
 # A fragment gives a target first inputs by: fuzz-NAME: FUZZ_SEEDS = DIRECTORY
 fuzz-%: fuzzers
-	@mkdir -p $(FUZZ_TREE)/corpus/$*
+	@mkdir -p $(FUZZ_TREE)/$(CHIP)/corpus/$*
 	$(FUZZ_TREE)/$(CHIP)/tests/fuzz/fuzz_$* $(FUZZ_LIMIT) -verbosity=0 -print_final_stats=1 \
-	    -artifact_prefix=$(FUZZ_TREE)/$*- $(FUZZ_TREE)/corpus/$* $(FUZZ_SEEDS)
+	    -artifact_prefix=$(FUZZ_TREE)/$(CHIP)/$*- $(FUZZ_TREE)/$(CHIP)/corpus/$* $(FUZZ_SEEDS)
 
 fuzz fuzz-quick: $(FUZZERS:%=fuzz-%)
+	+$(Q)$(foreach chip,$(OTHER_CHIPS),$(MAKE) CHIP=$(chip) FUZZERS='chip tensix' $@ &&) :
 fuzz-quick: FUZZ_LIMIT = -seed=1 -runs=20000
 
 # The C tests and the command line's, with the program and the library built under both sanitizers.

@@ -6,11 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "firmware/hw/isa.h"
 #include "host/model/chip.h"
 
 enum { PC = 0x100, ADDRESS = 10, VALUE = 11, CORES = 2 };
 enum { LOAD_WORD = 0x00052583, STORE_WORD = 0x00B52023 }; /* lw and sw of a1 at a0 */
-enum action { LOAD, STORE, REQUEST, WORD, SCHEDULE, HOST_STORE, REPORT, ACTIONS };
+enum action { LOAD, STORE, REQUEST, WORD, OPTIONS, SCHEDULE, HOST_STORE, BEGIN, REPORT, ACTIONS };
 
 struct input {
     const uint8_t *next, *end;
@@ -24,24 +25,49 @@ static uint32_t take(struct input *input, unsigned bytes)
     return value;
 }
 
-/* Mostly near the start or the end of a region. */
+/* Mostly at or near a register, or the start or the end of a region. */
 static uint32_t take_address(struct input *input)
 {
     static const uint32_t landmarks[] = {
-        0x8000,          L1_SIZE,     LOCAL_RAM_BASE,  LOCAL_RAM_BASE + LOCAL_RAM_SIZE_MAX,
-        DEBUG_BASE,      NIU_BASE(0), NIU_BASE(1),     OVERLAY_BASE,
-        MOP_CONFIG_BASE, GPR_BASE,    PC_BUFFER(0),    INSTRUCTION_BUFFER(0),
-        MAILBOX(1),      CONFIG_BASE, DRAM_GROUP_SIZE, DRAM_CHANNEL_SIZE,
+        0x8000,
+        L1_SIZE,
+        LOCAL_RAM_BASE,
+        LOCAL_RAM_BASE + LOCAL_RAM_SIZE_MAX,
+        DEBUG_BASE,
+        NIU_BASE(0),
+        NIU_BASE(1),
+        OVERLAY_BASE,
+        MOP_CONFIG_BASE,
+        GPR_BASE,
+        PC_BUFFER(0),
+        INSTRUCTION_BUFFER(0),
+        MAILBOX(1),
+        CONFIG_BASE,
+        DRAM_GROUP_SIZE,
+        DRAM_CHANNEL_SIZE,
+        SOFT_RESET,
+        NIU_BASE(0) + NIU_CONFIG,
+        OVERLAY_BASE + STREAM_BUFFER_SIZE,
+        SEMAPHORE(0),
     };
     uint32_t choice = take(input, 1);
     if (choice >= sizeof landmarks / sizeof *landmarks * 8)
         return take(input, 4);
-    return landmarks[choice / 8] + (choice % 8 == 0 ? -1 : 1) * 4 * (take(input, 2) % 0x400);
+    uint32_t words = choice % 8 < 6 ? take(input, 2) % 0x400 : 0;
+    return landmarks[choice / 8] + (choice % 8 == 0 ? -1 : 1) * 4 * words;
 }
 
+static uint32_t take_node(struct input *input)
+{
+    uint32_t choice = take(input, 2);
+    return choice > NOC_NODE_MASK ? WORKER_NODE_TRANSLATED(choice % CORE_COUNT) : choice;
+}
+
+/* A Tensix word comes twice, since some chips fuse adjacent ones. */
 static void execute(struct risc *risc, uint32_t code, uint32_t address, uint32_t value)
 {
-    const uint32_t program[] = {code, rv32_encode_jump(0, PC)};
+    const uint32_t jump = rv32_encode_jump(0, PC);
+    const uint32_t program[] = {code, isa_is_ttinsn(code) ? code : jump, jump};
     memcpy(risc->core->l1 + PC, program, sizeof program);
     risc->state = RISC_READY;
     risc->pc = PC;
@@ -53,9 +79,10 @@ static void execute(struct risc *risc, uint32_t code, uint32_t address, uint32_t
 static void request(struct risc *risc, struct input *input)
 {
     uint32_t base = NIU_BASE(risc->index % NOC_COUNT), control = take(input, 3);
-    uint32_t own = NIU_MID(WORKER_NODE_TRANSLATED(risc->core->index)), other = take(input, 2);
+    uint32_t own = NIU_MID(WORKER_NODE_TRANSLATED(risc->core->index)),
+             other = NIU_MID(take_node(input));
     if (control & NIU_BROADCAST)
-        other = NIU_MID_BROADCAST(take(input, 2) & NOC_NODE_MASK, NIU_MID_NODE(other));
+        other = NIU_MID_BROADCAST(take_node(input), NIU_MID_NODE(other));
     bool writes = (control & (NIU_KIND_MASK | NIU_INLINE)) == NIU_WRITE;
     risc->core->chip->turn_start = risc->pipeline.now = core_time(risc->core);
     execute(risc, STORE_WORD, base + NIU_CONTROL, control);
@@ -90,6 +117,10 @@ static void act(struct chip *chip, struct input *input)
         address = take_address(input);
         execute(risc, take(input, 4), address, address);
         break;
+    case OPTIONS:
+        execute(risc, SET_OPTIONS_CODE | VALUE << 15, 0, take(input, 3));
+        pipeline_fence(&risc->pipeline);
+        break;
     case SCHEDULE:
         chip_wake(chip, risc->core, 0);
         chip_schedule(chip, NULL);
@@ -97,6 +128,13 @@ static void act(struct chip *chip, struct input *input)
     case HOST_STORE:
         address = take_address(input);
         chip_host_store(chip, core, address, take(input, 4));
+        chip_host_load(chip, core, address);
+        break;
+    case BEGIN:
+        if (who % 2)
+            chip_renew_coprocessor(chip, core);
+        chip_host_wrote_l1(chip, core);
+        chip_begin(chip, NEVER, 0, PC);
         break;
     default:
         chip_report_waits(chip, reports);

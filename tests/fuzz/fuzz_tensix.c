@@ -35,6 +35,7 @@ static const uint8_t opcodes[] = {
 struct __attribute__((packed)) start {
     uint8_t unpacking : 3, packing : 3, to_dst : 1, wide : 1;
     uint8_t tileize : 1, transpose : 1, banks_valid : 1, tf32 : 1;
+    uint8_t integers : 1, accumulates : 1, masks : 1, strided : 1;
 };
 
 static bool store(void *context, uint32_t address, uint32_t value, uint64_t time)
@@ -101,7 +102,10 @@ static void configure(struct tensix *tensix, const struct start *start)
             {CFG_SRCA_FORMAT, start->tf32 ? DATA_TF32 : DATA_BF16},
             {CFG_FP32_ENABLED, start->wide},
             {CFG_PACK_READ_32B_DATA, start->wide},
-            {CFG_PACK_EDGE_MASK, UINT16_MAX},
+            {CFG_INT8_MATH_ENABLED, start->integers},
+            {CFG_PACK_EDGE_MASK, UINT16_MAX >> start->masks},
+            {CFG_UNPACKER(CFG_UNPACKER_ROW_STRIDE, i % 2), start->strided * 8},
+            {CFG_PACKER(CFG_PACKER_L1_ACCUMULATE, i), start->accumulates},
             {CFG_DSTACC_FORMAT, packing[0]},
             {CFG_PACKER(CFG_PACKER_IN_FORMAT, i), packing[0]},
             {CFG_PACKER(CFG_PACKER_OUT_FORMAT, i), packing[1]},
@@ -155,6 +159,11 @@ static enum tensix_status act(struct tensix *tensix, struct tensix_request *requ
         return set_field(tensix, request, fields[step->target % (sizeof fields / sizeof *fields)],
                          value);
     case STORE:
+        if (step->delay == 5) {
+            tensix_soft_reset(tensix, value, request->time);
+            tensix_soft_reset(tensix, 0, request->time);
+            return TENSIX_OK;
+        }
         if (step->delay == 6) {
             tensix_register_store(tensix, TDMA_PARAMETER(step->target % 5), value, request->time);
             return TENSIX_OK;
@@ -192,7 +201,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     uint64_t time = 100;
     for (const struct step *step = (const void *)bytes; size >= sizeof *step;
          step++, size -= sizeof *step) {
-        struct tensix_request request = {step->risc % RISC_COUNT, 0, time += step->delay * 50ull};
+        struct tensix_request request = {step->risc % RISC_COUNT,
+                                         .time = time += step->delay * 50ull};
         if (act(tensix, &request, step) == TENSIX_FAULT) {
             assert(tensix_fault(tensix)->text[0]);
             break;

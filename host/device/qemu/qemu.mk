@@ -34,5 +34,5 @@ schedules: SEEDS = 1000
 schedules: all
 	$(TEST_ENV) CRADLE_SEEDS=$(SEEDS) $(PYTHON) -m pytest -q -n auto tests/model/test_schedules.py
 
-# The chip's inputs are lists of actions, so long ones reach further from the start.
-fuzz-chip: FUZZ_SEEDS = -len_control=0 -max_len=2048
+# The model's inputs are lists of actions, so long ones reach further from the start.
+fuzz-chip fuzz-tensix: FUZZ_SEEDS = -len_control=0 -max_len=2048

@@ -36,7 +36,7 @@ void risc_start(struct risc *risc, uint32_t pc, uint64_t time)
 
 bool risc_can_fetch(const struct risc *risc, uint32_t pc)
 {
-    return pc < L1_SIZE || (risc->index == RISC_NCRISC && NCRISC_IRAM_SIZE &&
+    return pc < L1_SIZE || (risc->index == RISC_NCRISC && NCRISC_IRAM_SIZE != 0 &&
                             ranges_overlap(pc, 1, NCRISC_IRAM_BASE, NCRISC_IRAM_SIZE));
 }
 
