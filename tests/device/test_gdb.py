@@ -5,6 +5,7 @@ import time
 
 import pytest
 from conftest import KERNELS
+from hardware import once
 
 
 @pytest.fixture
@@ -56,22 +57,26 @@ def test_a_fault_stops_in_gdb_at_its_line(debug):
     ("trisc1", 20, "assertion failed", "misuse/compute.c:6"),
     ("brisc", 41, "both wait for and empty it", "misuse/writer.c:"),
 ])
+@once
 def test_the_firmwares_own_checks_stop_in_gdb(debug, risc, mistake, cause, frame):
     seen, _, status = debug(risc, ["continue", "backtrace", "continue"], mistake, "misuse")
     shown, after = seen.split("SIGSEGV")
     assert cause in shown and frame in after and "exited with code 01" in after and status == 1
 
 
+@once
 def test_a_fault_waits_for_gdb_though_the_risc_has_no_kernel(debug):
     seen, _, status = debug("brisc", ["continue"], 0x5002, symbols="trisc1")
     assert "TRISC" in seen and "unaligned 4-byte load" in seen and "SIGSEGV" in seen and status == 1
 
 
+@once
 def test_a_deadlock_stops_in_gdb_where_the_risc_waits(debug, fault_number):
     seen, _, status = debug("ncrisc", ["continue", "backtrace"], fault_number("POLL_L1"), "faults")
     assert "deadlock" in seen and "poll_l1 (" in seen and status == 1
 
 
+@once
 def test_an_interrupt_stops_an_endless_loop_and_a_register_can_end_it(debug, fault_number):
     seen, printed, _ = debug("ncrisc", [
         "tbreak count_forever", "continue",
@@ -81,17 +86,20 @@ def test_an_interrupt_stops_an_endless_loop_and_a_register_can_end_it(debug, fau
     assert "SIGINT" in seen and "jump to 0x200000" in printed
 
 
+@once
 def test_a_watchpoint_finds_the_store(debug):
     seen, _, _ = debug("trisc0", ["tbreak kernel_main", "continue", "set can-use-hw-watchpoints 0",
                                   "watch total", "continue"])
     assert "Old value = 0\nNew value = 11" in seen
 
 
+@once
 def test_the_program_goes_on_when_gdb_leaves(debug):
     _, printed, status = debug("trisc0", ["break accumulate", "continue"])
     assert status == 0 and "TRISC0] total 36" in printed
 
 
+@once
 def test_bad_options_are_refused(cli, tmp_path):
     run = ("run", "identity", "--values", "1", "--gdb")
     assert "trisc3" in cli(*run, tmp_path / "s", "--gdb-risc", "trisc3", status=2).stderr

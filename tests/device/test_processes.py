@@ -14,6 +14,9 @@ import pytest
 
 import cradle
 from conftest import CHIP, KERNELS
+from hardware import once
+
+pytestmark = once
 
 
 def children(pid):

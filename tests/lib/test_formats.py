@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-import torch
+from hardware import once
 
-TORCH_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
+TORCH_TYPES = {"bf16": "bfloat16", "fp16": "float16"}
 DTYPES = ["bf16", "fp32", "fp16", "bfp8_b"]
 
 
@@ -26,12 +26,14 @@ def bfp8(x):
     return out.astype(np.float32)
 
 
+@once
 @pytest.mark.parametrize("dtype", TORCH_TYPES)
 def test_every_tie_and_its_neighbours_round_as_in_torch(qemu, dtype):
+    import torch
     high = np.arange(1 << 20, dtype=np.uint32) << 12
     x = np.concatenate([high, high + 1, high - 1]).view(np.float32)
     got = qemu.upload(x, dtype=dtype).numpy()
-    want = torch.from_numpy(x).to(TORCH_TYPES[dtype]).float().numpy()
+    want = torch.from_numpy(x).to(getattr(torch, TORCH_TYPES[dtype])).float().numpy()
     assert np.array_equal(np.isnan(got), np.isnan(x))
     assert np.array_equal(bits(got)[~np.isnan(x)], bits(want)[~np.isnan(x)])
 
