@@ -8,6 +8,7 @@ enum meaning { ARGUMENT, FILE_OF_RESULT, AMBIGUOUS };
 /* An option's key is CLI_FIRST_KEY plus its place in these two lists. */
 static struct {
     int count;
+    bool hidden; /* from --help, where no op is named */
     struct argp_option *list;
     struct target {
         enum meaning meaning;
@@ -35,6 +36,7 @@ static void offer(struct argp_option option, struct target target, const struct 
             *c = '-';
         option.name = name;
         option.key = CLI_FIRST_KEY + offered.count;
+        option.flags |= offered.hidden ? OPTION_HIDDEN : 0;
         target.meaning = is_taken(command, name) ? AMBIGUOUS : target.meaning;
     }
     offered.targets[offered.count] = target;
@@ -47,6 +49,8 @@ static const char *placeholder(const cradle_parameter *parameter)
                                           [CRADLE_PARAMETER_FLOAT] = "X",
                                           [CRADLE_PARAMETER_PAIR] = "H,W",
                                           [CRADLE_PARAMETER_FLAG] = NULL};
+    if (parameter->type == CRADLE_PARAMETER_FLAG && strcmp(parameter->initial, "true") == 0)
+        return "true|false"; /* a bare flag could not turn it off */
     if (parameter->type != CRADLE_PARAMETER_CHOICE)
         return by_type[parameter->type];
     char *choices = cli_format("%s", parameter->choices[0]);
@@ -75,7 +79,7 @@ static void offer_parameter(const cradle_parameter *parameter, const struct argp
 static void offer_op(const cradle_op_info *op, bool with_files, const struct argp *command)
 {
     int results = with_files ? op->results : 1;
-    if (op->parameter_count || results > 1)
+    if (!offered.hidden && (op->parameter_count || results > 1))
         offer((struct argp_option){.doc = cli_format("For %s:", op->name)}, (struct target){0},
               command);
     for (int i = 0; i < op->parameter_count; i++)
@@ -121,6 +125,7 @@ void op_options_init(struct op_options *options, const cradle_op_info *op, bool 
                      const struct argp *command)
 {
     size_t count = 1, room = 1;
+    offered.hidden = !op;
     if (!op)
         cli_check(cradle_ops(&op, &count));
     for (size_t i = 0; i < count; i++)

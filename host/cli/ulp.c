@@ -252,7 +252,7 @@ static int cli_ulp(int argc, char **argv)
                "input of fp32 by its shipped words on the model's vector unit. Ops of several "
                "operands "
                "get a grid, and a search for their largest error. The exit status is 1 if any "
-               "result breaks the op's contract.",
+               "result breaks the op's contract. `cradle ulp OP --help` gives one op's parameters.",
         .children = children};
     static struct request request = {.sweep = {.config.dtype = CRADLE_BF16, .shards = 1}};
     struct sweep *sweep = &request.sweep;

@@ -148,3 +148,11 @@ def test_bench_runs_the_samples_of_an_ops_entry(cli):
 
 def test_selftest_takes_the_ops_that_are_named(cli):
     assert "1 of 1 ops agree" in cli("selftest", "floor", "--seed", 1).stdout
+
+
+@pytest.mark.parametrize("counts, corner", [("true", 4 / 9), ("false", 1)])
+def test_a_flag_that_is_on_by_default_can_be_turned_off(cli, counts, corner):
+    np.save("ones.npy", np.ones((1, 3, 3, 1), np.float32))
+    cli("run", "avg_pool2d", "ones.npy", "-o", "y.npy", "--kernel", 3, "--padding", 1,
+        "--count-include-pad", counts)
+    assert np.load("y.npy")[0, 0, 0, 0] == pytest.approx(corner)
