@@ -40,8 +40,10 @@ with tempfile.TemporaryDirectory() as scratch:
         package_data={"cradle": [
             "py.typed", "lib/libcradle.so.1", "lib/cradle/cradle-ttsim", "lib/cradle/*/plugin.so",
             "lib/cradle/*/firmware/firmware.elf", "lib/cradle/*/ops/*/*.elf",
-            "lib/cradle/*/ops/*/op.json",
+            "lib/cradle/*/ops/*/macro/*.elf", "lib/cradle/*/ops/*/op.json",
         ]},
         distclass=BinaryDistribution,
-        options={"build": {"build_base": scratch}, "egg_info": {"egg_base": scratch}},
+        # pip unpacks the wheel at once, so compressing it would only take time.
+        options={"build": {"build_base": scratch}, "egg_info": {"egg_base": scratch},
+                 "bdist_wheel": {"compression": "stored"}},
     )

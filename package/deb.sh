@@ -18,9 +18,9 @@ Recommends: make, gcc, libc6-dev, pkg-config, gcc-riscv64-unknown-elf,
  picolibc-riscv64-unknown-elf, python3, python3-numpy, python3-scipy
 Suggests: gdb-multiarch, libelf-dev, libdw-dev, libjansson-dev, python3-torch, sollya
 Description: kernel runtime and LLK for Tenstorrent's Tensix cores
- Firmware, kernels and a device model for Wormhole, with a command line, a C
- library and a Python module. The built-in ops need only QEMU; the recommended
- packages build kernels and host programs of your own.
+ Firmware, kernels and a device model for Wormhole and Blackhole, with a
+ command line, a C library and a Python module. The built-in ops need only QEMU;
+ the recommended packages build kernels and host programs of your own.
 END
 cat > debian/changelog <<END
 cradle ($2) unstable; urgency=medium
@@ -30,8 +30,8 @@ cradle ($2) unstable; urgency=medium
  -- The Cradle authors <cradle@example.invalid>  $(date -R)
 END
 echo "activate-noawait ldconfig" > $root/DEBIAN/triggers
-echo "libcradle 0 cradle (>= $2)" > $root/DEBIAN/shlibs
+echo "libcradle 1 cradle (>= $2)" > $root/DEBIAN/shlibs
 dpkg-shlibdeps $root/usr/bin/cradle $root/usr/lib/libcradle.so.1 \
     $root/usr/lib/cradle/cradle-ttsim
 dpkg-gencontrol -P$root
-dpkg-deb --root-owner-group -Zgzip -z3 --build $root "$output"
+dpkg-deb --root-owner-group -Zgzip -z1 --build $root "$output"

@@ -16,7 +16,7 @@ $(B)/include/cradle.h: host/lib/cradle.h
 	$(copy)
 $(B)/bin/cradle-build: package/cradle-build Makefile
 	$(Q)mkdir -p $(@D) && sed 's|@CHIPS@|$(CHIPS)|' $< > $@ && chmod +x $@
-$(B)/lib/cradle/user.make: package/user.make
+$(B)/lib/cradle/user.make $(B)/lib/cradle/messages.sed: $(B)/lib/cradle/%: package/%
 	$(copy)
 
 # The default chip's is cradle-llk, and another's cradle-llk-NAME.
@@ -29,7 +29,8 @@ $(B)/lib/pkgconfig/cradle.pc $(LLK_PC): firmware/program.make Makefile
 	    $(filter %.in,$^) | sed 's|@RV_LIBS@|$(RV_LIBS)|; s|@RV_LINK@|$(RV_LINK_FLAGS)|' > $@
 
 all: $(DEVICE_SOURCES:%=$(B)/include/cradle/%) $(addprefix $(B)/,bin/cradle-build include/cradle.h \
-    include/cradle/ckernels/sfpu/functions.h lib/cradle/user.make lib/pkgconfig/cradle.pc) $(LLK_PC)
+    include/cradle/ckernels/sfpu/functions.h lib/cradle/user.make lib/cradle/messages.sed \
+    lib/pkgconfig/cradle.pc) $(LLK_PC)
 
 # Both recipes take the directory and the prefix that it will have. The static library is one
 # object, so that only the names of cradle.h can meet a program's own.
@@ -55,5 +56,5 @@ deb: all
 	$(Q)package/deb.sh $(B)/deb $(VERSION) $(B)/cradle_$(VERSION)_$$(dpkg --print-architecture).deb
 
 tidy/examples/host.c: TIDY_FLAGS += -Ihost/lib
-tidy/examples/softcap.c: | $(B)/gen/ckernels/sfpu/functions.h
+$(patsubst %,tidy/examples/%.c,lerp sincos softcap softplus): | $(B)/gen/ckernels/sfpu/functions.h
 tidy/examples/root_floor/compute.c: | ops

@@ -5,7 +5,10 @@ SFPASM_ARCHIVE := _prefix_/lib/cradle/sfpasm/libsfpasm.a
 SFPASM_WORK := work
 # An op is nested macros, in which one mistake would be a page of errors.
 ONE_LINE := -Wfatal-errors -ftrack-macro-expansion=0 -fno-diagnostics-show-caret
-SFPASM_FLAGS := $(ONE_LINE) -O1 -g -Wall -Wextra -Werror=implicit-function-declaration -I$(CRADLE_INCLUDE) $(FLAGS)
+# With these, the op would build, and record some other value than was meant.
+ERRORS := implicit-function-declaration return-type uninitialized missing-braces int-conversion \
+    infinite-recursion
+SFPASM_FLAGS := $(ONE_LINE) -O1 -g -Wall -Wextra $(ERRORS:%=-Werror=%) -I$(CRADLE_INCLUDE) $(FLAGS)
 
 # gdb and assertions then name the files where they really are.
 KERNEL_FLAGS := -I_out_ -I_prefix_/lib/cradle/$(CHIP)/ops $(FLAGS) \

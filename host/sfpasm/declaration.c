@@ -113,7 +113,7 @@ int word_for(const struct sfpu_op *op, struct sfpasm_site site, const char *text
     uint32_t bits;
 
     if (!scalars.count)
-        fail(site, "v_scalar needs the op to declare a scalar of type SFPU_FLOAT");
+        fail(site, "v_scalar(\"%s\") needs the op to declare a scalar of type SFPU_FLOAT", text);
     if (named != NONE && word_is_integer(op, named))
         fail(site, "%s is an integer: use sfpu_scalar, or declare a scalar of type SFPU_FLOAT",
              op->scalars[named].name);
@@ -202,6 +202,9 @@ static void check_scalars(const struct sfpu_op *op)
     for (const struct sfpu_scalar *scalar = op->scalars; scalar->name; scalar++) {
         if (isnan(scalar->initial))
             fail(op->site, "the initial value of %s is NaN", scalar->name);
+        if (scalar->type != SFPU_INT && (scalar->min || scalar->max))
+            fail(op->site, "only an SFPU_INT has a min and a max: give %s's default as .initial",
+                 scalar->name);
         if (scalar->type != SFPU_INT)
             continue;
         cases *= (double)scalar->max - scalar->min + 1;
@@ -245,6 +248,8 @@ static void check_expressions(const struct sfpu_op *op, const char **names)
     for (int i = 0; i < op->arity && (op->reference || op->results[0].reference); i++)
         if (!(used >> i & 1))
             fail(op->site, "the reference must use the operand %s", names[i]);
+    if (!(op->bf16.max_ulp >= 0 && op->fp16.max_ulp >= 0 && op->fp32.max_ulp >= 0))
+        fail(op->site, "max_ulp must be a number from 0 up");
     check_expression(op, op->domain, names, false);
     for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
         check_expression(op, bounds[i], names, true);

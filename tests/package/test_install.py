@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from hardware import once
 
-pytestmark = pytest.mark.xdist_group("install")
+pytestmark = [once, pytest.mark.xdist_group("install")]
 
 HELLO = """\
 #include <assert.h>
@@ -63,6 +64,20 @@ def test_examples_build_and_run_in_a_copy(prefix, user):
     assert "65536 sums are right" in printed and "12288 sums of products are right" in printed
     assert "needs a device" in run("cradle", "ulp", "--rig", "my examples/build/root_floor",
                                    status=2).stderr
+
+
+@pytest.mark.parametrize("name, parameters", [
+    ("lerp", []), ("sincos", []), ("softplus", ["--beta", 2.5, "--threshold", 3]),
+])
+def test_a_short_op_is_built_checked_and_timed(name, parameters, prefix, user):
+    source = Path(shutil.copy(prefix / f"share/doc/cradle/examples/{name}.c", user))
+    assert len(source.read_text().splitlines()) < 25
+    assert f"examples/{name}.c" in (prefix / "share/doc/cradle/docs/sfpasm.md").read_text()
+    run("cradle-build", source)
+    checked = run("cradle", "ulp", f"./{name}", *parameters, "--dtype", "all", "--sample", 2**18)
+    assert checked.stdout.count(": passed") == (8 if name == "sincos" else 4)
+    rows = json.loads(run("cradle", "bench", f"./{name}", *parameters, "--json").stdout)
+    assert [row["cycles_per_tile"] > 32 * row["slots_per_row"] > 0 for row in rows] == [True] * 2
 
 
 def test_a_fused_op_takes_no_more_slots_than_its_parts(prefix, user):
@@ -171,8 +186,10 @@ def test_pip_installs_a_module_that_stands_alone(source, root, build, prefix, us
     run(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation",
         "--target", "site", root if source == "repository" else prefix / "share/cradle/python")
     assert not (user / "site/cradle/lib").is_symlink()
-    assert run(sys.executable, "-c", "import cradle; print(cradle.round([2.5, 3.5]))",
-               cwd="site").stdout == "[2. 4.]\n"
+    script = """import cradle
+for given in {}, {"schedule": "macro"}, {"chip": "blackhole"}:
+    print(cradle.round([2.5, 3.5], **given), cradle.amax([2, 4], **given))"""
+    assert run(sys.executable, "-c", script, cwd="site").stdout == "[2. 4.] 4.0\n" * 3
 
 
 def test_the_man_page_has_every_command(prefix, user):

@@ -5,6 +5,9 @@ import re
 import subprocess
 
 import pytest
+from hardware import once
+
+pytestmark = once
 
 APT = """#!/bin/sh
 for wanted; do :; done

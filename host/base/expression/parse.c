@@ -96,6 +96,17 @@ static bool is_word(const char *name, const char *word, size_t length)
     return name && strlen(name) == length && memcmp(name, word, length) == 0;
 }
 
+static cradle_status refuse_name(const struct parser *parser, int length, bool is_call)
+{
+    error_set("\"%s\" has an unknown %s, %.*s", parser->text, is_call ? "function" : "name", length,
+              parser->at);
+    for (int i = 0, listed = 0; i < parser->name_count && !is_call; i++)
+        if (parser->names[i])
+            error_set("%s%s%s", cradle_last_error(), listed++ ? ", " : "; it may use ",
+                      parser->names[i]);
+    return CRADLE_ERROR_ARGUMENT;
+}
+
 /* A variable may have a function's name, as clamp's min and max do: a call has parentheses. */
 static cradle_status parse_word(struct parser *parser)
 {
@@ -119,7 +130,7 @@ static cradle_status parse_word(struct parser *parser)
             return emit(parser, (struct step){.kind = kind});
         }
     parser->at = word;
-    return refuse(parser, length ? "has an unknown name" : "lacks a value");
+    return length ? refuse_name(parser, (int)length, is_call) : refuse(parser, "lacks a value");
 }
 
 static cradle_status parse_value(struct parser *parser)
@@ -153,6 +164,8 @@ static cradle_status parse_infixes(struct parser *parser, int level)
     TRY(parse_factor(parser));
     while (next(parser)) {
         const struct infix *infix = INFIXES;
+        if (*parser->at == '^' || strncmp(parser->at, "**", 2) == 0)
+            return refuse(parser, "needs pow(a, b) for the power");
         while (infix->spelling &&
                strncmp(parser->at, infix->spelling, strlen(infix->spelling)) != 0)
             infix++;
