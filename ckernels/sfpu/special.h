@@ -62,7 +62,8 @@ static inline vec v_twice(vec x)
 static inline vec v_unsigned_gradient(vec grad, vec slope)
 {
     vec product = v_mul(grad, slope), twice = v_mul(grad, v_mul(slope, 2));
-    vcond flushed = v_both(v_is_zero(product), v_is_negative(v_exponent(twice)));
+    vec unsigned_if_zero = sfpu_has(SFPU_IEEE_SPECIALS) ? v_abs(product) : product;
+    vcond flushed = v_both(v_is_zero(unsigned_if_zero), v_is_negative(v_exponent(twice)));
 
     return by_precision(v_mul(grad, v_mul(slope, 1 + 0x1p-10f)), product,
                         v_select(flushed, v_shift(v_abs(twice), -1), product));

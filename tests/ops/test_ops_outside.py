@@ -129,6 +129,10 @@ CASES = {
         "gelu_bw", FP32, [[-1.99493277], [0.00159169862]], [-0.9999999314], 2 * 2**-24),
     "a normal result flushed": (
         "silu_bw", FP32, [[5.38346015e-34], [-1.2783643]], [1.175498e-38], 2**-10),
+    "a negative normal result flushed": (
+        "swiglu", FP32, [[0.261558920145], [-7.95403689074e-38]], [-1.17549436e-38], 2**-22),
+    "a factor that is too coarse for its product": (
+        "swiglu", FP32, [[0.0610084310174], [-7.95306110382]], [-0.249999975681], 2**-23),
     "a subnormal input taken for zero": (
         "log", FP32, [[1e-40, 1e-45, -1e-40]], [-92.1034091, -103.27893, NAN], 2**-23),
     "one subnormal operand taken for zero": (
