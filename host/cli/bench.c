@@ -77,8 +77,9 @@ static int parse_command(int argc, char **argv, struct request *request)
 float *bench_values(size_t count)
 {
     float *values = cli_allocate(count, sizeof *values);
+    /* These take every op's usual path: no angle is past 100, and no divisor is 0. */
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)((int)(i % 801) - 400) / 4; /* sin and cos are counted on |x| <= 100 */
+        values[i] = ((float)(i % 800) - 399.5f) / 4;
     return values;
 }
 
