@@ -1,4 +1,5 @@
-# `make check` builds and runs every example against the Cradle that pkg-config finds.
+# `make check` builds and runs the example programs against the Cradle that pkg-config finds, and
+# `make ops` checks and times the example ops.
 ifneq ($(shell pkg-config --exists cradle && echo found),found)
 $(error pkg-config does not find Cradle: add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH)
 endif
@@ -9,15 +10,16 @@ CRADLE = "$(call variable,bindir)/cradle"
 CRADLE_BUILD = "$(call variable,bindir)/cradle-build"
 PYTHON ?= /usr/bin/python3
 RUN_PYTHON = PYTHONPATH="$(call variable,pythondir)" $(PYTHON)
+OPS := softcap lerp sincos softplus
 PORTS := eltwise_binary matmul_single_core
 PROGRAMS := $(patsubst %,build/%/op.json,root_floor masked_gelu multicast $(PORTS))
 HOSTS := build/host $(patsubst %,build/%/host,masked_gelu $(PORTS))
 
-.PHONY: all check clean
+.PHONY: all check ops clean
 all: build/softcap/op.json $(PROGRAMS) $(HOSTS)
 
-build/softcap/op.json: softcap.c
-	$(CRADLE_BUILD) softcap.c -o $(@D)
+$(OPS:%=build/%/op.json): build/%/op.json: %.c
+	$(CRADLE_BUILD) $< -o $(@D)
 
 .SECONDEXPANSION:
 $(PROGRAMS): build/%/op.json: $$(wildcard $$*/*)
@@ -40,6 +42,10 @@ check: all
 	build/eltwise_binary/host
 	build/matmul_single_core/host
 	$(RUN_PYTHON) transformer.py
+
+ops: $(OPS:%=build/%/op.json)
+	$(CRADLE) ulp $(OPS:%=build/%) --dtype all --sample 300000
+	$(CRADLE) bench $(OPS:%=build/%)
 
 clean:
 	rm -rf build

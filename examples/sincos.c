@@ -1,4 +1,4 @@
-/* Two results. What the two functions have in common is worked out once. */
+/* Two results. The assembler shares what they have in common, as far as the registers allow. */
 #include "ckernels/sfpu/functions.h"
 
 vec_pair sfpu_sincos(vec x)

@@ -168,7 +168,8 @@ vcond v_unless(vcond condition);
 /*
  * A branch for a whole tile: true if every |x| is under limit / 6, and false if any is over limit
  * or NaN. The function runs once for each answer, and both must give a small x the same bits,
- * which `cradle ulp` checks. The test takes just over two slots.
+ * which `cradle ulp` checks. The test takes just over two slots. In an op with an integer scalar,
+ * or with more than two operands, the answer is always false.
  */
 #define sfpu_tile_is_small(x, limit) sfpasm_guard(V_SITE, x, limit)
 

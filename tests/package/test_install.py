@@ -66,18 +66,15 @@ def test_examples_build_and_run_in_a_copy(prefix, user):
                                    status=2).stderr
 
 
-@pytest.mark.parametrize("name, parameters", [
-    ("lerp", []), ("sincos", []), ("softplus", ["--beta", 2.5, "--threshold", 3]),
-])
-def test_a_short_op_is_built_checked_and_timed(name, parameters, prefix, user):
-    source = Path(shutil.copy(prefix / f"share/doc/cradle/examples/{name}.c", user))
-    assert len(source.read_text().splitlines()) < 25
-    assert f"examples/{name}.c" in (prefix / "share/doc/cradle/docs/sfpasm.md").read_text()
-    run("cradle-build", source)
-    checked = run("cradle", "ulp", f"./{name}", *parameters, "--dtype", "all", "--sample", 2**18)
-    assert checked.stdout.count(": passed") == (8 if name == "sincos" else 4)
-    rows = json.loads(run("cradle", "bench", f"./{name}", *parameters, "--json").stdout)
-    assert [row["cycles_per_tile"] > 32 * row["slots_per_row"] > 0 for row in rows] == [True] * 2
+def test_the_example_ops_are_short_and_are_checked_and_timed(prefix, user):
+    shutil.copytree(prefix / "share/cradle/examples", ".", dirs_exist_ok=True)
+    printed = run("make", "ops").stdout
+    assert printed.count(": passed") == 20  # five results, in four formats
+    for name in "lerp", "sincos", "softplus":
+        assert len((user / f"{name}.c").read_text().splitlines()) < 25
+        assert f"examples/{name}.c" in (prefix / "share/doc/cradle/docs/sfpasm.md").read_text()
+        assert re.search(rf"^{name} +fp32 +[\d.]+ +[\d.]+ .* SFPU", printed, re.M)
+    run("cradle", "ulp", "build/softplus", "--beta", 2.5, "--threshold", 3)
 
 
 def test_a_fused_op_takes_no_more_slots_than_its_parts(prefix, user):

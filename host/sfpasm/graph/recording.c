@@ -210,11 +210,11 @@ bool sfpasm_guard(struct sfpasm_site site, vec x, float limit)
 {
     int guarded = operand(site, x);
 
-    if (case_count(recording.request.op) > 1 || recording.request.op->arity > 2)
-        fail(site, "an op with an integer scalar, or with more than two operands, cannot use "
-                   "sfpu_tile_is_small");
     if (!(limit >= 0x1p-40f && limit <= 0x1p40f))
         fail(site, "the limit must lie between 2^-40 and 2^40");
+    /* A guard serves one shape of code, and needs the scratch in which further operands lie. */
+    if (case_count(recording.request.op) > 1 || recording.request.op->arity > 2)
+        return false;
     if (recording.guarded == NONE) {
         recording.guarded = guarded;
         recording.limit = limit;
