@@ -10,7 +10,7 @@ INLINE void boot_trisc_at(uint32_t thread, void (*reset)(void))
 }
 
 /* No request sets these, and other software may have. The last initiator is the host's. ttsim
- * refuses NIU_LENGTH_UPPER, which is taken to be zero. */
+ * refuses NIU_LENGTH_UPPER, so on a card the host clears that. */
 INLINE void clear_upper_words(void)
 {
     for (uint32_t noc = 0; noc < NOC_COUNT; noc++) {

@@ -11,10 +11,12 @@
 
 #undef fail
 #include "firmware/hw/isa.h"
+#include "firmware/hw/timing.h"
 #include "host/device/card/tt_kmd.h"
 #include "tests/device/mock_card/mock_card.h"
 
 #define FEATURE_DISABLE 0xFFB12068
+#define UPPER_LENGTH    0xFFB30824 /* of NoC 1's second initiator, where there is one */
 enum { DST_REMAPPED = 1 << 11 };
 
 static const cradle_options options = {.device = "tt:3", .timeout = 0.01};
@@ -107,6 +109,7 @@ static void hang(unsigned core)
     }
     mock_poke(node, SOFT_RESET, 0);
     mock_poke(node, FEATURE_DISABLE, DST_REMAPPED);
+    mock_poke(node, UPPER_LENGTH, NIU_HAS_UPPER_WORDS);
 }
 
 static void assert_clean(unsigned core)
@@ -119,6 +122,7 @@ static void assert_clean(unsigned core)
     assert_int_equal(state->semaphore, 0);
     assert_int_equal(state->queue_control, 0);
     assert_int_equal(mock_peek(node, FEATURE_DISABLE), 0);
+    assert_int_equal(mock_peek(node, UPPER_LENGTH), 0);
     assert_int_equal(mock_peek(node, SOFT_RESET), SOFT_RESET_ALL_RISCS);
 }
 

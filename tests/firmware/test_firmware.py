@@ -146,7 +146,8 @@ FRAME = ("__attribute__((noinline)) void {}(void) {{ volatile char a[%d]; a[0] =
     ("const char table[40000] = {1};", "mmio_write(get_arg_val(0), (uint32_t)table)",
      "l1_kernel_region"),
     ("", "volatile char huge[9000]; huge[0] = 1; huge[0]", f"stack of {HW.STACK} bytes would"),
-    (FRAME.format("inner", "") + FRAME.format("outer", "inner()"), "outer()", f"outer {HW.STACK // 200 + 1}"),
+    (FRAME.format("inner", "") + FRAME.format("outer", "inner()"), "outer()",
+     f"outer {HW.STACK // 200 + 1}"),
     (FRAME.format("inner", "") + "void (*volatile pointer)(void) = inner;" +
      FRAME.format("outer", "pointer()"), "outer()", f"inner {HW.STACK // 200 + 1}"),
 ])

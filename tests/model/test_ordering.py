@@ -40,8 +40,10 @@ def test_the_orders_that_the_specification_guarantees_pass(run, in_l1):
 
 
 @pytest.mark.parametrize("case, cause", [
-    ("SEND_UNFENCED", f"the NoC reads {HW.L1_FREE_BASE + 8:#x}, which NCRISC's store may not have reached yet"),
-    ("UNPACK_UNFENCED", f"reads {HW.L1_FREE_BASE:#x}, which TRISC2's store may not have reached yet"),
+    ("SEND_UNFENCED",
+     f"the NoC reads {HW.L1_FREE_BASE + 8:#x}, which NCRISC's store may not have reached yet"),
+    ("UNPACK_UNFENCED",
+     f"reads {HW.L1_FREE_BASE:#x}, which TRISC2's store may not have reached yet"),
     ("COUNTER_AFTER_COMMAND", "load from 0xffb20280 may overtake the store to 0xffb20"),
     ("SPACE_AFTER_SIZE", "may overtake the store to 0xffb7f0"),
     ("TWO_SEMAPHORES", "starts before the one from a semaphore has returned"),

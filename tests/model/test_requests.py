@@ -109,7 +109,8 @@ def run(cli):
     (request(READ, dram(16)), f"differ modulo {HW.NOC_DRAM_READ_ALIGNMENT}"),
     (request(READ, core(1, REGISTER), length=8), "a register is reached a word at a time"),
     (request(READ, core(1, REGISTER), core(0, B + 1), 1), "differ modulo 4"),
-    (request(WRITE, core(0, A + REGISTER % 16), core(1, REGISTER), 2), "2 bytes to the 32-bit register"),
+    (request(WRITE, core(0, A + REGISTER % 16), core(1, REGISTER), 2),
+     "2 bytes to the 32-bit register"),
     (request(WRITE, core(0, A + 4), core(1, REGISTER), 4), "differ modulo 16"),
     (request(WRITE | INLINE, dram(0), length=15), "inline NoC write cannot go to DRAM"),
     (request(WRITE | INLINE, core(1, REGISTER + 2)), "is no multiple of 4"),
@@ -130,12 +131,13 @@ def run(cli):
     (request(WRITE | MULTICAST | RESERVE, core(0, A), rectangle(1, CORES - 1, A), 8192) * 2,
      "while this core's last one is on its way"),
     *where(not HW.NIU_INLINE_REACHES_L1,
-           (request(WRITE | INLINE, core(1, A), length=15), "inline NoC write to L1, here 0x80000")),
+           (request(WRITE | INLINE, core(1, A), length=15),
+            "inline NoC write to L1, here 0x80000")),
     *where(HW.NIU_HAS_UPPER_WORDS,
            (stores(INITIATOR + 0x04, 1) + request(READ, core(1, A)), "0x100080000"),
            (stores(INITIATOR + 0x24, 1) + request(READ, core(1, A)), "4 GiB or more"),
-           (stores(INITIATOR + 0x2C, 1) + request(WRITE | MULTICAST, core(0, A), rectangle(1, 2, A)),
-            "leaves out a corner")),
+           (stores(INITIATOR + 0x2C, 1) +
+            request(WRITE | MULTICAST, core(0, A), rectangle(1, 2, A)), "leaves out a corner")),
 ])
 def test_a_bad_request_is_a_fault(run, steps, cause):
     assert cause in run(steps, status=1)

@@ -80,12 +80,38 @@ static void the_mover_copies_and_clears(void **state)
         move(0, MOVER_INSTRUCTION_RAM + 16, NCRISC_IRAM_SIZE ?: 16, MOVER_CLEAR_OUTSIDE_L1));
 }
 
+#if HAS_CFGSHIFTMASK
+static void cfgshiftmask_combines_a_word_with_a_field_of_scratch(void **state)
+{
+    (void)state;
+    const uint32_t old = 0xc3c3c3c3, mask = 0xf00000ff,
+                   field = 0x50000034; /* 12 bits, turned by 4 */
+    const unsigned word = CFG_WORD(CFG_PACKER_L1_DEST_ADDR);
+    for (unsigned mode = 0; mode < 16; mode++) {
+        uint32_t kept = mode / 8 ? old : old & ~mask;
+        const uint32_t expected[] = {kept | field,  kept & field,  kept ^ field,  kept + field,
+                                     kept | ~field, kept & ~field, kept ^ ~field, kept - field};
+        store(PACK, CONFIG_BASE + 4 * (CFG_WORD(CFG_SCRATCH) + 2), 0x12345);
+        store(PACK, CONFIG_BASE + 4 * word, old);
+        PUSH(PACK,
+             ISA(STALLWAIT, .block_mask = BLOCK_ALL, .condition_mask = UNTIL_RISC_STORES_DONE),
+             ISA(CFGSHIFTMASK, .keep_old_bits = mode / 8, .alu_mode = mode % 8, .mask_width = 11,
+                 .rotate = 4, .scratch_index = 3, .cfg_index = word),
+             ISA(RDCFG, .result_reg = 1, .cfg_index = word));
+        assert_int_equal(gpr(PACK, 1), expected[mode % 8]);
+    }
+}
+#endif
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_scalar_unit_calculates),
         TEST(the_scalar_unit_reaches_l1_registers_and_configuration),
         TEST(the_mover_copies_and_clears),
+#if HAS_CFGSHIFTMASK
+        TEST(cfgshiftmask_combines_a_word_with_a_field_of_scratch),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

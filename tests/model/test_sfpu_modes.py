@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from conftest import cradle
-from hardware import constants
+from hardware import constants, only_if
 from sfpu_words import (ALL_ON, LANE_CONFIG, NEXT_VECTOR, NOP, ONE, OPTIONS, ZERO, back_to_back,
                         constant, load, run_words, setting, store, word)
 from tensix_script import FIELDS, INSTRUCTIONS
 
-HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS UNTIL_SFPU_IDLE UNTIL_SCALAR_IDLE")
+HW = constants("SFPU_HAS_LANE_BUGS SFPU_CONVERTS_INTEGERS SFPU_HAS_EXTENSIONS UNTIL_SFPU_IDLE"
+               " UNTIL_SCALAR_IDLE")
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 1 << 32, (32, 32), np.uint32)
 SIGN = np.uint32(1 << 31)
@@ -119,6 +120,26 @@ def test_integers_narrow_and_mantissas_are_set(run):
     assert np.array_equal(got[6], BITS[-11 & 15] >> 11)
 
 
+@only_if(HW.SFPU_HAS_EXTENSIONS)
+def test_the_approximate_exponential_and_the_reciprocal_that_follows_it(run):
+    """The bounds and the value at 1 are those of SFPARECIP.md."""
+    x = np.float32([1, 0, *np.linspace(-1.999, 1.999, 30)])
+    got = run([word("SFPARECIP", vc=0, vd=1, mod1=2), word("SFPARECIP", vb=0, vc=1, vd=2, mod1=1),
+               word("SFPARECIP", vc=1, vd=3)], [floats(x)]).view(np.float32)
+    ratio = got[1] / np.copysign(np.exp(np.abs(x)), x)
+    assert list(got[1][:2]) == [2.703125, 1] and 0.9922 < ratio.min() and ratio.max() < 1.016
+    assert np.array_equal(got[2], np.where(x < 0, -got[3], got[1]))
+
+
+@only_if(HW.SFPU_HAS_EXTENSIONS)
+def test_rounding_to_zero_goes_up_if_every_dropped_bit_is_set(run):
+    values = floats(RANDOM.standard_normal(32))
+    values[:3] |= np.uint32([0xffff, 0xfffe, 0x1fff])
+    got = run([word("SFPSTOCHRND", rounding=2, vc=0, vd=1 + mode, mod1=mode) for mode in (0, 1)],
+              [values])
+    assert np.array_equal(got[1:3], [values + 1 >> 13 << 13, values + 1 >> 16 << 16])
+
+
 HALVES = np.float16(RANDOM.standard_normal(32) * 300)
 SMALL = RANDOM.integers(-127, 128, 32)
 SMALL_WITH_SIGN = (np.abs(SMALL) | (SMALL < 0) << 31).astype(np.uint32)
@@ -204,7 +225,8 @@ def test_the_lanes_draw_random_numbers_to_round_with(run):
             word("STALLWAIT", block_mask=0x1ff, condition_mask=HW.UNTIL_SCALAR_IDLE),
             word("WRCFG", cfg_index=FIELDS["CFG_PRNG_SEED"][0])]
     got = run([*seed, NOP, word("SFPMOV", vc=9, vd=0, mod1=8),
-               word("SFPSTOCHRND", vc=1, vd=1, mod1=1), word("SFPSTOCHRND", rounding=1, vc=2, vd=2, mod1=1),
+               word("SFPSTOCHRND", vc=1, vd=1, mod1=1),
+               word("SFPSTOCHRND", rounding=1, vc=2, vd=2, mod1=1),
                word("SFPCAST", vc=3, vd=3, mod1=1), word("SFPMOV", vc=9, vd=4, mod1=8)], values)
     states = [got[0]]
     for _ in range(4):
@@ -215,4 +237,5 @@ def test_the_lanes_draw_random_numbers_to_round_with(run):
     size = values[3] & ~SIGN
     normal = size << np.uint32(32 - np.frexp(size)[1])
     below = floats(np.ldexp(normal >> 8, np.frexp(size)[1] - 24))
-    assert np.array_equal(got[3], values[3] & SIGN | below + (normal & 0xfe > states[3] >> 9 & 0xfe))
+    assert np.array_equal(got[3],
+                          values[3] & SIGN | below + (normal & 0xfe > states[3] >> 9 & 0xfe))

@@ -67,6 +67,19 @@ static cradle_status drain_threads(struct pcie *pcie, uint32_t node, bool *drain
     return pcie_write_word(pcie, node, DEBUG_QUEUE_CONTROL, 0);
 }
 
+/* Firmware clears an initiator's other upper words as it boots, but ttsim refuses it this one. */
+static cradle_status clear_upper_lengths(struct pcie *pcie, uint32_t node)
+{
+#if NIU_HAS_UPPER_WORDS
+    for (unsigned noc = 0; noc < NOC_COUNT; noc++)
+        for (unsigned i = 0; i < NIU_INITIATORS; i++)
+            TRY(pcie_write_word(pcie, node, NIU_BASE(noc) + NIU_INITIATOR(i) + NIU_LENGTH_UPPER,
+                                0));
+#endif
+    (void)pcie, (void)node;
+    return CRADLE_OK;
+}
+
 cradle_status core_reset_whole(struct pcie *pcie, uint32_t node)
 {
     bool drained;
@@ -77,6 +90,7 @@ cradle_status core_reset_whole(struct pcie *pcie, uint32_t node)
                     "an earlier program left the coprocessor of the core at %u,%u deadlocked: "
                     "reset the card with tt-smi -r",
                     NOC_NODE_X(node), NOC_NODE_Y(node));
+    TRY(clear_upper_lengths(pcie, node));
     return reset_units(pcie, node);
 }
 
@@ -93,7 +107,6 @@ cradle_status cores_prepare_stop(struct pcie *pcie, struct noc_word *trigger)
         {NIU_TARGET_MID, NIU_MID_BROADCAST(first, last)},
 #if NIU_HAS_UPPER_WORDS
         {NIU_TARGET_UPPER, 0},
-        {NIU_LENGTH_UPPER, 0},
         {NIU_BROADCAST_EXCLUDE, 0},
 #endif
         {NIU_PACKET_TAG, 0},
