@@ -87,6 +87,13 @@ def test_above_the_back_ends_a_chip_is_a_record():
     assert not uses(facts, "host/base/", "host/lib/", "host/ops/", "host/cli/")
 
 
+def test_code_names_a_chip_only_in_its_folders_and_in_the_lists_of_chips():
+    chips = {path.parent.name for path in ROOT.glob("firmware/hw/*/traits.h")}
+    naming = {name for name in uses(chips, "") if not chips & set(Path(name).parts)}
+    assert naming == {"firmware/hw/chip.h", "host/cli/options.c",
+                      *(f"host/model/sfpu/chip_{chip}.c" for chip in chips)}
+
+
 def test_a_folder_can_be_taken_in_at_a_glance():
     sizes = collections.Counter(str(Path(name).parent) for name in SOURCES)
     assert not {folder: size for folder, size in sizes.items() if size > 32}
