@@ -19,8 +19,10 @@
 
 /* The cores are counted by rows. */
 #define WORKER_COUNT (WORKER_COLUMNS * WORKER_ROWS)
+/* A RISC takes 33 cycles to divide, and GCC thinks that cheap. This is exact up to 8,000. */
+#define WORKER_ROW(index) ((index) * ((0xFFFFu + WORKER_COLUMNS) / WORKER_COLUMNS) >> 16)
 #define WORKER_NODE(index)                                                                         \
-    NOC_NODE(WORKER_X((index) % WORKER_COLUMNS), WORKER_Y((index) / WORKER_COLUMNS))
+    NOC_NODE(WORKER_X((index)-WORKER_ROW(index) * WORKER_COLUMNS), WORKER_Y(WORKER_ROW(index)))
 
 #define DRAM_NODES_PER_GROUP 3
 #define DRAM_CHANNELS        (DRAM_GROUPS * DRAM_CHANNELS_PER_GROUP)
