@@ -1,14 +1,17 @@
 /*
- * What the host tells one core of a max_pool2d; docs/pooling.md has the picture and the terms. The
- * RISCs are too slow to work out a block's geometry between blocks, so the host writes it out as a
- * script: the compute kernel's commands, and a list of moves for each of the two movers, NCRISC and
- * BRISC. Both read and write, each on its own NoC. A script depends on shapes alone.
+ * What the host tells one core of a max_pool2d or an avg_pool2d; docs/pooling.md has the picture
+ * and the terms. The RISCs are too slow to work out a block's geometry between blocks, so the host
+ * writes it out as a script: the compute kernel's commands, and a list of moves for each of the two
+ * movers, NCRISC and BRISC. Both read and write, each on its own NoC. A script depends on shapes
+ * alone.
  *
  * Addresses and steps are in bytes. Rows and pitches count face rows. A face row is one group of 16
  * channels of one pixel: it fills a Src row or a Dst row, and in bfp8_b it shares an exponent.
  */
 #ifndef CRADLE_POOL_ARGS_H
 #define CRADLE_POOL_ARGS_H
+
+#include <stdbool.h>
 
 #include "llk/rings.h"
 #include "llk/words.h"
@@ -39,9 +42,18 @@ enum {
     PAGE_ROWS = PAGE_VALUES / FACE_SIDE,
     HALF_GROUPS =
         8, /* of each pixel, in the tiles that a half of Dst decodes or encodes at a time */
-    CHUNK_ROWS = 64, /* of each tap, that a fold takes into Dst at a time */
-    CHUNK_TAPS = 3,  /* in a half of Dst; with indices it has one */
+    CHUNK_ROWS = 64,        /* of each tap, that a fold takes into Dst at a time */
+    CHUNK_TAPS = 3,         /* in a half of Dst, beside the result so far */
+    CHUNK_CARRIED_TAPS = 2, /* and beside a sum's errors too */
 };
+
+/* The taps that a fold takes into Dst at a time. */
+static inline uint32_t pool_round_taps(bool sums, bool indices, bool carries, bool continues)
+{
+    if (!sums)
+        return indices ? 1 : CHUNK_TAPS;
+    return !continues ? CHUNK_TAPS + 1 : carries ? CHUNK_CARRIED_TAPS : CHUNK_TAPS;
+}
 
 struct pool_args {
     struct pool_script {
@@ -172,14 +184,21 @@ struct pool_slide {
 
 /*
  * Pools `outputs` windows along one axis, each over `taps` taps, for `groups` face rows on each of
- * `tracks` tracks. `from` and `to` have an address for values and one for indices.
+ * `tracks` tracks. `from` and `to` have an address for values and one for indices, or in place
+ * of those for a sum's errors.
  */
 struct pool_fold {
     struct pool_command command;
     uint32_t taps, tracks, groups;
-    uint32_t pieces;  /* tracks in a chunk */
-    uint32_t raw;     /* the taps are input, not results of a first fold */
-    uint32_t resumes; /* the outputs hold a result of earlier taps */
+    uint32_t pieces;    /* tracks in a chunk */
+    uint32_t raw;       /* the taps are input, not results of a first fold */
+    uint32_t resumes;   /* the outputs hold a result of earlier taps */
+    uint32_t carries;   /* sums keep their rounding errors */
+    uint32_t to_bf16;   /* they are rounded, after they have been multiplied ... */
+    uint32_t factor;    /* ... by the float that has these bits, unless those are 0 */
+    uint32_t exact;     /* otherwise the packers may write up to a chunk past each result */
+    uint32_t row_bytes; /* of a tap's face rows */
+    uint32_t line_taps, line_step; /* after so many taps, the next lie a line further on */
     uint32_t tap_step, track_step, tap_index_step;
     uint32_t from[2], to[2], index; /* of the first output and its first tap; 0 where not wanted */
     uint32_t outputs, from_step, to_step, index_step;

@@ -97,7 +97,7 @@ INLINE void slide(const struct pool_slide *command, bool to_tiles)
 CODE_GROUP(slides_set_up) static void set_up(const struct pool_setup *setup)
 {
     enum pool_op op = setup->op;
-    if (op == POOL_SLIDE || op == POOL_SLIDE_TO_TILES)
+    if (!POOL_SUMS && (op == POOL_SLIDE || op == POOL_SLIDE_TO_TILES))
         slide_set_up(setup, op == POOL_SLIDE_TO_TILES);
     else if (op == POOL_FOLD || op == POOL_FOLD_TO_TILES)
         fold_set_up(setup);
@@ -107,11 +107,11 @@ CODE_GROUP(slides_set_up) static void set_up(const struct pool_setup *setup)
 
 CODE_GROUP(script) static void run_rarer(enum pool_op op, const void *command)
 {
-    if (op == POOL_SLIDE_TO_TILES)
+    if (!POOL_SUMS && op == POOL_SLIDE_TO_TILES)
         slide(command, true);
     else if (op == POOL_FOLD)
         fold_to_rows(command);
-    else if (PACK_KEEPS_FACES_OPEN && op == POOL_FOLD_TO_TILES)
+    else if (!POOL_SUMS && PACK_KEEPS_FACES_OPEN && op == POOL_FOLD_TO_TILES)
         fold_to_tiles(command);
     else
         convert(command);
@@ -125,7 +125,7 @@ CODE_GROUP(script) static void run_script(enum pool_path path)
         next += head.bytes;
         if (head.op == POOL_SYNC)
             synchronise(((const struct pool_sync *)command)->flags);
-        else if (head.op == POOL_SLIDE)
+        else if (!POOL_SUMS && head.op == POOL_SLIDE)
             slide(command, false);
         else if (head.op == POOL_SETUP)
             set_up(command);
@@ -169,7 +169,7 @@ void kernel_main(void)
 {
     if (UNLIKELY(ARGS->first_path == PATHS))
         return;
-    if (ARGS->first_path == PATH_GMPOOL) {
+    if (!POOL_SUMS && ARGS->first_path == PATH_GMPOOL) {
         run_gmpool_path();
         if (!await_outcome(OUTCOME_FALL_BACK))
             return;

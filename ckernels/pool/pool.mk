@@ -1,14 +1,16 @@
-# The max_pool2d package, and the tests that `make test` has no time for.
-POOL_PACKAGE := $(OPS_DIRECTORY)/max_pool2d
-$(eval $(call program_elfs,$(POOL_PACKAGE),ckernels/pool))
+# The max_pool2d and avg_pool2d packages, and the tests that `make test` has no time for.
+POOL_PACKAGES := $(addprefix $(OPS_DIRECTORY)/,max_pool2d avg_pool2d)
+$(foreach package,$(POOL_PACKAGES),$(eval $(call program_elfs,$(package),ckernels/pool)))
 
 # Between blocks the unpack thread has no time for a frame that only names a fault's line.
-$(POOL_PACKAGE)/%.elf: private KERNEL_FLAGS += -foptimize-sibling-calls
+$(addsuffix /%.elf,$(POOL_PACKAGES)): private KERNEL_FLAGS += -foptimize-sibling-calls
+$(OPS_DIRECTORY)/avg_pool2d/%.elf: private KERNEL_FLAGS += -DPOOL_SUMS=1
 
-$(POOL_PACKAGE)/op.json: ckernels/pool/op.json $(call program_files,$(POOL_PACKAGE),ckernels/pool)
-	$(Q)cp $< $@
+$(POOL_PACKAGES:%=%/op.json): $(OPS_DIRECTORY)/%/op.json: \
+    $(addprefix $(OPS_DIRECTORY)/%/,$(addsuffix .elf,$(RISCS)))
+	$(Q)echo '{"name": "$*", "elementwise": false}' > $@
 
-all: $(POOL_PACKAGE)/op.json
+all: $(POOL_PACKAGES:%=%/op.json)
 
 tidy/ckernels/pool/compute/%: TIDY_FLAGS = $(RV_TIDY_FLAGS) -DRISC=RISC_TRISC0
 

@@ -5,6 +5,11 @@
 #include "ckernels/pool/args.h"
 #include "firmware/risc.h"
 
+/* The same sources are built for avg_pool2d, whose folds add up, and which has no slides. */
+#ifndef POOL_SUMS
+#define POOL_SUMS 0
+#endif
+
 #define ARGS ((const struct pool_args *)get_args())
 
 INLINE void announce(enum pool_outcome outcome)

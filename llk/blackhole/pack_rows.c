@@ -92,17 +92,20 @@ void pack_band_init(cradle_dtype format, uint32_t pitch)
 
 /* ---- A run: four rows at a time, and then the last one to four. */
 
-void pack_run_init(void)
+void pack_run_init(cradle_dtype format)
 {
-    packers_set_walk(&(struct pack_walk){
-        .from = DATA_FP32, .to = DATA_FP32, .y_rows = TILES_Y_ROWS, .z_rows = 2});
+    enum data_format from = packers_read_as(format);
+    const struct pack_walk walk = {.from = from, .to = from, .y_rows = TILES_Y_ROWS, .z_rows = 2};
+    if (!packers_change_walk(PACKING_RUN, &walk))
+        return;
     mop_wait();
     mop_write(MOP0_FLAGS, 0);
     mop_write(MOP0_A0, ISA(PACR, .addr_mod = PACK_Y_1));
 }
 
-CODE_GROUP(maximum) void pack_run(uint32_t row, uint32_t address, uint32_t rows)
+CODE_GROUP(maximum) void pack_run(uint32_t row, uint32_t address, uint32_t rows, uint32_t row_bytes)
 {
+    (void)row_bytes;
     uint32_t fours = (rows - 1) / PACK_READ_INTERFACES, rest = rows % PACK_READ_INTERFACES;
     packers_to(address);
     packers_seek_y((dst.half + row) / TILES_Y_ROWS);

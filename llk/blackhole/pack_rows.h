@@ -72,6 +72,13 @@ INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles)
     }
 }
 
+/* ---- A run */
+
+INLINE uint32_t pack_run_quickest(uint32_t rows)
+{
+    return rows;
+}
+
 /* ---- Steps */
 
 /* A routine packs one step: of one to four rings, or of all eight. */

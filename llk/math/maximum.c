@@ -6,7 +6,7 @@ enum { BEST, VALUE, SQUARES, INDEX, BEFORE, ADDED_INDEX, INFINITE }; /* LRegs */
 enum { NEXT_VECTOR = 1 };
 enum { BF16_INFINITY = 0x7F80, BF16_MINUS_INFINITY = 0xFF80, BF16_NAN = 0x7FC0 };
 
-struct maximum maximum;
+unsigned maximum_recorded;
 
 INLINE void load(uint32_t reg, uint32_t row)
 {
@@ -58,7 +58,9 @@ INLINE void drop_sign_of_zero(uint32_t reg)
 
 INLINE void record(uint32_t words)
 {
-    maximum.replay = ISA(REPLAY, .count = words);
+    mop_wait();
+    mop_write(MOP0_FLAGS, 0);
+    mop_write(MOP0_A0, ISA(REPLAY, .count = words));
     replay_record(0, words);
 }
 
@@ -148,7 +150,7 @@ INLINE void record_nothing(void)
 
 CODE_GROUP(maximum) void math_maximum_record(uint32_t candidates, uint32_t options)
 {
-    maximum.recorded_for = candidates * MAXIMUM_OPTIONS + options;
+    maximum_recorded = candidates * MAXIMUM_OPTIONS + options;
     if (!candidates)
         record_nothing();
     else if (options & MAXIMUM_INDICES)
@@ -157,11 +159,11 @@ CODE_GROUP(maximum) void math_maximum_record(uint32_t candidates, uint32_t optio
         record_values(candidates, options & MAXIMUM_CONTINUES, options & MAXIMUM_RAW);
 }
 
-void math_maximum_init(void)
+void math_maximum_init(cradle_dtype format)
 {
-    math_change_source(FORMAT_FP32, true);
+    math_change_source(format, true);
     math.setup = NULL;
-    maximum.recorded_for = UINT32_MAX;
+    maximum_recorded = UINT32_MAX;
     math_set_modifier(NEXT_VECTOR, 0, SFPU_ADDRESS_STEP);
     set_bf16(INFINITE, BF16_INFINITY);
 }

@@ -10,7 +10,7 @@
 #ifndef CRADLE_LLK_MATH_MAXIMUM_H
 #define CRADLE_LLK_MATH_MAXIMUM_H
 
-#include "llk/math/math.h"
+#include "llk/math/repeat.h"
 
 enum {
     MAXIMUM_CANDIDATES = 3,
@@ -26,16 +26,13 @@ enum maximum_option {
     MAXIMUM_OPTIONS = 8
 };
 
-/* What the replay buffer holds: a routine for one vector. */
-struct maximum {
-    unsigned recorded_for, replay;
-};
-
 BEGIN_C_LINKAGE
 
-extern struct maximum maximum;
+/* Tells apart what the replay buffer may hold: a routine for one vector, which the MOP repeats. */
+extern unsigned maximum_recorded;
 
-void math_maximum_init(void);
+/* The candidates come from L1 in `format`. */
+void math_maximum_init(cradle_dtype format);
 void math_maximum_record(uint32_t candidates, uint32_t options);
 
 /* What is added to the next candidate's indices. With no candidate, it is the result's index. */
@@ -43,20 +40,17 @@ void math_maximum_set_index(uint32_t index);
 
 END_C_LINKAGE
 
-/* Of the first `rows` Dst rows of each tile. With no candidates the result is -inf. */
-INLINE void math_maximum(uint32_t candidates, uint32_t options, uint32_t rows)
+/* For math_maximum. With no candidates the result is -inf. */
+INLINE void math_maximum_prepare(uint32_t candidates, uint32_t options)
 {
-    enum { PAIR_ROWS = 4 }; /* one vector has their even columns, and the next their odd ones */
-    if (UNLIKELY(maximum.recorded_for != candidates * MAXIMUM_OPTIONS + options))
+    if (UNLIKELY(maximum_recorded != candidates * MAXIMUM_OPTIONS + options))
         math_maximum_record(candidates, options);
-    math_seek(0);
-    uint32_t replay = maximum.replay;
-    for (uint32_t left = (rows + PAIR_ROWS - 1) / PAIR_ROWS; left; left--) {
-        tensix_push(replay);
-        tensix_push(replay);
-        if (UNLIKELY(left == DST_TILE_ROWS / PAIR_ROWS / 2))
-            let_queue_drain();
-    }
+}
+
+/* Of the first `rows` Dst rows of each tile. */
+INLINE void math_maximum(uint32_t rows)
+{
+    math_repeat_mop(rows, 2);
 }
 
 #endif

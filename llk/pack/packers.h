@@ -19,7 +19,7 @@ struct pack_walk {
 enum pack_modifier { PACK_Y_1, PACK_Y_2, PACK_Y_3, PACK_NEXT_Z };
 
 /* The set-ups that are not repeated if they are still in force. */
-enum pack_kind { PACKING_OTHER, PACKING_TILES, PACKING_BAND, PACKING_STEPS };
+enum pack_kind { PACKING_OTHER, PACKING_TILES, PACKING_BAND, PACKING_STEPS, PACKING_RUN };
 
 BEGIN_C_LINKAGE
 

@@ -33,10 +33,13 @@ INLINE bool comes_in_parts(uint32_t pitch)
 void pack_band_init(cradle_dtype format, uint32_t pitch);
 INLINE void pack_band(uint32_t address, uint32_t pitch, uint32_t tiles);
 
-/* ---- Up to a tile's worth of fp32 rows, end to end, from `row` of this half on */
+/* ---- Up to a tile's worth of rows, end to end, from `row` of this half on. See pack_tiles. */
 
-void pack_run_init(void);
-void pack_run(uint32_t row, uint32_t address, uint32_t rows);
+void pack_run_init(cradle_dtype format);
+void pack_run(uint32_t row, uint32_t address, uint32_t rows, uint32_t row_bytes);
+
+/* As many rows or more, but fewer than twice as many, that take the least time. */
+INLINE uint32_t pack_run_quickest(uint32_t rows);
 
 /* ---- The rings' results by steps: those of one step lie side by side, and steps `pitch` apart */
 

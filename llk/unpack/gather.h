@@ -1,15 +1,18 @@
-/* TRISC0: gathers pieces of fp32 that lie at even steps in L1, and puts them end to end in Dst. */
+/*
+ * TRISC0: gathers pieces that lie at even steps in L1, and puts them end to end in a 32-bit Dst.
+ * bf16 goes through SrcA, a tile at a time, and math must move it on.
+ */
 #ifndef CRADLE_LLK_UNPACK_GATHER_H
 #define CRADLE_LLK_UNPACK_GATHER_H
 
 #include "llk/unpack/unpack.h"
 
 /* Pieces of `rows` face rows, `pitch` apart. unpack_set_length must come before each use. */
-INLINE void gather_init(uint32_t rows, uint32_t pitch)
+INLINE void gather_init(cradle_dtype format, uint32_t rows, uint32_t pitch)
 {
     const struct unpack_walk walk = {rows, 0, pitch, 1, rows, 0};
-    unpack_change_source(FORMAT_FP32);
-    unpack_set_walk(DATA_FP32, &walk);
+    unpack_change_source(format);
+    unpack_set_walk(format == FORMAT_FP32 ? DATA_FP32 : DATA_BF16, &walk);
     mop_wait();
     mop_write(MOP0_FLAGS, 0);
     mop_write(MOP0_A0, UNPACK_ROWS_WORD(.ch1_y_inc = 1, .ch0_y_inc = 1, ));
@@ -21,21 +24,10 @@ INLINE void gather_change_pitch(uint32_t rows)
     unpack_set_in_pitch(rows);
 }
 
-/* The address of the first piece, and a step for gather_advance to add to it. */
+/* The address of the first piece. */
 INLINE void gather_from(uint32_t address)
 {
     gpr_set_address(GPR_ADDRESS, address, 0);
-}
-
-INLINE void gather_set_advance(uint32_t bytes)
-{
-    gpr_set(GPR_STRIDE, bytes / CFG_L1_UNIT);
-}
-
-INLINE void gather_advance(void)
-{
-    tensix_push(STREAM_STEP);
-    gpr_settle();
 }
 
 /* Starts at that address, and at `row` of this half of Dst. */
@@ -57,6 +49,16 @@ INLINE void gather_continue_from(uint32_t address)
 INLINE void gather_pieces(uint32_t count)
 {
     tensix_push(ISA(MOP, ) + (count - 1) * FIELD_UNIT(MOP, count1));
+}
+
+/* For bf16, in place of gather_to and gather_pieces. */
+INLINE void gather_to_srca(uint32_t pieces)
+{
+    tensix_push(unpack_address_word(GPR_ADDRESS));
+    unpack_rewind();
+    if (pieces > 1)
+        gather_pieces(pieces - 1);
+    UNPACK_ROWS(.flip_src = 1, );
 }
 
 #endif

@@ -70,20 +70,21 @@ void pack_planes_init(uint32_t pitch)
 
 /* ---- A run: each packer takes a face. */
 
-void pack_run_init(void)
+void pack_run_init(cradle_dtype format)
 {
-    packers_set_walk(&(struct pack_walk){.from = DATA_FP32,
-                                         .to = DATA_FP32,
-                                         .rows = FACE_SIDE,
-                                         .second = FACE_SIDE,
-                                         .third = 2 * FACE_SIDE,
-                                         .pitch = FACE_SIDE,
-                                         .y_rows = FACE_SIDE,
-                                         .z_rows = 1});
+    enum data_format from = packers_read_as(format);
+    packers_change_walk(PACKING_RUN, &(struct pack_walk){.from = from,
+                                                         .to = from,
+                                                         .rows = FACE_SIDE,
+                                                         .second = FACE_SIDE,
+                                                         .third = 2 * FACE_SIDE,
+                                                         .pitch = FACE_SIDE,
+                                                         .y_rows = FACE_SIDE,
+                                                         .z_rows = 1});
 }
 
 /* ttsim's packers take only powers of two, up to a face each. */
-CODE_GROUP(maximum) void pack_run(uint32_t row, uint32_t address, uint32_t rows)
+CODE_GROUP(maximum) void pack_run(uint32_t row, uint32_t address, uint32_t rows, uint32_t row_bytes)
 {
     packers_to(address);
     packers_seek_y((dst.half + row) / FACE_SIDE);
@@ -99,7 +100,7 @@ CODE_GROUP(maximum) void pack_run(uint32_t row, uint32_t address, uint32_t rows)
                     ((1u << packers) - 1) * FIELD_UNIT(PACR, packer_mask));
         done += packers * part;
         if (done < rows)
-            packers_to(address + done * face_row_bytes(DATA_FP32));
+            packers_to(address + done * row_bytes);
     }
 }
 

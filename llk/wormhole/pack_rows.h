@@ -66,6 +66,17 @@ INLINE void pack_planes(uint32_t tiles, uint32_t rows)
     }
 }
 
+/* ---- A run */
+
+/* One PACR takes a power of two. */
+INLINE uint32_t pack_run_quickest(uint32_t rows)
+{
+    uint32_t more = DST_TILE_ROWS;
+    while (more / 2 >= rows)
+        more /= 2;
+    return more;
+}
+
 /* ---- Steps */
 
 /* A routine goes through all rings. There is one each for one, two and four packers. */

@@ -5,6 +5,8 @@ import pytest
 import torch
 from layers import Case, check, random_place, random_size, random_values, seeded
 
+import cradle
+
 
 def case_of(x, place, data_format="nhwc", label="", **window):
     def mean(x):
@@ -41,9 +43,54 @@ def test_the_mean_of_equal_values_is_that_value(qemu):
     assert qemu.avg_pool2d(np.full((1, 7, 7, 1), 255), 7, dtype="bf16").item() == 255
 
 
-def test_a_long_window_loses_nothing(qemu):
-    x = np.full((1, 3000, 1), 0.1, np.float32)
-    check(qemu, case_of(x, {"dtype": "fp32"}, kernel_size=[1, 2999]))
+ONE_CORE = {"dtype": "fp32", "cores": 1}
+BF16 = {"dtype": "bf16", "layout": "row-major"}
+
+# Each way through the folds: the input's shape and place, and the window.
+WAYS = {
+    "one fold": ((2, 12, 20, 64), {**BF16, "memory": "l1"}, {"kernel_size": 4}),
+    "one fold that carries": ((1, 14, 140, 64), {**BF16, "cores": 1}, {"kernel_size": 7}),
+    "divisors that vary": ((1, 9, 11, 40), BF16, {"kernel_size": 5, "stride": 2, "padding": 2,
+                                                  "count_include_pad": False}),
+    "both folds carry": ((1, 32, 35, 20), BF16, {"kernel_size": 30, "stride": 2, "padding": 3}),
+    "a long line": ((1, 3000, 1), ONE_CORE, {"kernel_size": [1, 2999]}),
+    "strips": ((150, 151, 1), ONE_CORE, {"kernel_size": 150, "stride": 1}),
+    "a whole image, reduced": ((1, 20, 20, 24), BF16, {"kernel_size": 20}),
+}
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_each_way(qemu, name):
+    """Sums of equal values round the same way again and again. An infinity must survive a carry."""
+    shape, place, window = WAYS[name]
+    x = np.full(shape, 0.1, np.float32)
+    check(qemu, case_of(x, place, **window))
+    x.flat[0] = -np.inf
+    check(qemu, case_of(x, place, **window))
+
+
+def test_a_sum_keeps_its_errors_from_strip_to_strip():
+    x = np.full((700, 5, 1), 0.1, np.float32)
+    with cradle.Device() as device:
+        ballast = device.upload(np.zeros(1130 << 9), dtype="bf16", memory="l1", cores=1)
+        check(device, case_of(x, ONE_CORE, kernel_size=[699, 5], stride=1))
+        del ballast
+
+
+def test_bf16_is_rounded_to_even(qemu):
+    """Every mean of two neighbouring numbers is a tie."""
+    bits = np.arange(0x0100, 0x7E80, dtype=np.uint32)
+    pairs = (np.stack([bits, bits + 1]) << 16).view(np.float32).reshape(2, 1, -1)
+    even = ((bits + bits % 2) << 16).view(np.float32)
+    for sign in 1, -1:
+        assert (qemu.avg_pool2d(sign * pairs, (2, 1), **BF16).ravel() == sign * even).all()
+
+
+@pytest.mark.parametrize("shape, kernel, dtype, most", [
+    ((1, 64, 64, 1152), 4, "bf16", 14_000), ((10, 7, 7, 1280), 7, "bfp8_b", 8_300)])
+def test_faster_than_the_vendors_published_times(qemu, shape, kernel, dtype, most):
+    qemu.avg_pool2d(np.ones(shape, np.float16), kernel, dtype=dtype, memory="l1")
+    assert qemu.stats.cycles < most
 
 
 @pytest.mark.parametrize("counted, means", [(True, [[3, 2.25], [3.75, 2.25]]),

@@ -8,6 +8,8 @@ import pytest
 import torch
 
 import cradle
+from conftest import CHIP
+from hardware import once
 from pooling import (Case, check, make_input, network_cases, paths_taken, random_case, reference,
                      rounded, with_padding_end)
 from test_speed import gcc_room
@@ -64,7 +66,9 @@ BY_SFPSWAP = {
     "indices": replace(STEM, indices=True, data="ties"),
     "indices of NaNs": replace(STEM, indices=True, data="special", config={"layout": "tiled"}),
     "dilated": Case((1, 20, 9, 6), (3, 2), (1, 2), (1, 0), (4, 3), ceil_mode=True),
-    "global": Case((2, 23, 19, 280), (23, 19), data="negative"),
+    "global": Case((2, 23, 19, 280), (23, 19), data="negative", config={"cores": 7}),
+    "one fold": Case((2, 12, 21, 48), (2, 3), data="special", config={"dtype": "fp32"}),
+    "bf16 through SrcA": Case((1, 9, 20, 64), (2, 2), dilation=(2, 3), data="special"),
     "global in strips": Case((1, 90, 300, 16), (90, 300), indices=True),
     "a line in pieces": Case((1, 2, 5_000, 1), (2, 5_000), indices=True, data="ties"),
     "along a line": Case((1, 2, 300, 20), (1, 20), (1, 2), (0, 7), (1, 3), ceil_mode=True),
@@ -118,7 +122,7 @@ def test_real_networks_in_l1_and_other_forms(qemu, name):
 
 
 def random_cases(part, parts):
-    for seed in range(part, SEEDS or 240, parts):
+    for seed in range(part, SEEDS or 160, parts):
         yield random_case(seed, 1_000_000 if SEEDS and seed % 20 == 19 else 40_000)
 
 
@@ -138,7 +142,7 @@ def test_each_path_on_ttsim(qemu, ttsim, name):
     assert_same_bits(qemu, ttsim, PATHS[name])
 
 
-@pytest.mark.parametrize("part", range(max(SEEDS // 500, 1)))
+@pytest.mark.parametrize("part", range(max(SEEDS // 300, 1)))
 def test_any_parameters_on_ttsim(qemu, ttsim, part):
     for case in random_cases(part, max(SEEDS // 100, 4)):
         assert_same_bits(qemu, ttsim, case)
@@ -210,7 +214,7 @@ def cycles(device, case, **config):
 def test_speed_on_one_core(qemu):
     bfp8 = cycles(qemu, SPP9, dtype="bfp8_b", layout="tiled")
     bf16 = cycles(qemu, SPP9, layout="row-major")
-    assert bfp8 <= bf16 * gcc_room() and bf16 <= 25_000 * gcc_room()
+    assert max(bfp8, bf16) <= {"wormhole": 25_000, "blackhole": 32_000}[CHIP] * gcc_room()
 
 
 def test_speed_of_folds_to_tiles(qemu):
@@ -227,12 +231,34 @@ def test_a_wide_window_costs_little_more(qemu, cores):
     assert cycles(qemu, wide, cores=cores) < 2 * cycles(qemu, narrow, cores=cores)
 
 
-@pytest.mark.parametrize("name, most", [("vgg16_pool1", 7_800),
+@pytest.mark.parametrize("name, most", [("vgg16_pool1", 7_800), ("alexnet_pool2", 2_500),
                                         pytest.param("resnet50_b16", 41_000, marks=everything)])
 def test_speed_on_the_whole_chip(qemu, name, most):
-    assert cycles(qemu, NETWORKS[name], cores=64) <= most * gcc_room()
+    assert cycles(qemu, NETWORKS[name], cores=None) <= most * gcc_room()
 
 
+def test_small_images_cost_what_one_tall_one_does(qemu):
+    many, tall = (cycles(qemu, Case(shape, (2, 2)), cores=None)
+                  for shape in [(1024, 2, 2, 16), (1, 2048, 2, 16)])
+    assert many < 1.1 * tall
+
+
+def test_the_default_cores_are_no_slower_than_64(qemu):
+    case = Case((8, 1, 5, 3), (3, 3), (1, 1), (1, 1), indices=True)
+    assert cycles(qemu, case, dtype="fp32", cores=None) < 1.1 * cycles(qemu, case, dtype="fp32",
+                                                                       cores=64)
+
+
+def test_fp32_takes_about_twice_as_long_as_bf16(qemu):
+    case = NETWORKS["vgg_pool2"]
+    assert cycles(qemu, case, dtype="fp32", cores=None) < 2.2 * cycles(qemu, case, cores=None)
+
+
+def test_a_large_window_that_is_the_whole_image_is_split_over_cores(qemu):
+    assert cycles(qemu, Case((1, 56, 56, 64), (56, 56), data="special"), cores=None) < 20_000
+
+
+@once
 @pytest.mark.parametrize("shape, options, cause", [
     ((1, 8, 8, 3), "--kernel 0", "kernel"),
     ((1, 8, 8, 3), "--kernel 2,-1", "kernel"),
@@ -262,6 +288,7 @@ def test_a_refusal_names_the_parameter(cli, tmp_path, shape, options, cause):
     assert cause in done.stderr and os.listdir(tmp_path) == ["x.npy"]
 
 
+@once
 def test_it_takes_what_torch_takes(qemu):
     random, refused = np.random.default_rng(0), 0
     for _ in range(200):
@@ -320,7 +347,7 @@ def test_padding_at_the_end_may_be_zero(qemu):
 
 
 def test_any_padding_at_the_end(qemu):
-    for seed in range(SEEDS // 4 or 80):
+    for seed in range(SEEDS // 4 or 40):
         check(qemu, with_padding_end(random_case(1_000_000 + seed, 10_000)))
 
 

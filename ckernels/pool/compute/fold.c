@@ -1,21 +1,25 @@
 /*
- * Folds, on the SFPSWAP path: any window, any value, and indices. The host pools across and then
- * down, which finds the same first maximum as torch's scan. A fold takes a chunk of face rows from
- * every tap into Dst, and the SFPU keeps the largest, lane by lane. Taps outside the image are left
- * out.
+ * Folds, on the SFPU: any window, any value, and indices. The host pools across and then down,
+ * which finds the same first maximum as torch's scan. A fold takes a chunk of face rows from every
+ * tap into Dst, a round of a few taps at a time, and the SFPU keeps the largest or the sum, lane by
+ * lane. Taps outside the image are left out.
  *
  * A chunk stays in one half of Dst through all its taps, because each half serves one unit at a
  * time. So chunks go in pairs: the unpacker fills one's half while the SFPU works on the other's.
  */
 #include "ckernels/pool/compute/commands.h"
 #include "llk/math/maximum.h"
+#include "llk/math/sum.h"
 #include "llk/unpack/gather.h"
 
-_Static_assert(CHUNK_ROWS == (int)DST_TILE_ROWS && CHUNK_TAPS == (int)MAXIMUM_CANDIDATES,
+_Static_assert(CHUNK_ROWS == (int)DST_TILE_ROWS && CHUNK_TAPS == (int)MAXIMUM_CANDIDATES &&
+                   CHUNK_TAPS == (int)SUM_TERMS && CHUNK_CARRIED_TAPS == (int)SUM_CARRIED_TERMS,
                "the host plans by the room in a half of Dst");
+_Static_assert(SUM_ROW == (int)BEST_ROW && SUM_ERRORS_ROW == (int)BEST_INDICES_ROW,
+               "sums are packed as maxima are");
 
 enum { ROW_BYTES = FACE_SIDE * sizeof(float) };
-enum { VALUES, INDICES };
+enum { VALUES, INDICES, ERRORS = INDICES };
 
 /* `pieces` runs of `rows` face rows each, a track apart. */
 struct chunk {
@@ -25,36 +29,63 @@ struct chunk {
     uint32_t track, pixel; /* on the way to tiles, its first: in the line at `from`, and in them */
 };
 
+/* In bytes from a window's first tap: a tap, and the first of its line. */
+struct tap_place {
+    uint32_t offset, line, column;
+};
+
+/* Some of the taps, which fit a half of Dst. */
+struct round {
+    uint32_t tap, taps;
+    bool continues, last;
+    struct tap_place place;
+};
+
 /* ---- The unpack thread */
 
-INLINE void gather_taps(const struct pool_fold *fold, const struct chunk *chunk, uint32_t tap,
-                        uint32_t count)
+INLINE void next_tap(const struct pool_fold *fold, struct tap_place *place)
 {
-    uint32_t offset = chunk->from + tap * fold->tap_step, pieces = chunk->pieces;
-    unpack_set_length(chunk->rows);
-    gather_from(fold->from[VALUES] + offset);
-    for (uint32_t row = 0; row < count * CHUNK_ROWS; row += CHUNK_ROWS) {
-        gather_to(row);
-        gather_pieces(pieces);
-        gather_advance();
-    }
-    if (count && fold->from[INDICES]) {
-        gather_from(fold->from[INDICES] + offset);
-        gather_to(CANDIDATE_INDICES_ROW);
-        gather_pieces(pieces);
+    place->offset += fold->tap_step;
+    if (++place->column == fold->line_taps) {
+        place->column = 0;
+        place->offset = place->line += fold->line_step;
     }
 }
 
+/* Returns the place of the next round's first tap. */
+INLINE struct tap_place gather_taps(const struct pool_fold *fold, const struct chunk *chunk,
+                                    struct round round, bool direct)
+{
+    uint32_t from = fold->from[VALUES] + chunk->from, pieces = chunk->pieces;
+    unpack_set_length(chunk->rows);
+    if (!POOL_SUMS && direct && round.taps && UNLIKELY(fold->from[INDICES])) {
+        gather_from(fold->from[INDICES] + chunk->from + round.place.offset);
+        gather_to(CANDIDATE_INDICES_ROW);
+        gather_pieces(pieces);
+    }
+    for (uint32_t row = 0; row < round.taps * CHUNK_ROWS; row += CHUNK_ROWS) {
+        gather_from(from + round.place.offset);
+        if (direct) {
+            gather_to(row);
+            gather_pieces(pieces);
+        } else {
+            gather_to_srca(pieces);
+        }
+        next_tap(fold, &round.place);
+    }
+    return round.place;
+}
+
 /* On the way to tiles, a chunk runs on from the end of a line into the next. */
-INLINE void gather_lines(const struct pool_fold *fold, const struct chunk *chunk, uint32_t tap,
-                         uint32_t count)
+INLINE void gather_lines(const struct pool_fold *fold, const struct chunk *chunk,
+                         struct round round)
 {
     uint32_t tracks = fold->tracks, step = fold->tap_step;
-    uint32_t address = fold->from[VALUES] + chunk->from + tap * step;
+    uint32_t address = fold->from[VALUES] + chunk->from + round.tap * step;
     uint32_t track = chunk->track, pieces = chunk->pieces, first = min_u32(tracks - track, pieces);
     uint32_t skipped = track * fold->track_step, line_step = fold->from_step;
     unpack_set_length(chunk->rows);
-    for (uint32_t row = 0; count; count--, row += CHUNK_ROWS, address += step) {
+    for (uint32_t row = 0; round.taps; round.taps--, row += CHUNK_ROWS, address += step) {
         gather_from(address + skipped);
         gather_to(row);
         gather_pieces(first);
@@ -65,12 +96,34 @@ INLINE void gather_lines(const struct pool_fold *fold, const struct chunk *chunk
     }
 }
 
+/* What goes to SrcA need not wait for its half of Dst. */
+INLINE struct tap_place gather_round(const struct pool_fold *fold, const struct chunk *chunk,
+                                     struct round round, bool to_tiles)
+{
+    if (!to_tiles && !dst.direct) {
+        round.place = gather_taps(fold, chunk, round, false);
+        unpack_acquire();
+        return round.place;
+    }
+    unpack_acquire();
+    if (to_tiles)
+        gather_lines(fold, chunk, round);
+    else
+        round.place = gather_taps(fold, chunk, round, true);
+    unpack_finish_direct();
+    return round.place;
+}
+
+/* A maximum so far counts as the first tap. A sum goes back to where it was. */
 INLINE void gather_result(const struct pool_fold *fold, const struct chunk *chunk)
 {
     for (uint32_t which = VALUES; which <= INDICES && fold->to[which]; which++) {
         unpack_set_length(chunk->pieces * chunk->rows);
         gather_from(fold->to[which] + chunk->to);
-        gather_to(which * CANDIDATE_INDICES_ROW);
+        if (POOL_SUMS)
+            gather_to(which == ERRORS ? SUM_ERRORS_ROW : SUM_ROW);
+        else
+            gather_to(which * CANDIDATE_INDICES_ROW);
         gather_pieces(1);
     }
 }
@@ -84,6 +137,45 @@ INLINE void gather_result_in_pieces(const struct pool_fold_to_tiles *run, const 
     gather_to(0);
     gather_pieces(chunk->pieces);
     gather_change_pitch(run->fold.track_step / ROW_BYTES);
+}
+
+/* ---- The math thread */
+
+/* bf16 comes through SrcA. Little may follow this, since the SFPU then has no work queued. */
+INLINE void receive_taps(uint32_t taps)
+{
+    if (dst.direct)
+        math_await_unpacked();
+    else
+        math_move_tiles(0, taps);
+}
+
+INLINE void keep_largest(const struct pool_fold *fold, const struct chunk *chunk,
+                         struct round round, bool indices)
+{
+    if (UNLIKELY(indices || !round.taps))
+        math_maximum_set_index(chunk->index + round.tap * fold->tap_index_step);
+    math_maximum_prepare(round.taps, fold->raw * MAXIMUM_RAW | indices * MAXIMUM_INDICES |
+                                         round.continues * MAXIMUM_CONTINUES);
+    receive_taps(round.taps);
+    math_maximum(chunk->pieces * chunk->rows);
+}
+
+INLINE void add_up(const struct pool_fold *fold, const struct chunk *chunk, struct round round)
+{
+    uint32_t rows = chunk->pieces * chunk->rows;
+    enum sum_end end = !round.last || !fold->factor ? SUM_KEPT : SUM_SCALED + fold->to_bf16;
+    if (UNLIKELY(fold->carries) && round.continues) {
+        receive_taps(round.taps);
+        math_sum_carrying(round.taps, end, rows);
+        return;
+    }
+    math_sum_prepare(min_u32(round.taps, SUM_TERMS), round.continues || round.taps > SUM_TERMS,
+                     end);
+    receive_taps(round.taps);
+    math_sum(rows);
+    if (UNLIKELY(fold->carries))
+        math_sum_clear_errors(rows);
 }
 
 /* ---- The pack thread */
@@ -115,24 +207,24 @@ static void pack_chunk_to_tiles(const struct pool_fold_to_tiles *run, const stru
 #define pack_faces_init(...)     __builtin_unreachable()
 #endif
 
+INLINE uint32_t result_row_bytes(const struct pool_fold *fold)
+{
+    return ROW_BYTES >> (POOL_SUMS ? fold->to_bf16 : 0);
+}
+
 INLINE void pack_chunk(const struct pool_fold *fold, const struct chunk *chunk)
 {
     uint32_t rows = chunk->pieces * chunk->rows;
+    if (!fold->exact)
+        rows = pack_run_quickest(rows);
     if (fold->to[VALUES])
-        pack_run(BEST_ROW, fold->to[VALUES] + chunk->to, rows);
+        pack_run(POOL_SUMS && fold->to_bf16 ? SUM_BF16_ROW : BEST_ROW, fold->to[VALUES] + chunk->to,
+                 rows, result_row_bytes(fold));
     if (fold->to[INDICES])
-        pack_run(BEST_INDICES_ROW, fold->to[INDICES] + chunk->to, rows);
+        pack_run(BEST_INDICES_ROW, fold->to[INDICES] + chunk->to, rows, ROW_BYTES);
 }
 
 /* ---- All three */
-
-INLINE void hand_over_taps(void)
-{
-    if (COMPILE_FOR_UNPACK)
-        unpack_finish_direct();
-    if (COMPILE_FOR_MATH)
-        math_await_unpacked();
-}
 
 INLINE void end_half_without_packing(void)
 {
@@ -148,7 +240,6 @@ NOT_INLINED static void skip_half(void)
     end_half_without_packing();
 }
 
-/* The result so far counts as the first tap. */
 NOT_INLINED static void resume(const struct pool_fold *fold, const struct chunk *chunks,
                                uint32_t count)
 {
@@ -158,10 +249,14 @@ NOT_INLINED static void resume(const struct pool_fold *fold, const struct chunk 
             gather_result_in_pieces((const void *)fold, chunk);
         else if (COMPILE_FOR_UNPACK)
             gather_result(fold, chunk);
-        hand_over_taps();
-        if (COMPILE_FOR_MATH) {
+        if (COMPILE_FOR_UNPACK)
+            unpack_finish_direct();
+        if (COMPILE_FOR_MATH)
+            math_await_unpacked();
+        if (COMPILE_FOR_MATH && !POOL_SUMS) {
             math_maximum_set_index(0);
-            math_maximum(1, fold->to[INDICES] ? MAXIMUM_INDICES : 0, chunk->pieces * chunk->rows);
+            math_maximum_prepare(1, fold->to[INDICES] ? MAXIMUM_INDICES : 0);
+            math_maximum(chunk->pieces * chunk->rows);
         }
         end_half_without_packing();
     }
@@ -169,91 +264,86 @@ NOT_INLINED static void resume(const struct pool_fold *fold, const struct chunk 
         skip_half();
 }
 
-/* One chunk or two, through all their taps. */
-INLINE void fold_chunks(const struct pool_fold *fold, const struct chunk *chunks, uint32_t count,
-                        bool to_tiles)
+/* One chunk or two, through all their taps. `fold` is a copy of `command`, and quicker to read. */
+INLINE void fold_chunks(const void *command, const struct pool_fold *fold,
+                        const struct chunk *chunks, uint32_t count, bool to_tiles)
 {
-    bool indices = !to_tiles && fold->to[INDICES];
-    uint32_t options = fold->raw * MAXIMUM_RAW | indices * MAXIMUM_INDICES, taps = fold->taps;
-    if (UNLIKELY(fold->resumes)) {
-        resume(fold, chunks, count);
-        options |= MAXIMUM_CONTINUES;
-    }
-    for (uint32_t tap = 0;; options |= MAXIMUM_CONTINUES) {
-        uint32_t now = min_u32(taps - tap, indices ? 1 : CHUNK_TAPS);
-        bool last = tap + now == taps;
+    bool indices = !POOL_SUMS && !to_tiles && fold->to[INDICES];
+    struct round round = {.continues = fold->resumes};
+    if (UNLIKELY(round.continues))
+        resume(command, chunks, count);
+    for (;; round.tap += round.taps, round.continues = true) {
+        round.taps = min_u32(fold->taps - round.tap,
+                             pool_round_taps(POOL_SUMS, indices, fold->carries, round.continues));
+        round.last = round.tap + round.taps == fold->taps;
         const struct chunk *chunk = chunks;
+        struct tap_place next = round.place;
         do {
-            tile_regs_acquire();
-            if (COMPILE_FOR_UNPACK && to_tiles)
-                gather_lines(fold, chunk, tap, now);
-            else if (COMPILE_FOR_UNPACK)
-                gather_taps(fold, chunk, tap, now);
-            hand_over_taps();
-            if (COMPILE_FOR_MATH) {
-                if (UNLIKELY(indices || !now))
-                    math_maximum_set_index(chunk->index + tap * fold->tap_index_step);
-                math_maximum(now, options, chunk->pieces * chunk->rows);
+            if (COMPILE_FOR_UNPACK)
+                next = gather_round(fold, chunk, round, to_tiles);
+            if (COMPILE_FOR_MATH)
+                math_await_half();
+            if (COMPILE_FOR_MATH && POOL_SUMS)
+                add_up(fold, chunk, round);
+            else if (COMPILE_FOR_MATH)
+                keep_largest(fold, chunk, round, indices);
+            if (COMPILE_FOR_MATH)
                 math_hand_over_half();
-            }
             tile_regs_wait();
-            if (COMPILE_FOR_PACK && last && to_tiles)
-                pack_chunk_to_tiles((const void *)fold, chunk);
-            else if (COMPILE_FOR_PACK && last)
+            if (COMPILE_FOR_PACK && round.last && to_tiles)
+                pack_chunk_to_tiles(command, chunk);
+            else if (COMPILE_FOR_PACK && round.last)
                 pack_chunk(fold, chunk);
             tile_regs_release();
         } while (++chunk < chunks + count);
-        if (last)
+        if (round.last)
             return;
         if (UNLIKELY(count < DST_HALVES))
             skip_half();
-        tap += now;
+        round.place = next;
     }
 }
 
-CODE_GROUP(maximum)
-static void chunks_to_rows(const struct pool_fold *fold, const struct chunk *chunks, uint32_t count)
+/* The chunks go in the order of their results, so each overwrites what the last packed beyond its
+ * own. */
+CODE_GROUP(maximum) void fold_to_rows(const struct pool_fold *command)
 {
-    fold_chunks(fold, chunks, count, false);
-}
-
-CODE_GROUP(maximum) void fold_to_rows(const struct pool_fold *fold)
-{
-    uint32_t tracks = fold->tracks, groups = fold->groups, pieces = fold->pieces, count = 0;
-    struct chunk pair[DST_HALVES];
-    if (COMPILE_FOR_UNPACK)
-        gather_set_advance(fold->tap_step);
-    for (uint32_t track = 0; track < tracks; track += pieces) {
-        for (uint32_t group = 0; group < groups; group += CHUNK_ROWS) {
-            uint32_t from = track * fold->track_step + group * ROW_BYTES;
-            uint32_t to = (track * groups + group) * ROW_BYTES, index = fold->index;
-            for (uint32_t left = fold->outputs; left; left--) {
-                struct chunk *chunk = &pair[count];
-                chunk->from = from;
-                chunk->to = to;
-                chunk->index = index;
-                chunk->pieces = min_u32(pieces, tracks - track);
-                chunk->rows = min_u32(CHUNK_ROWS, groups - group);
-                from += fold->from_step;
-                to += fold->to_step;
-                index += fold->index_step;
-                if (++count == DST_HALVES) {
-                    chunks_to_rows(fold, pair, count);
-                    count = 0;
-                }
-            }
-        }
-    }
-    if (count)
-        chunks_to_rows(fold, pair, count);
+    const struct pool_fold fold = *command;
+    uint32_t track = 0, group = 0, output = 0, to_bytes = result_row_bytes(&fold);
+    if (COMPILE_FOR_MATH && POOL_SUMS)
+        math_sum_set_factor(fold.factor);
+    do {
+        struct chunk pair[DST_HALVES];
+        uint32_t count = 0;
+        do {
+            struct chunk *chunk = &pair[count++];
+            if (COMPILE_FOR_UNPACK)
+                chunk->from =
+                    track * fold.track_step + group * fold.row_bytes + output * fold.from_step;
+            if (COMPILE_FOR_MATH)
+                chunk->index = POOL_SUMS ? 0 : fold.index + output * fold.index_step;
+            else
+                chunk->to = (track * fold.groups + group) * to_bytes + output * fold.to_step;
+            chunk->pieces = min_u32(fold.pieces, fold.tracks - track);
+            chunk->rows = min_u32(CHUNK_ROWS, fold.groups - group);
+            if ((group += CHUNK_ROWS) < fold.groups)
+                continue;
+            group = 0;
+            if ((track += fold.pieces) < fold.tracks)
+                continue;
+            track = 0;
+            output++;
+        } while (count < DST_HALVES && output < fold.outputs);
+        fold_chunks(command, &fold, pair, count, false);
+    } while (output < fold.outputs);
 }
 
 /* The chunks go in the order of their pixels. */
 CODE_GROUP(faces) void fold_to_tiles(const struct pool_fold_to_tiles *run)
 {
-    const struct pool_fold *fold = &run->fold;
-    uint32_t tracks = fold->tracks, pieces = fold->pieces, from = 0, track = 0;
-    uint32_t pixel = run->pixel, end = pixel + fold->outputs * tracks;
+    const struct pool_fold fold = run->fold;
+    uint32_t tracks = fold.tracks, pieces = fold.pieces, from = 0, track = 0;
+    uint32_t pixel = run->pixel, end = pixel + fold.outputs * tracks;
     while (pixel < end) {
         struct chunk pair[DST_HALVES];
         uint32_t count = 0;
@@ -261,24 +351,26 @@ CODE_GROUP(faces) void fold_to_tiles(const struct pool_fold_to_tiles *run)
             pair[count] = (struct chunk){.from = from,
                                          .to = track * run->to_pitch * ROW_BYTES,
                                          .pieces = min_u32(pieces, end - pixel),
-                                         .rows = fold->groups,
+                                         .rows = fold.groups,
                                          .track = track,
                                          .pixel = pixel};
             for (track += pieces; COMPILE_FOR_UNPACK && track >= tracks; track -= tracks)
-                from += fold->from_step;
+                from += fold.from_step;
         }
-        fold_chunks(fold, pair, count, true);
+        fold_chunks(run, &fold, pair, count, true);
     }
 }
 
 void fold_set_up(const struct pool_setup *setup)
 {
     if (COMPILE_FOR_UNPACK)
-        gather_init(setup->rows, setup->in_pitch);
-    if (COMPILE_FOR_MATH)
-        math_maximum_init();
-    if (COMPILE_FOR_PACK && setup->op == POOL_FOLD_TO_TILES)
+        gather_init(setup->from_format, setup->rows, setup->in_pitch);
+    if (COMPILE_FOR_MATH && POOL_SUMS)
+        math_sum_init(setup->from_format);
+    else if (COMPILE_FOR_MATH)
+        math_maximum_init(setup->from_format);
+    if (COMPILE_FOR_PACK && !POOL_SUMS && setup->op == POOL_FOLD_TO_TILES)
         pack_faces_init(1, 2, setup->rows);
     else if (COMPILE_FOR_PACK)
-        pack_run_init();
+        pack_run_init(setup->to_format);
 }

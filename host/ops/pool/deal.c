@@ -1,8 +1,9 @@
-/*
- * Shares a script's moves between the two movers. Each NoC flows one way round the chip, so a move
- * from a neighbour takes one link of one NoC, and nearly a whole row's links of the other.
- */
+/* Shares a script's moves between the two movers. */
+#include "host/ops/pool/routes.h"
 #include "host/ops/pool/script.h"
+
+/* Until it is dealt, this is added to the bank of a move that is the second mover's. */
+enum { SECOND_MOVER = 1 << 16 };
 
 /* A mover reads so many strips beyond a block's last before it waits to write the block. */
 enum { STRIPS_AHEAD = 2 };
@@ -31,35 +32,30 @@ size_t script_size(const struct script *script)
     return size;
 }
 
-/* About how many links of NoC 0 lead from one core to another. NoC 1 goes the other way. */
-static uint32_t hops(const cradle_chip *chip, uint32_t from, uint32_t to)
-{
-    uint32_t columns = chip->core_columns, rows = chip->cores / columns;
-    return (to % columns + columns - from % columns) % columns +
-           (to / columns + rows - from / columns) % rows;
-}
-
-/* The mover that would be done with it first. `busy` has the cycles that each has so far. */
-static int choose_mover(const struct script *script, bool reading, const struct pool_move *move,
-                        double *busy)
+static int suitable_mover(const struct script *script, bool reading, uint32_t bank)
 {
     const struct pool_problem *problem = script->plan->problem;
-    const struct pool_costs *costs = &problem->costs;
     /* NoC 0 is the better for reading DRAM, and NoC 1 for writing it. */
     if (problem->input.memory == MEMORY_DRAM)
         return !reading;
-    double done[MOVERS];
-    for (int mover = 0; mover < MOVERS; mover++) {
-        uint32_t links = reading == !mover ? hops(problem->chip, move->bank, script->core)
-                                           : hops(problem->chip, script->core, move->bank);
-        /* If every core does alike, so many share each link. */
-        double flow = move->bytes * (double)pool_max(links, 1) / costs->link_rate;
-        done[mover] = busy[mover] + costs->move +
-                      move->count * (flow > costs->transfer ? flow : costs->transfer);
+    return routes_nearer_mover(problem->chip, reading ? bank : script->core,
+                               reading ? script->core : bank);
+}
+
+void script_assign(struct script *script, const struct flow **flows)
+{
+    for (int kind = 0; kind < PAGE_KINDS; kind++) {
+        struct pool_page *page =
+            (void *)script->lists[kind == PAGE_IN ? SCRIPT_READS : SCRIPT_WRITES].bytes;
+        for (uint32_t left = script->pages[kind]; left; left--) {
+            struct pool_move *move = (void *)(page + 1);
+            for (uint32_t i = 0; i < page->moves; i++, move++)
+                move->bank +=
+                    SECOND_MOVER * (flows ? flows[kind]++->mover
+                                          : suitable_mover(script, kind == PAGE_IN, move->bank));
+            page = (void *)move;
+        }
     }
-    int chosen = done[1] < done[0];
-    busy[chosen] = done[chosen];
-    return chosen;
 }
 
 /* The reads that came last may go on while the mover waits for a block that does not need them. */
@@ -82,11 +78,13 @@ static void deal_page(struct dealer *dealer, enum pool_page_kind kind)
     const struct pool_move *moves = (const void *)(whole + 1);
     struct pool_page *page = (void *)dealer->end;
     struct pool_move *share = (void *)(page + 1);
-    double busy[MOVERS] = {0};
     uint16_t taken = 0;
-    for (uint32_t i = 0; i < whole->moves; i++)
-        if (choose_mover(script, kind == PAGE_IN, &moves[i], busy) == dealer->mover)
-            share[taken++] = moves[i];
+    for (uint32_t i = 0; i < whole->moves; i++) {
+        if ((int)(moves[i].bank / SECOND_MOVER) != dealer->mover)
+            continue;
+        share[taken] = moves[i];
+        share[taken++].bank %= SECOND_MOVER;
+    }
     source->next = (const void *)(moves + whole->moves);
 
     uint32_t count = ++source->done, room = kind == PAGE_IN ? script->layout->in_pages.count : 0;

@@ -6,17 +6,6 @@
 
 #include "host/ops/pool/plan.h"
 
-/* fmax and fmin are calls to the C library, and the planner tries thousands of plans. */
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static double smaller(double a, double b)
-{
-    return a < b ? a : b;
-}
-
 /* ---- The reader and the writer */
 
 /*
@@ -42,11 +31,11 @@ static double byte_cycles(const struct pool_plan *plan, const struct tensor *ten
 {
     const struct pool_costs *costs = &plan->problem->costs;
     if (tensor->memory == MEMORY_DRAM)
-        return larger(1, (double)plan->cores / tensor->banks) / costs->dram_rate;
+        return pool_larger(1, (double)plan->cores / tensor->banks) / costs->dram_rate;
     /* On a grid, routes grow as the root of the distance in shards, up to a full circle. */
     double remote = remoteness(plan, tensor, writing),
-           route = smaller(smaller(remote, sqrt(remote)), 2);
-    return larger(1, route * smaller(plan->cores / 2.0, costs->link_sharers) / 3) /
+           route = pool_smaller(pool_smaller(remote, sqrt(remote)), 2);
+    return pool_larger(1, route * pool_smaller(plan->cores / 2.0, costs->link_sharers) / 3) /
            costs->link_rate;
 }
 
@@ -62,27 +51,27 @@ static double request_cycles(const struct pool_plan *plan, const struct tensor *
     /* A tensor is dealt to its banks in chunks, and a move ends where a chunk does. */
     double chunks_a_pixel = (double)problem->groups / PAGE_ROWS / tensor->chunk_pages;
     double crossed = lines * size[AXIS_X] * chunks_a_pixel;
-    double moves = smaller(runs, lines);
+    double moves = pool_smaller(runs, lines);
     /* Short lines within one chunk are repeats of one move. */
     const struct pool_axis *across = &problem->axes[AXIS_X];
     if (runs == lines && !pool_moves_in_pages(tensor) &&
         traffic.bytes / traffic.runs <= problem->chip->noc_packet_bytes)
-        moves =
-            smaller(moves, 1 + lines * (writing ? across->outputs : across->size) * chunks_a_pixel);
-    moves += tiled || runs > lines ? smaller(crossed, transfers) : crossed;
+        moves = pool_smaller(moves, 1 + lines * (writing ? across->outputs : across->size) *
+                                            chunks_a_pixel);
+    moves += tiled || runs > lines ? pool_smaller(crossed, transfers) : crossed;
     /* Parts of pages at both ends of a run go face by face, and exponents on their own. */
     if (writing && pool_moves_in_pages(tensor))
         moves +=
             runs * (tiled ? 2 * plan->groups : 1.5) * (tensor->format == FORMAT_BFP8_B ? 2 : 1);
-    double movers = tensor->memory == MEMORY_L1 ? smaller(moves, MOVERS) : 1;
+    double movers = tensor->memory == MEMORY_L1 ? pool_smaller(moves, MOVERS) : 1;
     return (transfers * problem->costs.transfer + moves * problem->costs.move) / movers;
 }
 
 static double transfer_cycles(const struct pool_plan *plan, const struct tensor *tensor,
                               struct pool_traffic traffic, const int32_t *size, bool writing)
 {
-    return larger((double)traffic.bytes * byte_cycles(plan, tensor, writing),
-                  request_cycles(plan, tensor, traffic, size, writing));
+    return pool_larger((double)traffic.bytes * byte_cycles(plan, tensor, writing),
+                       request_cycles(plan, tensor, traffic, size, writing));
 }
 
 static double read_latency(const struct pool_plan *plan)
@@ -92,7 +81,7 @@ static double read_latency(const struct pool_plan *plan)
     if (input->memory == MEMORY_DRAM)
         return costs->dram_latency;
     return costs->local_latency +
-           costs->remote_latency * smaller(remoteness(plan, input, false), 1);
+           costs->remote_latency * pool_smaller(remoteness(plan, input, false), 1);
 }
 
 /* Whether a single core can use a tensor where it lies, as load.c and store.c decide. */
@@ -123,7 +112,7 @@ static double convert_cycles(const struct pool_plan *plan, enum pool_path path,
                       : pool_moves_in_pages(tensor) ? 2.0 * (double)traffic.runs
                                                     : 1;
     return costs->set_up +
-           larger(commands * costs->convert, pages * tile * (path == PATH_GMPOOL ? 1 : 2));
+           pool_larger(commands * costs->convert, pages * tile * (path == PATH_GMPOOL ? 1 : 2));
 }
 
 /* ---- The GMPOOL path */
@@ -148,8 +137,8 @@ static void add_pairs(struct slide_time *time, const struct pool_problem *proble
         costs->pair +
         tap * (in_runs ? 1 + axis->kernel * (pool_loads_runs(problem) ? 0.25 : 0.8) : axis->kernel);
     double new_taps = (double)pool_min(axis->stride, axis->kernel);
-    double step = new_taps * larger(tap, rings < BANK_RINGS ? costs->partial_tap : 0);
-    time->unpacker += count * (first + (steps - 1) * larger(step, costs->bank_trip));
+    double step = new_taps * pool_larger(tap, rings < BANK_RINGS ? costs->partial_tap : 0);
+    time->unpacker += count * (first + (steps - 1) * pool_larger(step, costs->bank_trip));
     time->riscs += count * costs->pack_pair;
 }
 
@@ -199,10 +188,7 @@ static double gmpool_cycles(const struct pool_plan *plan, const struct pool_layo
                                    ? slide_to_tiles_time(plan, layout, tap_rows)
                                    : slide_time(plan->problem, &axes[AXIS_X], plan->block[AXIS_X],
                                                 plan->block[AXIS_Y], plan->groups, tap_rows);
-    /* Unless a barrier drains the queue, the start of a block overlaps the end of the last. */
-    if (layout->one_slide && !layout->decoded)
-        return larger(across.unpacker, across.riscs + costs->block);
-    double cycles = larger(across.unpacker, across.riscs) + costs->block;
+    double cycles = pool_larger(across.unpacker, across.riscs) + costs->block;
     if (layout->one_slide)
         return cycles;
     bool end_to_end =
@@ -210,7 +196,7 @@ static double gmpool_cycles(const struct pool_plan *plan, const struct pool_layo
     uint32_t tracks = end_to_end ? 1 : layout->strip[AXIS_X];
     struct slide_time down = slide_time(plan->problem, &axes[AXIS_Y], plan->block[AXIS_Y], tracks,
                                         layout->strip[AXIS_X] / tracks * plan->groups, 1);
-    return cycles + larger(down.unpacker, down.riscs) + 2 * costs->set_up;
+    return cycles + pool_larger(down.unpacker, down.riscs) + 2 * costs->set_up;
 }
 
 /* ---- The SFPSWAP path, whose pace the SFPU sets, or with small chunks the RISCs */
@@ -226,6 +212,17 @@ static double vector_cycles(uint32_t taps, uint32_t halves, int axis, bool indic
            halves * (LOAD_AND_STORE + first_fold * MARK_NANS);
 }
 
+/* The same for a sum, with its factor and its rounding. */
+static double sum_cycles(const struct pool_plan *plan, uint32_t taps, uint32_t halves, int axis)
+{
+    enum { LOAD_AND_ADD = 2, LOAD_AND_STORE = 2, CARRY = 12, ROUND = 8 };
+    bool carries = pool_carries(plan->problem, &plan->layouts[PATH_SFPSWAP], axis);
+    bool last = axis == AXIS_Y || plan->layouts[PATH_SFPSWAP].one_fold;
+    bool rounds = last && pool_result_format(plan, PATH_SFPSWAP) == FORMAT_BF16;
+    return (taps - 1) * LOAD_AND_ADD + halves * LOAD_AND_STORE + (halves - 1) * carries * CARRY +
+           rounds * ROUND;
+}
+
 /* With `groups` of each track in a chunk. */
 static double fold_cycles(const struct pool_plan *plan, uint32_t tracks, uint32_t outputs,
                           uint32_t taps, int axis, uint32_t groups, bool indices)
@@ -234,11 +231,16 @@ static double fold_cycles(const struct pool_plan *plan, uint32_t tracks, uint32_
     const struct pool_costs *costs = &plan->problem->costs;
     double chunks = (double)(pool_divide_up(tracks, pool_chunk_tracks(groups)) *
                              pool_divide_up(plan->groups, groups));
-    uint32_t halves = indices ? taps : pool_divide_up(taps, CHUNK_TAPS);
+    bool sums = plan->problem->mean;
+    bool carries = pool_carries(plan->problem, &plan->layouts[PATH_SFPSWAP], axis);
+    uint32_t first = pool_min(taps, pool_round_taps(sums, indices, carries, false));
+    uint32_t halves =
+        1 + pool_divide_up(taps - first, pool_round_taps(sums, indices, carries, true));
     double vectors = (double)tracks * plan->groups / VECTOR_ROWS;
-    double math =
-        chunks * halves * costs->half_math + vectors * vector_cycles(taps, halves, axis, indices);
-    return outputs * larger(math, chunks * halves * costs->half);
+    double math = chunks * halves * costs->half_math +
+                  vectors * (sums ? sum_cycles(plan, taps, halves, axis)
+                                  : vector_cycles(taps, halves, axis, indices));
+    return outputs * pool_larger(math, chunks * halves * costs->half);
 }
 
 /* The most outputs of a block whose windows start or end in the padding, and so have fewer taps. */
@@ -281,6 +283,10 @@ double pool_estimate_folds(const struct pool_plan *plan)
     uint32_t groups = pool_min(plan->groups, CHUNK_ROWS), width = block[AXIS_X];
     bool indices = pool_output_count(plan->problem) > 1,
          to_tiles = pool_packs_tiles(plan->problem, PATH_SFPSWAP);
+    if (layout->one_fold)
+        return costs->block + (layout->decoded ? costs->set_up + costs->half : 0) +
+               fold_cycles(plan, width, block[AXIS_Y], pool_window_taps(plan->problem), AXIS_X,
+                           groups, false);
     /* Each fold is set up, and ends in a barrier, which waits for its last half to be packed. */
     double cycles = costs->block + (2 + (indices && to_tiles)) * (costs->set_up + costs->half) +
                     fold_across_cycles(plan, layout, groups, indices);
@@ -293,37 +299,65 @@ double pool_estimate_folds(const struct pool_plan *plan)
 
 /* ---- A core's blocks. Reading, computing and writing overlap, but for the first and the last. */
 
-double pool_estimate(const struct pool_plan *plan, enum pool_path path)
+static double count_strips(const struct pool_plan *plan, const struct pool_layout *layout)
+{
+    double strips = 1;
+    for (int axis = 0; axis < AXES; axis++)
+        strips *= (double)pool_divide_up(pool_input_size(plan, layout, axis), layout->strip[axis]);
+    return strips;
+}
+
+/* The compute kernel's cycles for a block. */
+static double compute_cycles(const struct pool_plan *plan, enum pool_path path)
 {
     const struct pool_problem *problem = plan->problem;
     const struct pool_costs *costs = &problem->costs;
     const struct pool_layout *layout = &plan->layouts[path];
+    double cycles = path == PATH_GMPOOL ? gmpool_cycles(plan, layout) : pool_estimate_folds(plan);
+    if (layout->decoded)
+        cycles += convert_cycles(plan, path, &problem->input,
+                                 pool_traffic(plan, &problem->input, &layout->in, layout->strip),
+                                 layout->in.plane ? costs->to_planes : costs->tilize);
+    cycles *= count_strips(plan, layout);
+    for (int which = 0; which < pool_output_count(problem); which++) {
+        const struct tensor *output = &problem->outputs[which];
+        struct pool_pitch pitch = pool_out_pitch(layout, which);
+        if (pool_encodes(plan, path, which))
+            cycles += convert_cycles(
+                plan, path, output, pool_traffic(plan, output, &pitch, plan->block), costs->tilize);
+    }
+    return cycles;
+}
+
+double pool_estimate(const struct pool_plan *plan, enum pool_path path)
+{
+    const struct pool_problem *problem = plan->problem;
+    const struct pool_layout *layout = &plan->layouts[path];
     bool in_dram = problem->input.memory == MEMORY_DRAM;
-    double strips = 1, read = 0, write = 0;
-    for (int axis = 0; axis < AXES; axis++)
-        strips *= (double)pool_divide_up(pool_input_size(plan, layout, axis), layout->strip[axis]);
+    double strips = count_strips(plan, layout), compute = compute_cycles(plan, path);
+    double read = 0, write = 0;
     struct pool_traffic in = pool_traffic(plan, &problem->input, &layout->in, layout->strip);
     if (!is_in_place(plan, path, false))
         read =
             transfer_cycles(plan, &problem->input, in, layout->strip, false) + read_latency(plan);
-
-    double compute = path == PATH_GMPOOL ? gmpool_cycles(plan, layout) : pool_estimate_folds(plan);
-    if (layout->decoded)
-        compute += convert_cycles(plan, path, &problem->input, in,
-                                  layout->in.plane ? costs->to_planes : costs->tilize);
-    compute *= strips;
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
         struct pool_pitch pitch = pool_out_pitch(layout, which);
         struct pool_traffic out = pool_traffic(plan, output, &pitch, plan->block);
         if (!is_in_place(plan, path, true))
             write += transfer_cycles(plan, output, out, plan->block, true);
-        if (pool_encodes(problem, path, which))
-            compute += convert_cycles(plan, path, output, out, costs->tilize);
     }
     /* Reads and writes have a NoC each, but DRAM serves only one at a time. */
-    double moves = in_dram ? strips * read + write : larger(strips * read, write);
+    double moves = in_dram ? strips * read + write : pool_larger(strips * read, write);
     double later_blocks = (double)pool_blocks_a_core(plan) - 1;
-    return read + larger(compute, (strips - 1) * read) + write +
-           later_blocks * larger(compute, moves);
+    return read + pool_larger(compute, (strips - 1) * read) + write +
+           later_blocks * pool_larger(compute, moves);
+}
+
+double pool_estimate_routed(const struct pool_plan *plan, const double moves[PHASES])
+{
+    double block = compute_cycles(plan, plan->first_path);
+    double last_strip = block / count_strips(plan, &plan->layouts[plan->first_path]);
+    double before = block * pool_blocks_a_core(plan) - last_strip;
+    return moves[FIRST_READ] + pool_larger(before, moves[MIDDLE]) + last_strip + moves[LAST_WRITE];
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/ops/pool/choose.h"
 #include "host/ops/pool/script.h"
 
 /* The buffers leave the first for scripts. More is used where it is free, up to the second. */
@@ -17,9 +18,12 @@ struct job {
     cradle_device *device;
     cradle_program *program;
     struct pool_plan plan;
+    struct routes routes;
     struct table *table;
     uint32_t table_address, script_room;
+    /* By share. */
     struct progress progress[CRADLE_MAX_CORES][PATHS];
+    const struct flow *flows[CRADLE_MAX_CORES][PAGE_KINDS];
     struct pool_args args[CRADLE_MAX_CORES];
 };
 
@@ -43,23 +47,24 @@ static bool has_work(const struct job *job, const struct progress *progress)
     return progress[job->plan.first_path].block < progress[job->plan.first_path].end;
 }
 
-static void start_scripts(const struct job *job, uint32_t core, struct script *scripts)
+static void start_scripts(const struct job *job, uint32_t share, struct script *scripts)
 {
     uint8_t *next = job->table->lists + job->script_room;
     for (int path = 0; path < PATHS; path++) {
-        scripts[path] = (struct script){&job->plan, &job->plan.layouts[path], path, .core = core};
+        scripts[path] = (struct script){&job->plan, &job->plan.layouts[path], path,
+                                        .core = job->routes.cores[share]};
         for (int part = 0; part < SCRIPT_PARTS; part++, next += job->script_room)
             scripts[path].lists[part] = (struct list){.bytes = next, .room = job->script_room};
     }
 }
 
 /* Writes as many of the core's strips as there is room for. False if not even one fits. */
-static bool write_scripts(struct job *job, uint32_t core, struct script *scripts)
+static bool write_scripts(struct job *job, uint32_t share, struct script *scripts)
 {
     enum { END_BYTES = PATHS * (sizeof(struct pool_command) + sizeof(struct pool_sync)) };
-    struct progress *progress = job->progress[core], start[PATHS];
+    struct progress *progress = job->progress[share], start[PATHS];
     memcpy(start, progress, sizeof start);
-    start_scripts(job, core, scripts);
+    start_scripts(job, share, scripts);
     uint32_t strips = 0;
     bool fits = true;
     while (fits && has_work(job, progress)) {
@@ -70,7 +75,7 @@ static bool write_scripts(struct job *job, uint32_t core, struct script *scripts
     /* A strip may change the commands before it, so it cannot simply be taken off again. */
     if (!fits) {
         memcpy(progress, start, sizeof start);
-        start_scripts(job, core, scripts);
+        start_scripts(job, share, scripts);
         for (uint32_t i = 0; i < strips; i++)
             add_strip(&job->plan, scripts, progress);
     }
@@ -79,14 +84,17 @@ static bool write_scripts(struct job *job, uint32_t core, struct script *scripts
     return fits || strips;
 }
 
-static cradle_status send_scripts(struct job *job, uint32_t core, const struct script *scripts)
+static cradle_status send_scripts(struct job *job, uint32_t share, struct script *scripts)
 {
     static const uint32_t none[PAGE_KINDS];
     uint32_t size = sizeof *job->table;
     uint8_t *table = (uint8_t *)job->table;
     for (int path = 0; path < PATHS; path++) {
-        struct pool_script *addresses = &job->args[core].scripts[path];
+        struct pool_script *addresses = &job->args[share].scripts[path];
         const struct list *commands = &scripts[path].lists[SCRIPT_COMMANDS];
+        bool routed =
+            path == (int)job->plan.first_path && job->plan.problem->input.memory == MEMORY_L1;
+        script_assign(&scripts[path], routed ? job->flows[share] : NULL);
         addresses->commands = job->table_address + size;
         memcpy(table + size, commands->bytes, commands->size);
         size += commands->size;
@@ -96,35 +104,32 @@ static cradle_status send_scripts(struct job *job, uint32_t core, const struct s
                                 table + size);
         }
     }
-    return cradle_l1_write(job->device, (int)core, (cradle_range){job->table_address, size},
-                           job->table);
+    return cradle_l1_write(job->device, job->routes.cores[share],
+                           (cradle_range){job->table_address, size}, job->table);
 }
 
-static uint32_t first_block(const struct pool_plan *plan, uint64_t core)
-{
-    uint64_t part = pool_min(core * plan->share, plan->shares);
-    return (plan->blocks * part + plan->shares / 2) / plan->shares;
-}
-
-/* Each core takes blocks that follow one another, so most of its input is in its own shard. */
 static void share_out_blocks(struct job *job)
 {
     const struct pool_plan *plan = &job->plan;
-    for (uint64_t core = 0; core < plan->cores; core++) {
+    for (uint32_t share = 0; share < plan->cores; share++) {
         for (int path = 0; path < PATHS; path++)
-            job->progress[core][path] = (struct progress){.block = first_block(plan, core),
-                                                          .end = first_block(plan, core + 1)};
-        job->args[core] = (struct pool_args){.first_path = plan->first_path,
-                                             .checks_nans = pool_checks_nans(plan),
-                                             .memory = plan->problem->input.memory,
-                                             .nan_check = plan->layouts[PATH_GMPOOL].nan_check,
-                                             .weights = job->table_address};
+            job->progress[share][path] = script_start(plan, share);
+        for (int kind = 0; kind < PAGE_KINDS; kind++) {
+            const struct flows *flows = &job->routes.kinds[kind];
+            job->flows[share][kind] = flows->all ? flows->all + flows->first[share] : NULL;
+        }
+        job->args[share] = (struct pool_args){.first_path = plan->first_path,
+                                              .checks_nans = pool_checks_nans(plan),
+                                              .memory = plan->problem->input.memory,
+                                              .nan_check = plan->layouts[PATH_GMPOOL].nan_check,
+                                              .weights = job->table_address};
     }
 }
 
 static cradle_status launch_once(const struct job *job)
 {
     cradle_launch launch = {.core_count = (int)job->plan.cores,
+                            .cores = job->routes.cores,
                             .arg_count = sizeof *job->args / sizeof(uint32_t),
                             .args = (const uint32_t *)job->args,
                             .semaphore_count = 1,
@@ -148,15 +153,15 @@ static cradle_status launch_all(struct job *job, bool *too_long)
     script_weights(&job->plan, job->table->weights);
     for (bool more = true; more;) {
         more = false;
-        for (uint32_t core = 0; core < job->plan.cores; core++) {
+        for (uint32_t share = 0; share < job->plan.cores; share++) {
             struct script scripts[PATHS];
-            if (!has_work(job, job->progress[core]))
-                job->args[core].first_path = PATHS;
-            *too_long = !write_scripts(job, core, scripts);
+            if (!has_work(job, job->progress[share]))
+                job->args[share].first_path = PATHS;
+            *too_long = !write_scripts(job, share, scripts);
             if (*too_long)
                 return CRADLE_OK;
-            TRY(send_scripts(job, core, scripts));
-            more |= has_work(job, job->progress[core]);
+            TRY(send_scripts(job, share, scripts));
+            more |= has_work(job, job->progress[share]);
         }
         TRY(launch_once(job));
     }
@@ -166,7 +171,7 @@ static cradle_status launch_all(struct job *job, bool *too_long)
 static cradle_status plan_and_launch(struct job *job, const struct pool_problem *problem,
                                      bool *too_long)
 {
-    TRY(pool_plan(problem, &job->plan));
+    TRY(pool_choose(problem, &job->plan, &job->routes));
     const struct pool_layout *layouts = job->plan.layouts;
     job->table_address = pool_max(layouts[job->plan.first_path].end, layouts[PATH_SFPSWAP].end);
     job->script_room = pool_min(pool_l1_end(problem) - job->table_address - sizeof *job->table,
@@ -183,10 +188,11 @@ static cradle_status plan_and_launch(struct job *job, const struct pool_problem 
 cradle_status pool_launch(cradle_device *device, struct pool_problem *problem)
 {
     struct job job = {.device = device};
-    cradle_status status = cradle_program_load(device, "max_pool2d", &job.program);
+    cradle_status status = cradle_program_load(device, problem->name, &job.program);
     problem->script_room = LEAST_SCRIPT_ROOM;
     for (bool too_long = true; status == CRADLE_OK && too_long;) {
         status = plan_and_launch(&job, problem, &too_long);
+        pool_free_routes(&job.routes);
         problem->script_room = 2 * job.script_room;
     }
     cradle_program_free(job.program);

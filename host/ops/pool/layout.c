@@ -88,12 +88,23 @@ static uint64_t bytes_in_page(const struct pool_plan *plan, const struct tensor 
            format_page_bytes(tensor->format);
 }
 
-/* Room for a box in the form that is pooled, with a margin before it and after. */
-static uint32_t take_box(struct placer *placer, const struct pool_pitch *pitch, uint64_t lines)
+/* What a fold may pack past the end of so many face rows. */
+static uint64_t overrun(const struct placer *placer, uint64_t rows)
 {
-    uint64_t margin = page_margin(placer->problem, pitch->pixel) * placer->row_bytes;
+    return placer->path == PATH_SFPSWAP ? pool_min((int64_t)rows, CHUNK_ROWS) : 0;
+}
+
+/*
+ * Room for a box of a tensor in the form that is pooled. Conversions work on whole pages, so it has
+ * a margin after it, and before it too if those are the tensor's own.
+ */
+static uint32_t take_box(struct placer *placer, const struct tensor *tensor,
+                         const struct pool_pitch *pitch, uint64_t lines)
+{
+    uint64_t after = page_margin(placer->problem, pitch->pixel) * placer->row_bytes;
+    uint64_t before = pool_moves_in_pages(tensor) ? after : 0;
     uint64_t rows = pool_max(lines * pitch->line, (int64_t)placer->plan->groups * pitch->plane);
-    return take(placer, rows * placer->row_bytes + 2 * margin) + margin;
+    return take(placer, before + rows * placer->row_bytes + after) + before;
 }
 
 /* Each run needs a margin if it is decoded from pages, and on the GMPOOL path no conflicts. */
@@ -147,10 +158,12 @@ static void lay_out_input(struct placer *placer)
     const struct tensor *input = &placer->problem->input;
     struct pool_layout *layout = placer->layout;
     layout->in = input_pitch(placer);
-    if (placer->path == PATH_GMPOOL && pool_is_tiled(placer->problem) && pool_loads_runs(placer->problem))
+    if (placer->path == PATH_GMPOOL && pool_is_tiled(placer->problem) &&
+        pool_loads_runs(placer->problem))
         prefer_planes(placer, &layout->in);
-    bool decodes = pool_moves_in_pages(input) || input->format != pool_path_format(placer->path);
-    layout->decoded = decodes ? take_box(placer, &layout->in, layout->strip[AXIS_Y]) : 0;
+    bool decodes =
+        pool_moves_in_pages(input) || input->format != pool_tap_format(placer->plan, placer->path);
+    layout->decoded = decodes ? take_box(placer, input, &layout->in, layout->strip[AXIS_Y]) : 0;
 }
 
 /*
@@ -162,17 +175,17 @@ static uint64_t lay_out_partial(struct placer *placer)
     const struct pool_plan *plan = placer->plan;
     struct pool_layout *layout = placer->layout;
     uint64_t rows = 0;
-    if (placer->path == PATH_SFPSWAP) {
+    if (placer->path == PATH_SFPSWAP && !layout->one_fold) {
         layout->partial_pitch.line = plan->groups;
         layout->partial_pitch.pixel = layout->strip[AXIS_Y] * plan->groups;
         rows = (uint64_t)plan->block[AXIS_X] * layout->partial_pitch.pixel;
-    } else if (!layout->one_slide) {
+    } else if (placer->path == PATH_GMPOOL && !layout->one_slide) {
         layout->partial_pitch.pixel = without_conflicts(placer, plan->groups);
         layout->partial_pitch.line = layout->strip[AXIS_X] * layout->partial_pitch.pixel;
         rows = (uint64_t)plan->block[AXIS_Y] * layout->partial_pitch.line;
     }
     for (int which = 0; which < pool_output_count(placer->problem); which++)
-        layout->partial[which] = take(placer, rows * placer->row_bytes);
+        layout->partial[which] = take(placer, (rows + overrun(placer, rows)) * placer->row_bytes);
     return rows;
 }
 
@@ -191,12 +204,19 @@ static void lay_out_output(struct placer *placer, bool many_blocks)
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
         struct pool_pitch pitch = pool_out_pitch(layout, which);
-        bool kept = (which == VALUES && layout->tiles_by_line) ||
-                    pool_encodes(problem, placer->path, which);
-        layout->result[which] = kept ? take_box(placer, &layout->out, plan->block[AXIS_Y]) : 0;
+        bool kept =
+            (which == VALUES && layout->tiles_by_line) || pool_encodes(plan, placer->path, which);
+        layout->result[which] =
+            kept ? take_box(placer, output, &layout->out, plan->block[AXIS_Y]) : 0;
         layout->indices_offset = bytes;
         bytes += bytes_in_page(plan, output, &pitch, plan->block);
+        if (!kept && !layout->in_strips && !pool_moves_in_pages(output))
+            bytes += overrun(placer, (uint64_t)plan->block[AXIS_Y] * pitch.line) *
+                     pool_row_bytes(output->format);
     }
+    if (problem->mean && layout->in_strips)
+        layout->errors =
+            take(placer, (uint64_t)plan->block[AXIS_Y] * layout->out.line * placer->row_bytes);
     layout->out_pages = take_pages(placer, many_blocks ? POOL_OUT_PAGES : 1, bytes);
 }
 
@@ -222,6 +242,9 @@ static bool is_in_reach(const struct placer *placer, uint64_t partial_rows)
         return pool_slide_can_reach(lines, layout->in.line) &&
                (!layout->one_slide || pool_loads_columns(placer->problem, layout->in)) &&
                layout->partial_pitch.pixel <= SLIDE_MAX_PITCH && partial_rows <= SLIDE_MAX_ROWS;
+    if (layout->one_fold)
+        return placer->plan->block[AXIS_X] == 1 ||
+               (uint64_t)placer->problem->axes[AXIS_X].stride * layout->in.pixel <= FOLD_MAX_PITCH;
     return (lines == 1 || layout->in.line <= FOLD_MAX_PITCH) &&
            (placer->plan->block[AXIS_X] == 1 || layout->partial_pitch.pixel <= FOLD_MAX_PITCH);
 }
@@ -247,16 +270,16 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path)
         return false;
 
     bool many_blocks = pool_blocks_a_core(plan) > 1;
-    bool in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
-                     layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
+    layout->in_strips = layout->strip[AXIS_Y] < pool_input_size(plan, layout, AXIS_Y) ||
+                        layout->strip[AXIS_X] < pool_input_size(plan, layout, AXIS_X);
     /* A packer cannot keep a face open from one strip to the next. */
-    layout->tiles_by_line = in_strips && pool_packs_tiles(plan->problem, path);
+    layout->tiles_by_line = layout->in_strips && pool_packs_tiles(plan->problem, path);
     lay_out_input(&placer);
     uint64_t partial_rows = lay_out_partial(&placer);
     lay_out_output(&placer, many_blocks);
     if (path == PATH_GMPOOL)
         layout->nan_check = take(&placer, NAN_CHECK_ROWS * placer.row_bytes);
-    take_input_pages(&placer, many_blocks || in_strips);
+    take_input_pages(&placer, many_blocks || layout->in_strips);
     layout->end = placer.end;
     return placer.end + plan->problem->script_room <= pool_l1_end(plan->problem) &&
            is_in_reach(&placer, partial_rows);

@@ -2,8 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "host/ops/pool/plan.h"
-#include "host/ops/pool/windows.h"
+#include "host/ops/pool/problem.h"
 
 enum { KERNEL, STRIDE, PADDING, DILATION, CEIL_MODE, PADDING_END, DATA_FORMAT, PARAMETERS };
 
@@ -31,55 +30,13 @@ static cradle_status describe(const struct op_call *call, const cradle_shape *in
     return CRADLE_OK;
 }
 
-static struct tensor stored(const cradle_tensor *tensor)
-{
-    return *(const struct tensor *)cradle_tensor_descriptor(tensor);
-}
-
-/* If the windows run on evenly from one image into the next, a block may have several. */
-static void join_images(struct pool_problem *problem)
-{
-    struct pool_axis *down = &problem->axes[AXIS_Y];
-    int32_t stride = down->outputs > 1 ? down->stride : down->size;
-    if (problem->images < 2 || pool_overhangs(down) ||
-        (int64_t)down->outputs * stride != down->size)
-        return;
-    down->stride = stride;
-    down->size *= (int32_t)problem->images;
-    down->outputs *= (int32_t)problem->images;
-    problem->images = 1;
-}
-
 static cradle_status launch(cradle_device *device, const struct op_call *call,
                             const cradle_tensor *const *inputs, const cradle_result_info *described,
                             cradle_tensor **results)
 {
     if (pool_of(call).data_format == CRADLE_NCHW)
         return pool_launch_nchw(device, call, *inputs, described, results);
-
-    struct pool_geometry geometry;
-    TRY(pool_call_geometry(call, cradle_tensor_shape(*inputs), &geometry));
-    const cradle_chip *chip = cradle_device_chip(device);
-    cradle_config place = cradle_tensor_config(*inputs);
-    int cores = call->config.cores ?: chip->cores;
-    struct pool_problem problem = {.input = stored(*inputs),
-                                   .axes = {geometry.axes[AXIS_Y], geometry.axes[AXIS_X]},
-                                   .images = geometry.images,
-                                   .image_height = geometry.axes[AXIS_Y].size,
-                                   .groups = stored(*inputs).columns / FACE_SIDE,
-                                   .most_cores = cores,
-                                   .chip = chip,
-                                   .costs = pool_costs_on(chip)};
-    join_images(&problem);
-    /* The results have at least as many shards as the input, so that they fit where it does. */
-    place.cores = (int)pool_max(cores, place.cores);
-    for (int i = 0; i < call->results; i++) {
-        place.dtype = described[i].dtype;
-        TRY(cradle_tensor_create(device, &described[i].shape, &place, &results[i]));
-        problem.outputs[i] = stored(results[i]);
-    }
-    problem.l1 = cradle_l1_room(device);
-    return problem.images ? pool_launch(device, &problem) : CRADLE_OK;
+    return pool_run(call, NULL, *inputs, described, results);
 }
 
 /* One slide without and with padding, two slides, and folds. */

@@ -1,4 +1,4 @@
-/* Chooses the blocks of a max_pool2d: tries a range of sizes, and keeps what should be fastest. */
+/* Chooses the blocks of a pooling op: tries a range of sizes, and keeps what should be fastest. */
 #include <math.h>
 
 #include "host/ops/pool/plan.h"
@@ -13,8 +13,8 @@ enum { EVERY_COUNT_UP_TO = 8, MOST_SIZES = 128 };
 enum { MOST_STRIP_CYCLES = 10000000 };
 
 struct search {
-    struct pool_plan trial, best;
-    double cycles;
+    struct pool_plan trial;
+    struct pool_shortlist *list;
 };
 
 static bool gmpool_applies(const struct pool_problem *problem)
@@ -22,7 +22,8 @@ static bool gmpool_applies(const struct pool_problem *problem)
     for (int axis = 0; axis < AXES; axis++)
         if (problem->axes[axis].dilation != 1 || problem->axes[axis].kernel > RING_ROWS)
             return false;
-    return (problem->input.format == FORMAT_BF16 || problem->input.format == FORMAT_BFP8_B) &&
+    return !problem->mean &&
+           (problem->input.format == FORMAT_BF16 || problem->input.format == FORMAT_BFP8_B) &&
            problem->outputs[VALUES].format != FORMAT_FP16 && pool_output_count(problem) == 1;
 }
 
@@ -54,19 +55,51 @@ static bool lay_out_in_strips(struct pool_plan *plan)
 static void consider(struct search *search, enum pool_path first, double cycles)
 {
     search->trial.first_path = first;
-    if (cycles < search->cycles) {
-        search->cycles = cycles;
-        search->best = search->trial;
+    struct pool_shortlist *list = search->list;
+    if (list->count == SHORTLISTED && cycles >= list->cycles[SHORTLISTED - 1])
+        return;
+    list->count += list->count < SHORTLISTED;
+    int place = list->count - 1;
+    for (; place && cycles < list->cycles[place - 1]; place--) {
+        list->plans[place] = list->plans[place - 1];
+        list->cycles[place] = list->cycles[place - 1];
     }
+    list->plans[place] = search->trial;
+    list->cycles[place] = cycles;
+}
+
+/* Every window must have all its taps, since a chunk's windows are alike. */
+static bool one_fold_applies(const struct pool_problem *problem)
+{
+    return !pool_overhangs(&problem->axes[AXIS_Y]) && !pool_overhangs(&problem->axes[AXIS_X]) &&
+           pool_output_count(problem) == 1 && !pool_packs_tiles(problem, PATH_SFPSWAP);
+}
+
+/* Leaves the better way laid out, and returns its cycles; infinity if there is none. */
+static double choose_folds(struct pool_plan *plan)
+{
+    if (!lay_out_in_strips(plan) || pool_estimate_folds(plan) > MOST_STRIP_CYCLES)
+        return INFINITY;
+    double two = pool_estimate(plan, PATH_SFPSWAP);
+    if (!one_fold_applies(plan->problem))
+        return two;
+    struct pool_layout of_two = plan->layouts[PATH_SFPSWAP];
+    start_layout(plan, PATH_SFPSWAP, false);
+    plan->layouts[PATH_SFPSWAP].one_fold = true;
+    bool fits = pool_lay_out(plan, PATH_SFPSWAP) && pool_estimate_folds(plan) <= MOST_STRIP_CYCLES;
+    double one = fits ? pool_estimate(plan, PATH_SFPSWAP) : INFINITY;
+    if (two < one)
+        plan->layouts[PATH_SFPSWAP] = of_two;
+    return pool_smaller(one, two);
 }
 
 static void try_paths(struct search *search)
 {
     struct pool_plan *plan = &search->trial;
     const struct pool_problem *problem = plan->problem;
-    if (!lay_out_in_strips(plan) || pool_estimate_folds(plan) > MOST_STRIP_CYCLES)
+    double sfpswap = choose_folds(plan);
+    if (sfpswap == INFINITY)
         return;
-    double sfpswap = pool_estimate(plan, PATH_SFPSWAP);
     consider(search, PATH_SFPSWAP, sfpswap);
     if (!gmpool_applies(problem))
         return;
@@ -129,7 +162,7 @@ static int list_sizes(uint32_t total, uint32_t most, uint32_t unit, int32_t *siz
     return count;
 }
 
-cradle_status pool_plan(const struct pool_problem *problem, struct pool_plan *plan)
+cradle_status pool_plan(const struct pool_problem *problem, struct pool_shortlist *list)
 {
     enum { MOST_SIDE = 2048 }; /* outputs or groups in a block: more would not fit */
     bool tiled = pool_is_tiled(problem);
@@ -143,15 +176,15 @@ cradle_status pool_plan(const struct pool_problem *problem, struct pool_plan *pl
         if (fewer < problem->groups)
             groups[group_count++] = fewer;
 
-    struct search search = {.trial.problem = problem, .cycles = INFINITY};
+    struct search search = {.trial.problem = problem, .list = list};
+    list->count = 0;
     for (int g = 0; g < group_count; g++)
         for (int y = 0; y < height_count; y++)
             for (int x = 0; x < width_count; x++)
                 try_blocks(&search, (int32_t[]){heights[y], widths[x]}, groups[g]);
-    if (search.cycles == INFINITY)
+    if (!list->count)
         return fail(CRADLE_ERROR_MEMORY,
-                    "tensors in L1 leave only %u KiB for max_pool2d's buffers; free some",
-                    problem->l1.size / 1024);
-    *plan = search.best;
+                    "tensors in L1 leave only %u KiB for %s's buffers; free some",
+                    problem->l1.size / 1024, problem->name);
     return CRADLE_OK;
 }

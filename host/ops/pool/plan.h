@@ -1,5 +1,5 @@
 /*
- * How a max_pool2d is split up, and where its parts lie in L1. docs/pooling.md has the picture.
+ * How pooling is split up, and where its parts lie in L1. docs/pooling.md has the picture.
  *
  *   group     16 neighbouring channels
  *   face row  one group of one pixel. Every `rows` and every pitch here counts these.
@@ -35,7 +35,17 @@ enum {
 /* Its stride also limits the groups in a block of a tiled tensor. */
 enum { TILED_MAX_GROUPS = 256 };
 
+/* What a window's sum is divided by. */
+struct pool_mean {
+    int64_t divisor; /* or 0 for the window's pixels, in the image and in the padding that counts */
+    struct pool_margins {
+        int32_t before, after;
+    } counted[AXES];
+};
+
 struct pool_problem {
+    const char *name;                /* of the op */
+    const struct pool_mean *mean;    /* NULL for maxima */
     struct tensor input, outputs[2]; /* NHWC; outputs[INDICES] has no pages unless it is wanted */
     struct pool_axis axes[AXES];
     uint32_t images, groups;
@@ -67,13 +77,16 @@ struct pool_pages {
 struct pool_layout {
     int32_t strip[AXES]; /* the largest, in pixels. The GMPOOL path takes a block's input whole. */
     bool one_slide;      /* a whole window fits a ring; copies of the edge lines pad the input */
+    bool one_fold;       /* takes all of a window's taps, line after line */
     bool tiles_by_line;  /* folds pack each line of values to tiles of its own */
+    bool in_strips;      /* some block's input takes more than one */
     struct pool_pitch in, partial_pitch, out;
     struct pool_pages in_pages, out_pages;
     uint32_t indices_offset; /* in a page of output */
     uint32_t decoded;        /* the input, converted to the path's format and out of its tiles */
     uint32_t partial[2];     /* values and indices, pooled along one axis */
     uint32_t result[2];      /* the same along both, if they must be encoded or wait for a strip */
+    uint32_t errors;         /* what the sums that wait for a strip have lost to rounding */
     uint32_t nan_check;      /* where the NaN check's totals are packed */
     uint32_t end;
 };
@@ -104,6 +117,17 @@ static inline int64_t pool_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* fmax and fmin are calls to the C library, and the planner tries thousands of plans. */
+static inline double pool_larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double pool_smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 /* ---- What the layout, the estimate and the scripts must agree on */
 
 static inline uint32_t pool_l1_end(const struct pool_problem *problem)
@@ -119,6 +143,11 @@ static inline int pool_output_count(const struct pool_problem *problem)
 static inline bool pool_is_tiled(const struct pool_problem *problem)
 {
     return problem->input.layout == LAYOUT_TILED;
+}
+
+static inline int64_t pool_window_taps(const struct pool_problem *problem)
+{
+    return (int64_t)problem->axes[AXIS_Y].kernel * problem->axes[AXIS_X].kernel;
 }
 
 /* Of the busiest core. */
@@ -148,17 +177,54 @@ static inline cradle_dtype pool_path_format(enum pool_path path)
 static inline bool pool_packs_tiles(const struct pool_problem *problem, enum pool_path path)
 {
     return pool_is_tiled(problem) && problem->outputs[VALUES].format == FORMAT_BFP8_B &&
-           (path == PATH_GMPOOL || problem->chip->packers >= OPEN_FACES);
+           (path == PATH_GMPOOL || (problem->chip->packers >= OPEN_FACES && !problem->mean));
+}
+
+/*
+ * The format of the taps. Row-major bf16 serves a fold as it is, through SrcA, unless a track's
+ * groups would start there within one of the unpacker's bursts of rows.
+ */
+static inline cradle_dtype pool_tap_format(const struct pool_plan *plan, enum pool_path path)
+{
+    const struct pool_problem *problem = plan->problem;
+    uint32_t burst = (uint32_t)problem->chip->bytes_a_cycle.unpacker / pool_row_bytes(FORMAT_BF16);
+    bool fits = plan->groups % burst == 0 || plan->groups == 1 || 2 * plan->groups > CHUNK_ROWS;
+    bool plain_bf16 = problem->input.format == FORMAT_BF16 && !pool_is_tiled(problem);
+    return plain_bf16 && fits ? FORMAT_BF16 : pool_path_format(path);
+}
+
+/* The format that the last slide or fold writes. A sum is rounded unless it may have to wait. */
+static inline cradle_dtype pool_result_format(const struct pool_plan *plan, enum pool_path path)
+{
+    const struct pool_problem *problem = plan->problem;
+    bool rounds = problem->mean && problem->outputs[VALUES].format == FORMAT_BF16 &&
+                  !pool_is_tiled(problem) && !plan->layouts[path].in_strips;
+    return rounds ? FORMAT_BF16 : pool_path_format(path);
+}
+
+/*
+ * Whether sums along an axis carry their rounding errors. A term passes through at most 14
+ * roundings in the plain sums of so many taps, and a mean's bound allows 16.
+ */
+static inline bool pool_carries(const struct pool_problem *problem,
+                                const struct pool_layout *layout, int axis)
+{
+    enum { MOST_PLAIN_TAPS = 13, MOST_IN_ONE_FOLD = 37 };
+    if (layout->one_fold)
+        return problem->mean && pool_window_taps(problem) > MOST_IN_ONE_FOLD;
+    int64_t taps = pool_min(problem->axes[axis].kernel, layout->strip[axis]);
+    return problem->mean && (taps > MOST_PLAIN_TAPS || (axis == AXIS_Y && layout->in_strips));
 }
 
 /* Whether a result needs commands that convert it to its tensor's format or layout. */
-static inline bool pool_encodes(const struct pool_problem *problem, enum pool_path path, int which)
+static inline bool pool_encodes(const struct pool_plan *plan, enum pool_path path, int which)
 {
+    const struct pool_problem *problem = plan->problem;
     const struct tensor *output = &problem->outputs[which];
     if (which == INDICES)
         return pool_moves_in_pages(output);
     return !pool_packs_tiles(problem, path) &&
-           (pool_moves_in_pages(output) || output->format != pool_path_format(path));
+           (pool_moves_in_pages(output) || output->format != pool_result_format(plan, path));
 }
 
 static inline struct pool_pitch pool_out_pitch(const struct pool_layout *layout, int which)
@@ -263,7 +329,8 @@ struct pool_traffic {
 struct pool_traffic pool_traffic(const struct pool_plan *plan, const struct tensor *tensor,
                                  const struct pool_pitch *pitch, const int32_t *size);
 
-/* Completes a path's layout from its `strip` and `one_slide`. False if it does not fit. */
+/* Completes a path's layout from its `strip`, `one_slide` and `one_fold`. False if it does not fit.
+ */
 bool pool_lay_out(struct pool_plan *plan, enum pool_path path);
 
 /* ---- estimate.c */
@@ -271,13 +338,27 @@ bool pool_lay_out(struct pool_plan *plan, enum pool_path path);
 /* The cycles that a path should take. It must have been laid out. */
 double pool_estimate(const struct pool_plan *plan, enum pool_path path);
 
+/* Nothing hides a core's first read, nor its last write. */
+enum pool_phase { FIRST_READ, MIDDLE, LAST_WRITE, PHASES };
+
+/* The same for the first path, given the cycles for which each phase keeps the NoCs busy. */
+double pool_estimate_routed(const struct pool_plan *plan, const double moves[PHASES]);
+
 /* The compute kernel's cycles for one strip on the SFPSWAP path. */
 double pool_estimate_folds(const struct pool_plan *plan);
 
 /* ---- plan.c */
 
-/* Finds the blocks that should be fastest. */
-cradle_status pool_plan(const struct pool_problem *problem, struct pool_plan *plan);
+enum { SHORTLISTED = 24 };
+
+/* The plans that should be fastest, from the best on. */
+struct pool_shortlist {
+    int count;
+    struct pool_plan plans[SHORTLISTED];
+    double cycles[SHORTLISTED];
+};
+
+cradle_status pool_plan(const struct pool_problem *problem, struct pool_shortlist *list);
 
 /* ---- launch.c */
 

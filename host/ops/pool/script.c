@@ -76,6 +76,19 @@ void script_end(struct script *script)
     script_command(script, POOL_END, &(struct pool_command){0}, sizeof(struct pool_command));
 }
 
+static uint32_t first_block(const struct pool_plan *plan, uint64_t share)
+{
+    uint64_t part = pool_min(share * plan->share, plan->shares);
+    return (plan->blocks * part + plan->shares / 2) / plan->shares;
+}
+
+/* A share's blocks follow one another, so that most of its input is in one shard. */
+struct progress script_start(const struct pool_plan *plan, uint32_t share)
+{
+    return (struct progress){.block = first_block(plan, share),
+                             .end = first_block(plan, share + 1)};
+}
+
 /* Channels go fastest, so that a core's blocks stay near one another in the tensor. */
 static struct box block_at(const struct pool_plan *plan, uint32_t number)
 {

@@ -47,6 +47,9 @@ struct progress {
 
 /* ---- script.c */
 
+/* Before the first block of a share, which is what one core computes. */
+struct progress script_start(const struct pool_plan *plan, uint32_t share);
+
 /* Adds the next strip, and moves on. */
 void script_add_strip(struct script *script, struct progress *progress);
 void script_end(struct script *script);
@@ -75,6 +78,13 @@ void script_barrier(struct script *script);
 
 /* The most that the lists take once they are dealt. */
 size_t script_size(const struct script *script);
+
+/*
+ * Gives each move its mover: that of the next of `flows`, which it steps through, or without those
+ * the one whose NoC suits it.
+ */
+struct flow;
+void script_assign(struct script *script, const struct flow **flows);
 
 /*
  * Writes a mover's list to `out`, and returns its size. The counts of pages start from `before`,

@@ -118,7 +118,7 @@ static void store_result(struct script *script, const struct box *block, int whi
     if (local_box(script, &out).address)
         return;
     out.moves = &script->lists[SCRIPT_WRITES];
-    bool encodes = pool_encodes(out.problem, script->path, which);
+    bool encodes = pool_encodes(script->plan, script->path, which);
     struct l1_box result = {encodes ? layout->result[which] : 0, pool_out_pitch(layout, which)};
     if (encodes)
         set_up_conversion(script, pool_is_tiled(out.problem) ? POOL_TILIZE : POOL_COPY,
@@ -136,7 +136,7 @@ void script_store(struct script *script, const struct box *block, uint32_t page)
 {
     const struct pool_problem *problem = script->plan->problem;
     begin_page(script, PAGE_OUT);
-    if (pool_encodes(problem, script->path, VALUES))
+    if (pool_encodes(script->plan, script->path, VALUES))
         script_barrier(script);
     for (int which = 0; which < pool_output_count(problem); which++)
         store_result(script, block, which, part_of_page(script->layout, page, which));

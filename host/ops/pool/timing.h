@@ -1,4 +1,4 @@
-/* What each step of a max_pool2d takes on a chip, for the planner's estimates. */
+/* What each step of pooling takes on a chip, for the planner's estimates. */
 #ifndef CRADLE_POOL_TIMING_H
 #define CRADLE_POOL_TIMING_H
 

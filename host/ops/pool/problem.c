@@ -1,0 +1,89 @@
+/* From a call of a pooling op to the problem that the planner takes. */
+#include "host/ops/pool/problem.h"
+
+#include "host/ops/reduce/plan.h"
+
+static struct tensor stored(const cradle_tensor *tensor)
+{
+    return *(const struct tensor *)cradle_tensor_descriptor(tensor);
+}
+
+/* If the windows run on evenly from one image into the next, a block may have several. */
+static void join_images(struct pool_problem *problem)
+{
+    struct pool_axis *down = &problem->axes[AXIS_Y];
+    int32_t stride = down->outputs > 1 ? down->stride : down->size;
+    if (problem->images < 2 || pool_overhangs(down) ||
+        (int64_t)down->outputs * stride != down->size)
+        return;
+    down->stride = stride;
+    down->size *= (int32_t)problem->images;
+    down->outputs *= (int32_t)problem->images;
+    problem->images = 1;
+}
+
+/*
+ * A fold never splits a window over cores, but a reduction does. That pays where each window is a
+ * whole image, and a large one, and there are too few to go round.
+ */
+static bool is_better_reduced(const struct pool_problem *problem, int results)
+{
+    enum { MOST_FOLDED_TAPS = 256 };
+    for (int i = 0; i < AXES; i++) {
+        const struct pool_axis *axis = &problem->axes[i];
+        if (axis->kernel != axis->size || axis->outputs > 1 || pool_overhangs(axis))
+            return false;
+    }
+    return results == 1 && !(problem->mean && problem->mean->divisor) && problem->images &&
+           pool_window_taps(problem) > MOST_FOLDED_TAPS &&
+           (uint64_t)problem->images * problem->groups < problem->most_cores;
+}
+
+static cradle_status reduce(const struct pool_problem *problem, int64_t channels,
+                            const cradle_tensor *input, const cradle_result_info *described,
+                            cradle_tensor **result)
+{
+    const struct reduce_problem reduction = {
+        .layer = problem->mean ? LAYER_MEAN : LAYER_AMAX,
+        .chip = problem->chip,
+        .shape = {3, {problem->images, pool_window_taps(problem), channels}},
+        .axis = 1,
+        .input = cradle_tensor_config(input),
+        .most_cores = (int)problem->most_cores};
+    return reduce_launch(&reduction, problem->mean ? "mean" : "amax",
+                         (const cradle_tensor *[OPERANDS]){input}, described, result);
+}
+
+cradle_status pool_run(const struct op_call *call, const struct pool_mean *mean,
+                       const cradle_tensor *input, const cradle_result_info *described,
+                       cradle_tensor **results)
+{
+    struct pool_geometry geometry;
+    TRY(pool_call_geometry(call, cradle_tensor_shape(input), &geometry));
+    cradle_device *device = cradle_tensor_device(input);
+    const cradle_chip *chip = cradle_device_chip(device);
+    cradle_config place = cradle_tensor_config(input);
+    int cores = call->config.cores ?: chip->cores;
+    struct pool_problem problem = {.name = call->op->name,
+                                   .mean = mean,
+                                   .input = stored(input),
+                                   .axes = {geometry.axes[AXIS_Y], geometry.axes[AXIS_X]},
+                                   .images = geometry.images,
+                                   .image_height = geometry.axes[AXIS_Y].size,
+                                   .groups = stored(input).columns / FACE_SIDE,
+                                   .most_cores = cores,
+                                   .chip = chip,
+                                   .costs = pool_costs_on(chip)};
+    if (is_better_reduced(&problem, call->results))
+        return reduce(&problem, geometry.channels, input, described, results);
+    join_images(&problem);
+    /* The results have at least as many shards as the input, so that they fit where it does. */
+    place.cores = (int)pool_max(cores, place.cores);
+    for (int i = 0; i < call->results; i++) {
+        place.dtype = described[i].dtype;
+        TRY(cradle_tensor_create(device, &described[i].shape, &place, &results[i]));
+        problem.outputs[i] = stored(results[i]);
+    }
+    problem.l1 = cradle_l1_room(device);
+    return problem.images ? pool_launch(device, &problem) : CRADLE_OK;
+}
