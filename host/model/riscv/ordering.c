@@ -20,10 +20,12 @@ bool ordering_report_overtaken(struct risc *risc, struct rv32 load, uint32_t add
 bool ordering_merges_l1_store(const struct risc *risc, uint32_t address)
 {
     enum { BLOCK_BYTES = 16, REACH = 4 };
+    if (!L1_STORES_MERGE_CYCLES)
+        return false;
     const struct ordering *ordering = &risc->ordering;
     const struct l1_store *last =
         &ordering->l1_stores[(ordering->l1_store_count - 1) % STORES_IN_FLIGHT];
-    return L1_STORES_MERGE_CYCLES && last->serial + 1 == risc->pipeline.ready.queue.count &&
+    return last->serial + 1 == risc->pipeline.ready.queue.count &&
            risc->pipeline.now <= last->unsettled.start + L1_STORES_MERGE_CYCLES &&
            (address ^ last->address) < BLOCK_BYTES && address - last->address + REACH <= 2 * REACH;
 }

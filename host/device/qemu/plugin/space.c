@@ -143,7 +143,8 @@ void space_enter(const struct risc *risc)
     }
     if (space != current) {
         /* The TLB and QEMU's cache of jumps stay good if the new space has all of the old. */
-        if (current && memcmp(current->code, space->code, current->code_count * sizeof(void *)))
+        if (current &&
+            memcmp(current->code, space->code, current->code_count * sizeof(void *)) != 0)
             reconcile(current, space);
         current = space;
         words_at(RAM_ROOT_TABLE)[0] = entry(table_offset(space), PTE_TABLE);

@@ -197,11 +197,11 @@ const char *fpu_move_srcb_to_srca(struct thread *thread)
         }
     }
     /* An erratum. After a move of one row it only may happen. */
-    for (unsigned row = to + SHORT_MOVE_ROWS;
-         MOVB2A_SPOILS_NEXT_ROWS && row < to + LONG_MOVE_ROWS && row / FACE_ROWS == to / FACE_ROWS;
-         row++) {
-        memset(a->high[row], 0, sizeof(row_bits));
-        memset(a->low[row], 0, sizeof(row_bits));
+    if (MOVB2A_SPOILS_NEXT_ROWS && (to + SHORT_MOVE_ROWS) / FACE_ROWS == to / FACE_ROWS) {
+        unsigned row = to + SHORT_MOVE_ROWS,
+                 spoilt = earlier(SHORT_MOVE_ROWS, FACE_ROWS - row % FACE_ROWS);
+        memset(a->high[row], 0, spoilt * sizeof(row_bits));
+        memset(a->low[row], 0, spoilt * sizeof(row_bits));
     }
     fpu_step_counters(thread, move.addr_mod);
     return NULL;

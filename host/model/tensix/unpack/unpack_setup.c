@@ -117,8 +117,9 @@ static void read_input(const struct reader *reader)
     setup->header_units = 1 + setting(reader, CFG_TILE_DIGEST_SIZE);
     if (is_bfp(setup->conversion.in))
         read_exponents(reader);
-    setup->run_rows =
-        setup->tileize && format_bytes(setup->conversion.in) > 1 ? UNPACK_RUN_ROWS : 1;
+    setup->run_rows = 1;
+    if (setup->tileize && format_bytes(setup->conversion.in) > 1)
+        setup->run_rows = UNPACK_RUN_ROWS;
     setup->stride = setup->tileize ? setting(reader, CFG_UNPACKER_ROW_STRIDE) * CFG_L1_UNIT
                                    : DST_COLUMNS * format_bits(setup->conversion.in) / CHAR_BIT;
 }
