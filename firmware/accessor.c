@@ -7,7 +7,7 @@ uint64_t get_dram_noc_addr(uint32_t bank, uint32_t address)
     if (UNLIKELY(bank >= DRAM_BANKS))
         kernel_fail_on("DRAM bank", bank, "there is no such bank");
     bool noc = this_risc == RISC_BRISC;
-    uint32_t node = DRAM_BANK_NODE(nodes[DRAM_BANK_GROUP(bank)], bank, noc);
+    uint32_t node = DRAM_BANK_NODE(nodes[DRAM_BANK_GROUP(bank)], bank, noc, get_core_index());
     return noc_node_addr(DRAM_NODE_ON(noc, node), DRAM_BANK_BASE(bank) + address);
 }
 

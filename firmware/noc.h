@@ -50,6 +50,22 @@ INLINE void noc_async_write_runs(uint32_t from, uint64_t to, const struct noc_ru
 void noc_async_read_barrier(void);
 void noc_async_write_barrier(void);
 
+/* Later reads belong to this transaction, from 1 to 15, which may have 255 packets on their way. */
+INLINE void noc_async_read_set_trid(uint32_t trid)
+{
+    if (UNLIKELY(trid - 1 >= NIU_TRANSACTIONS - 1))
+        kernel_fail_on("transaction", trid, "they go from 1 to 15");
+    niu_await(niu_registers(NIU_FOR_READS) + NIU_COMMAND, 0);
+    mmio_write(niu_registers(NIU_FOR_READS) + NIU_PACKET_TAG, NIU_TAG(trid));
+}
+
+/* Returns once that transaction's reads have arrived. The first load follows their last command. */
+INLINE void noc_async_read_barrier_with_trid(uint32_t trid)
+{
+    niu_await(niu_registers(NIU_FOR_READS) + NIU_COMMAND, 0);
+    niu_await_answers(NIU_OUTSTANDING(trid % NIU_TRANSACTIONS), 0);
+}
+
 /* Return once every noc_semaphore_inc has been answered, or once all three kinds are over. */
 void noc_async_atomic_barrier(void);
 void noc_async_full_barrier(void);
@@ -94,9 +110,19 @@ struct noc_cores {
     uint32_t first, step, count;
 };
 
-/* Writes one packet to the address `to` in each core, and then adds 1 to its semaphore. */
-void noc_async_write_and_signal(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore,
-                                const struct noc_cores *cores);
+/*
+ * The second writes one packet to the address `to` in each core, and then adds 1 to its semaphore.
+ * The first can come while the packet is still awaited; no other write or signal may come between.
+ */
+void noc_write_and_signal_set_state(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore);
+void noc_write_and_signal_with_state(const struct noc_cores *cores);
+
+INLINE void noc_async_write_and_signal(uint32_t from, uint32_t to, uint32_t bytes,
+                                       uint32_t semaphore, const struct noc_cores *cores)
+{
+    noc_write_and_signal_set_state(from, to, bytes, semaphore);
+    noc_write_and_signal_with_state(cores);
+}
 
 /* Copies this core's semaphore to another's. */
 INLINE void noc_semaphore_set_remote(uint32_t from, uint64_t to)

@@ -2,8 +2,8 @@
 #include "firmware/noc.h"
 
 /* `data` is NIU_DATA. `length` is NIU_LENGTH, whose meaning depends on the request. */
-static void request(uint32_t control, uint64_t target, uint64_t back, uint32_t length,
-                    uint32_t data)
+INLINE uint32_t describe_request(uint32_t control, uint64_t target, uint64_t back, uint32_t length,
+                                 uint32_t data)
 {
     uint32_t initiator = niu_registers(NIU_FOR_SIGNALS);
     niu_await(initiator + NIU_COMMAND, 0);
@@ -17,6 +17,13 @@ static void request(uint32_t control, uint64_t target, uint64_t back, uint32_t l
     mmio_write(initiator + NIU_LENGTH, length);
     mmio_write(initiator + NIU_DATA, data);
     niu_end_fence(fence);
+    return initiator;
+}
+
+static void request(uint32_t control, uint64_t target, uint64_t back, uint32_t length,
+                    uint32_t data)
+{
+    uint32_t initiator = describe_request(control, target, back, length, data);
     mmio_write(initiator + NIU_COMMAND, NIU_SEND);
     (void)mmio_read(initiator + NIU_COMMAND); /* or a load of a counter could pass the command */
 }
@@ -26,39 +33,62 @@ INLINE uint64_t own_addr(uint32_t address)
     return (uint64_t)niu_own_mid() << 32 | address;
 }
 
-void noc_semaphore_inc(uint64_t semaphore, uint32_t amount)
+#define INCREMENT (NIU_ATOMIC | NIU_STATIC_CHANNEL(NIU_REQUEST_CHANNEL))
+
+INLINE void count_atomics(uint32_t more)
 {
     if (!niu_state.counts_atomics)
         niu_state.atomics = mmio_read(niu_state.base + NIU_COUNTER(NIU_ATOMICS_ANSWERED));
     niu_state.counts_atomics = true;
-    niu_state.atomics++;
-    request(NIU_ATOMIC | NIU_STATIC_CHANNEL(NIU_REQUEST_CHANNEL), semaphore,
-            own_addr(ATOMIC_ANSWER_WORD), NIU_ATOMIC_INCREMENT((uint32_t)semaphore), amount);
+    niu_state.atomics += more;
 }
 
-/* An initiator keeps its request, so for each further core only `mid` changes. */
-static void repeat(enum niu_initiator initiator, uint32_t mid, const struct noc_cores *cores)
+void noc_semaphore_inc(uint64_t semaphore, uint32_t amount)
 {
-    uint32_t registers = niu_registers(initiator), core = cores->first, step = cores->step;
-    for (uint32_t left = cores->count; niu_await(registers + NIU_COMMAND, 0), --left;) {
-        mmio_write(registers + mid, get_noc_addr(core += step, 0) >> 32);
-        mmio_write(registers + NIU_COMMAND, NIU_SEND);
+    count_atomics(1);
+    request(INCREMENT, semaphore, own_addr(ATOMIC_ANSWER_WORD),
+            NIU_ATOMIC_INCREMENT((uint32_t)semaphore), amount);
+}
+
+void noc_write_and_signal_set_state(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore)
+{
+    uint32_t writes = niu_registers(NIU_FOR_WRITES);
+    if (UNLIKELY(bytes - 1 >= NOC_MAX_PACKET_SIZE))
+        kernel_fail("noc_write_and_signal_set_state takes one packet");
+    cb_check_transfer(from, bytes);
+    niu_await(writes + NIU_COMMAND, 0);
+    mmio_write(writes + NIU_TARGET_LOW, from);
+    mmio_write(writes + NIU_RETURN_LOW, to);
+    mmio_write(writes + NIU_LENGTH, bytes);
+    count_atomics(0);
+    describe_request(INCREMENT, semaphore, own_addr(ATOMIC_ANSWER_WORD),
+                     NIU_ATOMIC_INCREMENT(semaphore), 1);
+}
+
+/*
+ * An initiator keeps its request, so only the node changes. A signal goes once the NIU has taken
+ * its write, which it then cannot overtake.
+ */
+void noc_write_and_signal_with_state(const struct noc_cores *cores)
+{
+    uint32_t writes = niu_registers(NIU_FOR_WRITES), signals = niu_registers(NIU_FOR_SIGNALS);
+    uint32_t core = cores->first, step = cores->step, count = cores->count;
+    if (UNLIKELY(count - 1 >= CORE_COUNT || core + (count - 1) * step >= CORE_COUNT))
+        kernel_fail("noc_write_and_signal_with_state takes cores that the chip has");
+    l1_fence();
+    niu_state.writes += count;
+    niu_state.atomics += count;
+    for (uint32_t mid = get_noc_addr(core, 0) >> 32, next; count; count--, mid = next) {
+        mmio_write(writes + NIU_RETURN_MID, mid);
+        mmio_write(writes + NIU_COMMAND, NIU_SEND);
+        uint32_t busy = mmio_read(writes + NIU_COMMAND) | mmio_read(signals + NIU_COMMAND);
+        next = get_noc_addr(core += step, 0) >> 32;
+        while (UNLIKELY(busy))
+            busy = mmio_read(writes + NIU_COMMAND) | mmio_read(signals + NIU_COMMAND);
+        mmio_write(signals + NIU_TARGET_MID, mid);
+        mmio_write(signals + NIU_COMMAND, NIU_SEND);
     }
-}
-
-void noc_async_write_and_signal(uint32_t from, uint32_t to, uint32_t bytes, uint32_t semaphore,
-                                const struct noc_cores *cores)
-{
-    uint32_t others = cores->count - 1;
-    if (UNLIKELY(bytes - 1 >= NOC_MAX_PACKET_SIZE || others >= CORE_COUNT ||
-                 cores->first + others * cores->step >= CORE_COUNT))
-        kernel_fail("noc_async_write_and_signal takes one packet, and cores that the chip has");
-    noc_async_write(from, get_noc_addr(cores->first, to), bytes);
-    niu_state.writes += others;
-    repeat(NIU_FOR_WRITES, NIU_RETURN_MID, cores);
-    noc_semaphore_inc(get_noc_addr(cores->first, semaphore), 1);
-    niu_state.atomics += others;
-    repeat(NIU_FOR_SIGNALS, NIU_TARGET_MID, cores);
+    (void)mmio_read(signals + NIU_COMMAND);
 }
 
 void noc_inline_dw_write(uint64_t to, uint32_t value)

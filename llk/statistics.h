@@ -48,8 +48,34 @@ INLINE void statistics_pass_half(uint32_t in_cb, uint32_t page, uint32_t count, 
 static __attribute__((noinline, unused)) void statistics_pass(uint32_t in_cb, uint32_t page,
                                                               uint32_t left, uint32_t out_cb)
 {
+    if (out_cb != CB_COUNT)
+        pack_reconfig_data_format(out_cb);
     for (uint32_t count; left; left -= count, page += count)
         statistics_pass_half(in_cb, page, count = min_u32(left, DST_32_BIT_TILES), out_cb);
+}
+
+/* For the calls that take only fp32, and so leave math set up for its present source. */
+INLINE void statistics_pass_fp32(uint32_t in_cb, uint32_t page, uint32_t count, uint32_t out_cb,
+                                 bool takes_pages)
+{
+    bool was_direct = dst.direct;
+    if (COMPILE_FOR_UNPACK)
+        CB_REQUIRE(in_cb, get_dataformat(in_cb) == FORMAT_FP32, "this call takes only fp32");
+    copy_tile_init(in_cb);
+    if (takes_pages)
+        cb_wait_front(in_cb, count);
+    statistics_pass(in_cb, page, count, out_cb);
+    if (takes_pages)
+        cb_pop_front(in_cb, count);
+    if (COMPILE_FOR_UNPACK && !was_direct)
+        dst_change_source(FORMAT_BF16);
+}
+
+INLINE void statistics_pass_to_fp32(uint32_t in_cb, uint32_t page, uint32_t count, uint32_t out_cb)
+{
+    if (COMPILE_FOR_PACK)
+        CB_REQUIRE(out_cb, get_dataformat(out_cb) == FORMAT_FP32, "this call gives only fp32");
+    statistics_pass(in_cb, page, count, out_cb);
 }
 
 /* ---- A reduction */
@@ -78,15 +104,13 @@ INLINE void sfpu_reduce_block(uint32_t cb, uint32_t page, uint32_t count)
         statistics_pass(cb, page, count, CB_COUNT);
 }
 
-/* The same for tiles that are in Dst, which it uses up. */
+/* The same for tiles that are in Dst. SFPU_EXP_SUM replaces them by their exponentials. */
 INLINE void sfpu_reduce_tiles(uint32_t idst, uint32_t count)
 {
-    if (COMPILE_FOR_MATH) {
+    if (COMPILE_FOR_MATH)
         statistics_add(STATISTICS_IN_DST + idst, count);
-        return;
-    }
-    dst_require_held(idst, count);
-    dst.held &= ~tile_set(idst, count);
+    else
+        dst_require_held(idst, count);
 }
 
 /*
@@ -149,10 +173,8 @@ INLINE void sfpu_reduce_share(uint32_t cb)
 {
     if (COMPILE_FOR_MATH)
         statistics_share();
-    else if (COMPILE_FOR_PACK && get_dataformat(cb) != FORMAT_FP32)
-        kernel_fail("sfpu_reduce_share needs a buffer of fp32");
     else
-        statistics_pass(CB_COUNT, 0, 1, cb);
+        statistics_pass_to_fp32(CB_COUNT, 0, 1, cb);
 }
 
 INLINE uint32_t sfpu_reduce_share_bytes(enum sfpu_reduce_dim dim, enum sfpu_reduce_op op)
@@ -166,20 +188,10 @@ INLINE uint32_t sfpu_reduce_share_bytes(enum sfpu_reduce_dim dim, enum sfpu_redu
  */
 INLINE void sfpu_reduce_merge(uint32_t cb, uint32_t count)
 {
-    if (COMPILE_FOR_MATH) {
+    if (COMPILE_FOR_MATH)
         statistics_merge(count);
-        return;
-    }
-    bool was_direct = dst.direct;
-    if (COMPILE_FOR_UNPACK && get_dataformat(cb) != FORMAT_FP32)
-        kernel_fail("sfpu_reduce_merge needs a buffer of fp32");
-    copy_tile_init(cb);
-    cb_wait_front(cb, 1);
-    statistics_pass(cb, 0, 1, CB_COUNT);
-    cb_pop_front(cb, 1);
-    /* Math has not changed its source. */
-    if (COMPILE_FOR_UNPACK && !was_direct)
-        dst_change_source(FORMAT_BF16);
+    else
+        statistics_pass_fp32(cb, 0, 1, CB_COUNT, true);
 }
 
 /* ---- Softmax and normalisation */
@@ -194,6 +206,18 @@ INLINE void sfpu_reduce_centre(uint32_t bits)
         statistics_centre(bits);
 }
 
+/*
+ * As sfpu_reduce_block for SFPU_EXP_SUM, but the exponentials also fill pages of fp32. If there is
+ * no room to keep them, it makes them again after sfpu_softmax_init.
+ */
+INLINE void sfpu_exp_block(uint32_t cb, uint32_t page, uint32_t count, uint32_t exp_cb)
+{
+    if (COMPILE_FOR_MATH)
+        statistics_exp(cb, count);
+    else
+        statistics_pass_to_fp32(cb, page, count, exp_cb);
+}
+
 /* After SFPU_EXP_SUM about the maximum. */
 INLINE void sfpu_softmax_init(void)
 {
@@ -201,13 +225,13 @@ INLINE void sfpu_softmax_init(void)
         statistics_prepare_softmax();
 }
 
-/* Fills `count` pages with exp(x - centre) over that sum. */
-INLINE void sfpu_softmax_block(uint32_t cb, uint32_t page, uint32_t count)
+/* Fills `count` pages with this core's exponentials over that sum. */
+INLINE void sfpu_softmax_block(uint32_t exp_cb, uint32_t page, uint32_t count)
 {
     if (COMPILE_FOR_MATH)
-        statistics_softmax(cb, count);
+        statistics_softmax(count);
     else
-        statistics_pass(cb, page, count, statistics_cb);
+        statistics_pass_fp32(exp_cb, page, count, statistics_cb, false);
 }
 
 /* After the means of SFPU_SQUARES or SFPU_MOMENTS. `eps` is the bits of a float. */
@@ -219,7 +243,8 @@ INLINE void sfpu_normalize_init(uint32_t eps)
 
 /*
  * Keeps the weights and biases of SFPU_AFFINE_TILES tiles: the first and the second half of a page.
- * One that is missing is 1 or 0, and if both are, no page is read.
+ * One that is missing is 1 or 0, and if both are, no page is read. It may come straight after
+ * sfpu_reduce_end, and so while shares are on their way.
  */
 INLINE void sfpu_normalize_affine(uint32_t cb, uint32_t page, bool weights, bool biases)
 {

@@ -6,7 +6,8 @@
  * core takes the same part of every one, and they exchange what they have found.
  *
  *   reader -> [ROWS -> tilize ->] TILES -> compute -> [RESULTS -> untilize ->] OUT -> writer
- *          -> AFFINE ------------------->          -> SHARE -> writer -> the team's SHARES
+ *   writer -> AFFINE ------------------->          -> SHARE -> writer -> the team's SHARES
+ *                                                  -> EXPS -> compute
  */
 #ifndef CRADLE_REDUCE_ARGS_H
 #define CRADLE_REDUCE_ARGS_H
@@ -22,8 +23,12 @@ enum reduce_buffer {
     CB_OUT,
     CB_SHARE,
     CB_SHARES,
+    CB_EXPS,
+    REDUCE_BUFFERS
 };
 
+enum { RESULTS_AT_ONCE = 4 }; /* since each write slows its bank's reads for a while */
+enum { MOST_BLOCKS_AT_ONCE = 4 };
 enum { AFFINE_TILES = PAGE_VALUES / 2 / TILE_SIDE, TILE_FACES = 4 };
 enum { PAGE_FACE_ROWS = PAGE_VALUES / FACE_SIDE };
 
@@ -53,6 +58,7 @@ struct view {
     uint32_t length;      /* along the axis */
     uint32_t is_wrapped;  /* it is one row, which lies as a tiled matrix of 32 columns */
     uint32_t whole_tiles; /* each of the walk's tiles is one of its pages */
+    uint32_t band_pages;  /* if a band's pages also follow one another, or else 0 */
     uint32_t packet_rows; /* the face rows that one packet takes */
     uint32_t over_chunk_pages, over_banks; /* 2^31 over those, rounded up */
 };
@@ -66,6 +72,30 @@ struct round {
 /* A peer can be one exchange ahead, so each round has two pages of CB_SHARES, and two semaphores.
  */
 enum { MOST_ROUNDS = 6, SHARES_A_ROUND = 2 };
+enum { AFFINE_SEMAPHORE = MOST_ROUNDS * SHARES_A_ROUND, REDUCE_SEMAPHORES };
+
+/*
+ * This core's tiles of each band. They move by blocks, each of which takes `block` pages of a buffer
+ * even if it is short of tiles. So that the cores do not all ask one bank of DRAM at once, each
+ * goes round from a `start` of its own.
+ */
+struct part {
+    uint32_t first, tiles;
+    uint32_t block, pages; /* the latter for all its blocks */
+    uint32_t start;
+};
+
+/* Of the `pages` from `offset` on, how many have tiles. */
+static inline uint32_t part_tiles(const struct part *part, uint32_t offset, uint32_t pages)
+{
+    uint32_t left = part->tiles > offset ? part->tiles - offset : 0;
+    return left < pages ? left : pages;
+}
+
+static inline uint32_t part_step(const struct part *part, uint32_t offset, uint32_t pages)
+{
+    return offset + pages == part->pages ? 0 : offset + pages;
+}
 
 struct reduce_args {
     uint32_t layer, walk;
@@ -74,16 +104,19 @@ struct reduce_args {
     uint32_t result_columns;
 
     uint32_t first_band, bands;
-    uint32_t first_tile, tiles; /* this core's part of a band */
-    uint32_t clean_tiles;       /* how many of a band's first tiles have no padding */
-    uint32_t block, blocks;     /* a part takes `blocks` times `block` pages of the buffers */
-    uint32_t out_block;         /* the pages that the writer waits for at a time */
-    uint32_t reads;             /* of each part: 1 if it stays in L1, or else one for each pass */
+    struct part part;
+    uint32_t clean_tiles; /* how many of a band's first tiles have no padding */
+    uint32_t reads;       /* of each part: 1 if it stays in L1, or else one for each pass */
+    uint32_t keeps_exps;  /* or else a softmax makes them twice */
+    uint32_t out_block; /* the pages of such a result that the writer waits for at a time */
     uint32_t tilizes;
+    uint32_t input_pages, blocks_at_once; /* of the buffer that the reader fills */
 
     uint32_t rounds, share_bytes;
     struct round round[MOST_ROUNDS];
 
+    /* If there are many teams, only the first reads the weights, and sends them to the others. */
+    uint32_t affine_receivers, receives_affine, team_size;
     uint32_t affine_is_tiled;
     uint32_t eps;                            /* a float's bits */
     struct view input, output, weight, bias; /* one that is left out has no pages */

@@ -7,58 +7,71 @@
 /* fp32's, and the most that a 16-bit format has. */
 enum { ALL_BITS = 24, SHORT_BITS = 11 };
 
-/* This band's, so far. */
-static uint32_t passes;
-static bool untilizes;
+/* Local RAM is quicker to read than the arguments. */
+static struct part part;
+static unsigned clean_tiles, tilizes;
+static unsigned stays; /* the part is kept in CB_TILES for further passes */
 
-/* ---- A pass's blocks of tiles */
+/* ---- A pass's runs of tiles */
 
 /* A 16-bit Dst rearranges 16-bit values without converting them. */
-static void rearrange(bool to_tiles, uint32_t from_cb, uint32_t to_cb)
+static __attribute__((noinline)) void rearrange(bool to_tiles, uint32_t from_cb, uint32_t to_cb)
 {
-    uint32_t block = ARGS->block;
     dst_set_format(get_dataformat(from_cb));
-    cb_wait_front(from_cb, block);
-    cb_reserve_back(to_cb, block);
+    cb_wait_front(from_cb, part.block);
+    cb_reserve_back(to_cb, part.block);
     if (to_tiles)
-        tilize_block(from_cb, block, to_cb);
+        tilize_block(from_cb, part.block, to_cb);
     else
-        untilize_block(from_cb, block, to_cb);
-    cb_pop_front(from_cb, block);
-    cb_push_back(to_cb, block);
+        untilize_block(from_cb, part.block, to_cb);
+    cb_pop_front(from_cb, part.block);
+    cb_push_back(to_cb, part.block);
     dst_set_format(FORMAT_FP32);
 }
 
-/* A block that is short of tiles is filled up with whatever its buffer holds. */
-static void untilize(uint32_t count)
+/* A run of `pages` has `count` tiles. It starts at `page` of its buffer, and `tile` of its band. */
+struct run {
+    uint32_t page, pages, tile, count;
+};
+
+/* Blocks that are short of tiles are filled up with whatever their buffer holds. */
+INLINE void fill_up(uint32_t cb, struct run run)
 {
-    cb_reserve_back(CB_RESULTS, ARGS->block - count);
-    cb_push_back(CB_RESULTS, ARGS->block - count);
-    rearrange(false, CB_RESULTS, CB_OUT);
+    for (uint32_t left = run.pages - run.count; COMPILE_FOR_PACK && left; left--) {
+        cb_reserve_back(cb, 1);
+        cb_push_back(cb, 1);
+    }
 }
 
-/* Calls `use` for each block, with its first page in CB_TILES and its first tile in the band. */
-static void pass(void (*use)(uint32_t page, uint32_t tile, uint32_t count))
+enum pass {
+    FIRST_PASS = 1,
+    LAST_PASS = 2,
+    BY_OUT_BLOCKS = 4,
+    /* Math waits for no pages, and its halves are the same with or without the blocks' ends. */
+    MATH_RUNS_ON = 8,
+};
+
+/* A run is a block while the tiles are arriving. Once they are there, it is as long as it can be. */
+INLINE void pass(uint32_t cb, unsigned kind, void (*use)(struct run run))
 {
-    uint32_t tile = ARGS->first_tile, end = tile + ARGS->tiles, block = ARGS->block;
-    bool stays = ARGS->layer >= LAYER_SOFTMAX && ARGS->reads == 1;
-    bool tilizes = ARGS->tilizes && !(stays && passes);
-    for (uint32_t left = ARGS->blocks, page = 0; left; left--) {
-        uint32_t count = min_u32(end - tile, block);
-        if (tilizes)
+    bool arriving = kind & FIRST_PASS || !stays;
+    bool by_blocks = arriving && !(COMPILE_FOR_MATH && kind & MATH_RUNS_ON && !tilizes);
+    for (uint32_t done = 0, offset = part.start; done < part.pages;) {
+        uint32_t pages = by_blocks              ? part.block
+                         : kind & BY_OUT_BLOCKS ? ARGS->out_block
+                                                : part.pages - (done ? done : offset);
+        uint32_t page = stays && !(kind & LAST_PASS) ? done : 0;
+        if (UNLIKELY(tilizes) && arriving)
             rearrange(true, CB_ROWS, CB_TILES);
-        copy_tile_init(CB_TILES);
-        cb_wait_front(CB_TILES, page + block);
-        use(page, tile, count);
-        if (UNLIKELY(untilizes) && count)
-            untilize(count);
-        tile += count;
-        if (stays)
-            page += block;
-        else
-            cb_pop_front(CB_TILES, block);
+        if (cb == CB_TILES)
+            copy_tile_init(cb);
+        cb_wait_front(cb, page + pages);
+        use((struct run){page, pages, part.first + offset, part_tiles(&part, offset, pages)});
+        if (!stays || kind & LAST_PASS)
+            cb_pop_front(cb, pages);
+        offset = part_step(&part, offset, pages);
+        done += pages;
     }
-    passes++;
 }
 
 /* ---- Padding, of the tile that is first in Dst */
@@ -112,67 +125,81 @@ static RARE void ignore_padding(uint32_t tile)
 
 /* ---- Reductions */
 
-static void take_in(uint32_t page, uint32_t tile, uint32_t count)
+/* Their exponentials, if those are kept, go to CB_EXPS. */
+static RARE void take_in_padded(uint32_t page, uint32_t tile, uint32_t count, bool keeps)
 {
-    uint32_t clean = min_u32(ARGS->clean_tiles - min_u32(ARGS->clean_tiles, tile), count);
-    sfpu_reduce_block(CB_TILES, page, clean);
-    for (uint32_t i = clean; i < count; i++) {
+    for (; count; count--, page++, tile++) {
         tile_regs_acquire();
-        copy_tile(CB_TILES, page + i, 0);
-        ignore_padding(tile + i);
+        copy_tile(CB_TILES, page, 0);
+        ignore_padding(tile);
         sfpu_reduce_tiles(0, 1);
         tile_regs_commit();
         tile_regs_wait();
+        if (keeps) {
+            cb_reserve_back(CB_EXPS, 1);
+            pack_tile(0, CB_EXPS);
+            cb_push_back(CB_EXPS, 1);
+        }
         tile_regs_release();
     }
 }
 
+INLINE void take_in_and(struct run run, bool keeps)
+{
+    uint32_t clean = min_u32(clean_tiles - min_u32(clean_tiles, run.tile), run.count);
+    if (keeps)
+        sfpu_exp_block(CB_TILES, run.page, clean, CB_EXPS);
+    else
+        sfpu_reduce_block(CB_TILES, run.page, clean);
+    if (UNLIKELY(clean < run.count))
+        take_in_padded(run.page + clean, run.tile + clean, run.count - clean, keeps);
+}
+
+INLINE void take_in(struct run run)
+{
+    take_in_and(run, false);
+}
+
+INLINE void take_in_and_keep(struct run run)
+{
+    take_in_and(run, true);
+    fill_up(CB_EXPS, run);
+}
+
 /* Over several rows, indices count their padding too. */
-static void take_in_with_indices(uint32_t page, uint32_t tile, uint32_t count)
+INLINE void take_in_with_indices(struct run run)
 {
     uint32_t walk = ARGS->walk, pitch = ARGS->input.tensor.columns;
     uint32_t step = walk == WALK_PAGES ? PAGE_VALUES : walk == WALK_FACES ? TILE_FACES : TILE_SIDE;
     uint32_t across = walk == WALK_TILES ? pitch / TILE_SIDE : UINT32_MAX;
-    for (uint32_t run; count; count -= run, tile += run, page += run) {
-        uint32_t down = tile / across, column = tile - down * across;
+    for (uint32_t left = run.count; left; left -= run.count) {
+        uint32_t down = walk == WALK_TILES ? run.tile / across : 0, column = run.tile - down * across;
         sfpu_argmax_seek(down * TILE_SIDE * pitch + column * step, pitch);
-        take_in(page, tile, run = min_u32(count, across - column));
+        run.count = min_u32(left, across - column);
+        take_in(run);
+        run.tile += run.count;
+        run.page += run.count;
     }
 }
 
-static void reduce(enum sfpu_reduce_op op)
+static __attribute__((noinline)) void reduce(enum sfpu_reduce_op op, unsigned kind)
 {
     sfpu_reduce_begin(op);
-    pass(op == SFPU_ARGMAX ? take_in_with_indices : take_in);
+    pass(CB_TILES, (kind & FIRST_PASS) | MATH_RUNS_ON, take_in);
     sfpu_reduce_end();
 }
 
-/* Returns whether this core has the result of all the team's parts. */
-static bool exchange(void)
+INLINE uint32_t results_cb(void)
 {
-    for (uint32_t round = 0; round < ARGS->rounds; round++) {
-        sfpu_reduce_share(CB_SHARE);
-        if (!ARGS->round[round].senders)
-            return false;
-        sfpu_reduce_merge(CB_SHARES, ARGS->round[round].senders);
-    }
-    return ARGS->layer >= LAYER_SOFTMAX || !ARGS->first_tile;
-}
-
-/* ---- The last pass, of the layers whose result has the input's shape */
-
-static void give_softmax(uint32_t page, uint32_t tile, uint32_t count)
-{
-    (void)tile;
-    sfpu_softmax_block(CB_TILES, page, count);
+    return tilizes && ARGS->layer >= LAYER_SOFTMAX ? CB_RESULTS : CB_OUT;
 }
 
 /* Where the parts stay in L1, the weights do too. */
-static void keep_affine(uint32_t tile)
+static __attribute__((noinline)) void keep_affine(uint32_t tile)
 {
     bool weights = ARGS->weight.tensor.pages, biases = ARGS->bias.tensor.pages;
-    bool stays = ARGS->reads == 1, any = weights || biases;
-    uint32_t page = stays ? tile / AFFINE_TILES - ARGS->first_tile / AFFINE_TILES : 0;
+    bool any = weights || biases;
+    uint32_t page = stays ? tile / AFFINE_TILES - part.first / AFFINE_TILES : 0;
     if (any)
         cb_wait_front(CB_AFFINE, page + 1);
     sfpu_normalize_affine(CB_AFFINE, page, weights, biases);
@@ -180,39 +207,90 @@ static void keep_affine(uint32_t tile)
         cb_pop_front(CB_AFFINE, 1);
 }
 
-static void give_normalized(uint32_t page, uint32_t tile, uint32_t count)
+/*
+ * Returns whether this core has the result of all the team's parts. A norm takes its first weights
+ * while it waits.
+ */
+static bool exchange(void)
 {
-    for (uint32_t run; count; count -= run, tile += run, page += run) {
-        uint32_t first = tile % AFFINE_TILES;
-        if (!first || tile == ARGS->first_tile)
-            keep_affine(tile);
-        run = min_u32(count, AFFINE_TILES - first);
-        sfpu_normalize_block(CB_TILES, page, run, first, ARGS->affine_is_tiled);
+    bool is_norm = ARGS->layer >= LAYER_LAYER_NORM;
+    if (is_norm && !ARGS->rounds)
+        keep_affine(part.first + part.start);
+    for (uint32_t round = 0, rounds = ARGS->rounds; round < rounds; round++) {
+        uint32_t senders = ARGS->round[round].senders;
+        sfpu_reduce_share(CB_SHARE);
+        if (!senders)
+            return false;
+        if (is_norm && !round)
+            keep_affine(part.first + part.start);
+        if (COMPILE_FOR_PACK && round + 1 == rounds)
+            pack_reconfig_data_format(results_cb());
+        sfpu_reduce_merge(CB_SHARES, senders);
     }
+    return !part.first;
 }
 
-/* The next reads wait until all is written, since DRAM is slower while it does both. */
-static void last_pass(void (*give)(uint32_t page, uint32_t tile, uint32_t count))
+/* ---- The last pass, of the layers whose result has the input's shape */
+
+INLINE void finish_results(struct run run)
 {
-    untilizes = ARGS->tilizes;
-    pass(give);
-    if (ARGS->reads == 1)
-        cb_pop_front(CB_TILES, ARGS->blocks * ARGS->block);
-    untilizes = false;
+    fill_up(results_cb(), run);
+    if (UNLIKELY(tilizes))
+        rearrange(false, CB_RESULTS, CB_OUT);
+}
+
+INLINE void give_softmax(struct run run)
+{
+    sfpu_softmax_block(CB_EXPS, run.page, run.count);
+    finish_results(run);
+}
+
+INLINE void give_softmax_anew(struct run run)
+{
+    sfpu_exp_block(CB_TILES, run.page, run.count, CB_EXPS);
+    fill_up(CB_EXPS, run);
+    cb_wait_front(CB_EXPS, run.pages);
+    run.page = 0;
+    give_softmax(run);
+    cb_pop_front(CB_EXPS, run.pages);
+}
+
+INLINE void give_normalized(struct run run)
+{
+    uint32_t page = run.page, tile = run.tile;
+    for (uint32_t count, left = run.count; left; left -= count, tile += count, page += count) {
+        uint32_t first = tile % AFFINE_TILES;
+        if ((!first || tile == part.first) && tile != part.first + part.start)
+            keep_affine(tile);
+        count = min_u32(left, AFFINE_TILES - first);
+        sfpu_normalize_block(CB_TILES, page, count, first, ARGS->affine_is_tiled);
+    }
+    finish_results(run);
+}
+
+INLINE unsigned last_pass(void)
+{
+    return LAST_PASS | (tilizes || ARGS->out_block == 1 ? BY_OUT_BLOCKS : 0);
+}
+
+static void normalize(void)
+{
+    sfpu_normalize_init(ARGS->eps);
+    pass(CB_TILES, last_pass(), give_normalized);
 }
 
 /* ---- The layers */
 
 static void sum(void)
 {
-    reduce(SFPU_SUM);
+    reduce(SFPU_SUM, FIRST_PASS);
     if (exchange())
         sfpu_reduce_result();
 }
 
 static void mean(void)
 {
-    reduce(SFPU_SUM);
+    reduce(SFPU_SUM, FIRST_PASS);
     if (exchange()) {
         sfpu_reduce_divide(ARGS->input.length);
         sfpu_reduce_result();
@@ -221,14 +299,16 @@ static void mean(void)
 
 static void amax(void)
 {
-    reduce(SFPU_MAX);
+    reduce(SFPU_MAX, FIRST_PASS);
     if (exchange())
         sfpu_reduce_result();
 }
 
 static void argmax(void)
 {
-    reduce(SFPU_ARGMAX);
+    sfpu_reduce_begin(SFPU_ARGMAX);
+    pass(CB_TILES, FIRST_PASS, take_in_with_indices);
+    sfpu_reduce_end();
     if (exchange())
         sfpu_reduce_result();
 }
@@ -236,12 +316,22 @@ static void argmax(void)
 /* Each core measures from its own maximum, and the exchange makes up for that. */
 static void softmax(void)
 {
-    reduce(SFPU_MAX);
+    bool keeps = ARGS->keeps_exps;
+    reduce(SFPU_MAX, FIRST_PASS);
     sfpu_reduce_centre(ALL_BITS);
-    reduce(SFPU_EXP_SUM);
+    if (keeps) {
+        sfpu_reduce_begin(SFPU_EXP_SUM);
+        pass(CB_TILES, LAST_PASS, take_in_and_keep);
+        sfpu_reduce_end();
+    } else {
+        reduce(SFPU_EXP_SUM, 0);
+    }
     exchange();
     sfpu_softmax_init();
-    last_pass(give_softmax);
+    if (keeps)
+        pass(CB_EXPS, last_pass(), give_softmax);
+    else
+        pass(CB_TILES, LAST_PASS | BY_OUT_BLOCKS, give_softmax_anew);
 }
 
 /*
@@ -251,26 +341,24 @@ static void softmax(void)
 static void layer_norm(void)
 {
     bool wide = ARGS->input.tensor.format == FORMAT_FP32;
-    uint32_t count = min_u32(ARGS->tiles * TILE_SIDE, ARGS->columns - ARGS->first_tile * TILE_SIDE);
-    reduce(SFPU_SUM);
+    uint32_t count = min_u32(part.tiles * TILE_SIDE, ARGS->columns - part.first * TILE_SIDE);
+    reduce(SFPU_SUM, FIRST_PASS);
     for (uint32_t centres = 1 + wide; centres; centres--) {
         sfpu_reduce_divide(count);
         sfpu_reduce_centre(wide ? ALL_BITS : SHORT_BITS);
-        reduce(SFPU_MOMENTS);
+        reduce(SFPU_MOMENTS, 0);
     }
     sfpu_reduce_divide(count);
     exchange();
-    sfpu_normalize_init(ARGS->eps);
-    last_pass(give_normalized);
+    normalize();
 }
 
 static void rms_norm(void)
 {
-    reduce(SFPU_SQUARES);
+    reduce(SFPU_SQUARES, FIRST_PASS);
     exchange();
     sfpu_reduce_divide(ARGS->columns);
-    sfpu_normalize_init(ARGS->eps);
-    last_pass(give_normalized);
+    normalize();
 }
 
 void kernel_main(void)
@@ -279,13 +367,16 @@ void kernel_main(void)
         [LAYER_SUM] = sum,          [LAYER_MEAN] = mean,       [LAYER_AMAX] = amax,
         [LAYER_ARGMAX] = argmax,    [LAYER_SOFTMAX] = softmax, [LAYER_LAYER_NORM] = layer_norm,
         [LAYER_RMS_NORM] = rms_norm};
-    if (ARGS->layer == LAYER_PAD)
+    uint32_t layer = ARGS->layer;
+    if (layer == LAYER_PAD)
         return;
-    init_sfpu(CB_TILES, ARGS->rounds ? CB_SHARE : CB_OUT);
+    part = ARGS->part;
+    clean_tiles = ARGS->clean_tiles;
+    tilizes = ARGS->tilizes;
+    stays = layer >= LAYER_SOFTMAX && ARGS->reads == 1;
+    init_sfpu(CB_TILES, ARGS->keeps_exps ? CB_EXPS : ARGS->rounds ? CB_SHARE : CB_OUT);
     dst_set_format(FORMAT_FP32);
-    sfpu_reduce_init(ARGS->walk, ARGS->tilizes && ARGS->layer >= LAYER_SOFTMAX ? CB_RESULTS : CB_OUT);
-    for (uint32_t left = ARGS->bands; left; left--) {
-        passes = 0;
-        layers[ARGS->layer]();
-    }
+    sfpu_reduce_init(ARGS->walk, results_cb());
+    for (uint32_t left = ARGS->bands; left; left--)
+        layers[layer]();
 }

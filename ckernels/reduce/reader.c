@@ -1,4 +1,4 @@
-/* Brings this core's part of each band, as often as its passes need it, and a norm's weights. */
+/* Brings this core's part of each band, as often as its passes need it. */
 #include "ckernels/reduce/walk.h"
 
 /*
@@ -22,81 +22,66 @@ static __attribute__((noinline)) void read_with_skew(uint64_t remote, uint32_t l
     }
 }
 
-INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs, bool in_dram)
+INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs)
 {
     uint32_t steps = runs.count > 1 ? runs.remote_step ^ runs.local_step : 0;
-    if (CAN_SKEW && in_dram && ((remote ^ local) | steps) & SKEW)
+    if (CAN_SKEW && ((remote ^ local) | steps) & SKEW && ARGS->input.tensor.memory == MEMORY_DRAM)
         read_with_skew(remote, local, runs);
     else if (!CAN_SKEW || !copying)
         noc_async_read_runs(remote, local, &runs);
 }
 
-static void read_block(uint32_t band, uint32_t tile, uint32_t count)
+INLINE void read_block(uint32_t band, uint32_t tile, uint32_t count, uint32_t local)
 {
-    uint32_t cb = ARGS->tilizes ? CB_ROWS : CB_TILES, block = ARGS->block;
-    cb_reserve_back(cb, block);
-    uint32_t local = get_write_ptr(cb);
     if (CAN_SKEW && !ARGS->input.whole_tiles)
         to_skewed = get_write_ptr(CB_SKEWED) + SKEW - local;
     walk(&ARGS->input, band, tile, count, local);
-    noc_async_read_barrier();
     if (CAN_SKEW && any_skewed) {
+        noc_async_read_barrier();
         copying = true;
-        walk(&ARGS->input, band, tile, count, local);
+        walk_any(&ARGS->input, band, tile, count, local);
         noc_async_read_barrier();
         copying = any_skewed = false;
     }
-    cb_push_back(cb, block);
 }
 
-/* The face rows for the tiles from `tile` to `end` keep their places in their half of a page. */
-static void read_columns(const struct view *view, uint32_t tile, uint32_t end, uint32_t local)
+/*
+ * So that DRAM always has requests, a few blocks are on their way at once, each under a transaction
+ * of its own. Their pages have to lie end to end, so at the end of the buffer they all arrive first.
+ */
+INLINE void read_bands(uint32_t cb)
 {
-    uint32_t runs = view->tensor.layout == LAYOUT_TILED ? 2 : 1;
-    for (uint32_t run = 0; run < runs && view->tensor.pages; run++) {
-        uint32_t first = face_row_of(view, 0, 2 * tile + run);
-        move_run(view, first, (end - tile) * 2 / runs,
-                 local + first % (PAGE_FACE_ROWS / 2) * face_row_size(view));
+    const struct part part = ARGS->part;
+    uint32_t band = ARGS->first_band, offset = part.start, a_band = ARGS->reads * part.pages;
+    uint32_t left = a_band, unasked = a_band * ARGS->bands, to_end = ARGS->input_pages;
+    uint32_t asked = 0, arrived = 0, ahead = 0, most = ARGS->blocks_at_once * part.block;
+    while (unasked || ahead) {
+        if (unasked && to_end && ahead < most) {
+            cb_reserve_back(cb, ahead + part.block);
+            noc_async_read_set_trid(1 + asked++ % MOST_BLOCKS_AT_ONCE);
+            read_block(band, part.first + offset, part_tiles(&part, offset, part.block),
+                       get_write_ptr(cb) + ahead * get_tile_size(cb));
+            offset = part_step(&part, offset, part.block);
+            ahead += part.block;
+            unasked -= part.block;
+            to_end -= part.block;
+            if (!(left -= part.block)) {
+                left = a_band;
+                band++;
+            }
+        } else {
+            noc_async_read_barrier_with_trid(1 + arrived++ % MOST_BLOCKS_AT_ONCE);
+            cb_push_back(cb, part.block);
+            if (!(ahead -= part.block) && !to_end)
+                to_end = ARGS->input_pages;
+        }
     }
 }
 
-/* Reads pages of CB_AFFINE from that of `tile` on, until they serve `needed`. Returns how far. */
-static uint32_t read_affine(uint32_t tile, uint32_t needed)
-{
-    uint32_t last = ARGS->first_tile + ARGS->tiles;
-    while (tile < needed && (ARGS->weight.tensor.pages || ARGS->bias.tensor.pages)) {
-        uint32_t end = min_u32(tile - tile % AFFINE_TILES + AFFINE_TILES, last);
-        cb_reserve_back(CB_AFFINE, 1);
-        uint32_t local = get_write_ptr(CB_AFFINE);
-        read_columns(&ARGS->weight, tile, end, local);
-        read_columns(&ARGS->bias, tile, end, local + get_tile_size(CB_AFFINE) / 2);
-        noc_async_read_barrier();
-        cb_push_back(CB_AFFINE, 1);
-        tile = end;
-    }
-    return tile;
-}
-
-static void read_part(uint32_t band, bool with_affine)
-{
-    uint32_t tile = ARGS->first_tile, end = tile + ARGS->tiles, served = tile;
-    for (uint32_t blocks = ARGS->blocks; blocks; blocks--) {
-        uint32_t count = min_u32(end - tile, ARGS->block);
-        if (with_affine)
-            served = read_affine(served, tile + count);
-        read_block(band, tile, count);
-        tile += count;
-    }
-}
-
-/* Where the parts stay in L1, the weights do too. */
 void kernel_main(void)
 {
-    uint32_t reads = ARGS->reads;
-    for (uint32_t done = 0; done < ARGS->bands && reads; done++) {
-        for (uint32_t read = 1; read <= reads; read++)
-            read_part(ARGS->first_band + done, reads > 1 && read == reads);
-        if (reads == 1 && !done)
-            read_affine(ARGS->first_tile, ARGS->first_tile + ARGS->tiles);
-    }
+    if (ARGS->tilizes)
+        read_bands(CB_ROWS);
+    else
+        read_bands(CB_TILES);
 }

@@ -5,7 +5,7 @@
 #include "ckernels/reduce/args.h"
 #include "firmware/dataflow.h"
 
-INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs, bool in_dram);
+INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs);
 
 #define ARGS ((const struct reduce_args *)get_args())
 
@@ -21,47 +21,69 @@ INLINE uint32_t times_inverse(uint32_t value, uint32_t inverse)
     return (uint64_t)(2 * value) * inverse >> 32;
 }
 
-/* Face rows that lie end to end at both ends, `times` over. They count through the tensor's pages.
- */
+/* Where a face row lies, and how many lie end to end from there. */
+struct place {
+    uint64_t remote;
+    uint32_t room;
+};
+
+INLINE struct place locate(const struct view *view, uint32_t face_row, uint32_t size)
+{
+    const struct tensor *tensor = &view->tensor;
+    uint32_t chunk_rows = tensor->chunk_pages * PAGE_FACE_ROWS;
+    uint32_t chunk = times_inverse(face_row / PAGE_FACE_ROWS, view->over_chunk_pages);
+    uint32_t round = times_inverse(chunk, view->over_banks), bank = chunk - round * tensor->banks;
+    uint32_t within = face_row - chunk * chunk_rows;
+    uint32_t at = tensor->address + (round * chunk_rows + within) * size;
+    return (struct place){tensor->memory == MEMORY_DRAM ? get_dram_noc_addr(bank, at)
+                                                        : get_noc_addr(bank, at),
+                          chunk_rows - within};
+}
+
+/* Face rows that lie end to end at both ends. They count through the tensor's pages. */
+INLINE void move_run_inline(const struct view *view, uint32_t first,
+                                                    uint32_t count, uint32_t local)
+{
+    uint32_t size = face_row_size(view);
+    for (uint32_t rows; count; count -= rows, first += rows, local += rows * size) {
+        struct place place = locate(view, first, size);
+        rows = min_u32(min_u32(count, place.room), view->packet_rows);
+        transfer(place.remote, local, (struct noc_runs){rows * size, 1, 0, 0});
+    }
+}
+
+static __attribute__((hot, noinline)) void move_run(const struct view *view, uint32_t first,
+                                                    uint32_t count, uint32_t local)
+{
+    move_run_inline(view, first, count, local);
+}
+
+/* The same, `times` over. */
 struct strips {
     uint32_t first, count, local;
     uint32_t times, step, local_step;
 };
 
-/* Those that lie in one chunk of the tensor take one call, and the others one for each piece. */
+/* Those that lie in one chunk of the tensor take one transfer. */
 static __attribute__((hot, noinline)) void move_strips(const struct view *view,
                                                        const struct strips *strips)
 {
-    const struct tensor *tensor = &view->tensor;
-    uint32_t size = face_row_size(view), chunk_rows = tensor->chunk_pages * PAGE_FACE_ROWS;
-    uint32_t over_chunk_pages = view->over_chunk_pages, over_banks = view->over_banks;
-    uint32_t banks = tensor->banks, address = tensor->address, most = view->packet_rows;
-    bool in_dram = tensor->memory == MEMORY_DRAM;
-    uint32_t first = strips->first, local = strips->local, count = strips->count;
-    for (uint32_t times = strips->times, done = 0; times;) {
-        uint32_t chunk = times_inverse((first + done) / PAGE_FACE_ROWS, over_chunk_pages);
-        uint32_t round = times_inverse(chunk, over_banks), bank = chunk - round * banks;
-        uint32_t within = first + done - chunk * chunk_rows, room = chunk_rows - within;
-        uint32_t rows = min_u32(min_u32(count - done, room), most);
-        struct noc_runs runs = {rows * size, 1, strips->step * size, strips->local_step * size};
-        for (uint32_t end = count + strips->step; rows == count && runs.count < times && end <= room;
-             end += strips->step)
-            runs.count++;
-        uint32_t at = address + (round * chunk_rows + within) * size;
-        transfer(in_dram ? get_dram_noc_addr(bank, at) : get_noc_addr(bank, at), local + done * size,
-                 runs, in_dram);
-        if ((done += rows) == count) {
-            done = 0;
-            times -= runs.count;
-            first += runs.count * strips->step;
-            local += runs.count * runs.local_step;
+    uint32_t size = face_row_size(view), count = strips->count, step = strips->step;
+    uint32_t first = strips->first, local = strips->local;
+    struct noc_runs runs = {count * size, 1, step * size, strips->local_step * size};
+    for (uint32_t times = strips->times; times; times -= runs.count) {
+        struct place place = locate(view, first, size);
+        runs.count = 1;
+        if (UNLIKELY(count > min_u32(place.room, view->packet_rows))) {
+            move_run(view, first, count, local);
+        } else {
+            for (uint32_t end = count + step; runs.count < times && end <= place.room; end += step)
+                runs.count++;
+            transfer(place.remote, local, runs);
         }
+        first += runs.count * step;
+        local += runs.count * runs.local_step;
     }
-}
-
-INLINE void move_run(const struct view *view, uint32_t first, uint32_t count, uint32_t local)
-{
-    move_strips(view, &(struct strips){first, count, local, .times = 1});
 }
 
 /* The face row that has a tensor row's columns from 16 * `group` on. */
@@ -106,21 +128,18 @@ static void walk_rows(const struct view *view, uint32_t band, uint32_t tile, uin
                       uint32_t local)
 {
     uint32_t groups = view->tensor.columns / FACE_SIDE, size = face_row_size(view);
-    if (view->whole_tiles) {
-        move_run(view, (band * (groups / 2) + tile) * PAGE_FACE_ROWS, count * PAGE_FACE_ROWS, local);
-    } else if (view->is_wrapped) {
+    if (view->is_wrapped) {
         for (; count; count--, tile++, local += PAGE_FACE_ROWS * size)
             move_tile(view, 0, 1, tile, local);
-    } else {
-        uint32_t first = band * TILE_SIDE * groups + 2 * tile, pitch = 2 * ARGS->block;
-        uint32_t rows = min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE);
-        uint32_t width = min_u32(2 * count, groups - 2 * tile);
-        if (width == pitch && width == groups) {
-            width *= rows;
-            rows = 1;
-        }
-        move_strips(view, &(struct strips){first, width, local, rows, groups, pitch});
+        return;
     }
+    uint32_t first = band * TILE_SIDE * groups + 2 * tile, pitch = 2 * ARGS->part.block;
+    uint32_t rows = min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE);
+    uint32_t width = min_u32(2 * count, groups - 2 * tile);
+    if (width == pitch && width == groups)
+        move_run(view, first, width * rows, local);
+    else
+        move_strips(view, &(struct strips){first, width, local, rows, groups, pitch});
 }
 
 static void walk_columns(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
@@ -161,9 +180,8 @@ static void walk_faces(const struct view *view, uint32_t band, uint32_t tile, ui
         move_lines(view, line, band - strip * groups, rows, local);
 }
 
-/* Moves `count` of a band's tiles, from `tile` on. */
-static void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
-                 uint32_t local)
+static __attribute__((noinline)) void walk_any(const struct view *view, uint32_t band,
+                                               uint32_t tile, uint32_t count, uint32_t local)
 {
     uint32_t how = ARGS->walk, lines = ARGS->lines, first = tile * PAGE_FACE_ROWS;
     if (!count)
@@ -174,10 +192,19 @@ static void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t
         walk_columns(view, band, tile, count, local);
     else if (how == WALK_FACES)
         walk_faces(view, band, tile, count, local);
-    else if (view->whole_tiles)
-        move_run(view, first, count * PAGE_FACE_ROWS, local);
     else
         move_run(view, band * lines + first, min_u32(count * PAGE_FACE_ROWS, lines - first), local);
+}
+
+/* Moves `count` of a band's tiles, from `tile` on. */
+INLINE void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t count,
+                 uint32_t local)
+{
+    uint32_t band_pages = view->band_pages;
+    if (band_pages)
+        move_run_inline(view, (band * band_pages + tile) * PAGE_FACE_ROWS, count * PAGE_FACE_ROWS, local);
+    else
+        walk_any(view, band, tile, count, local);
 }
 
 #endif

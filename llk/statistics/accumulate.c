@@ -2,9 +2,6 @@
 #include "llk/sfpu.h"
 #include "llk/statistics/sets.h"
 
-/* 1,024 roundings cost a sum 2^-14 of itself at most, which a bf16 softmax can spare. */
-enum { PLAIN_CALLS_FOR_SHORT_EXP = 1024 };
-
 struct statistics statistics;
 
 void statistics_init(enum sfpu_reduce_dim dim)
@@ -30,16 +27,9 @@ void statistics_init(enum sfpu_reduce_dim dim)
 #pragma GCC unroll 8
     for (uint32_t reg = 0; reg < SFPU_WORKING_REGISTERS; reg++)
         copy(reg, ZERO);
-    statistics_fill(KEPT_RESULTS);
-    statistics_fill(KEPT_OFFSET);
-}
-
-void statistics_fill(enum kept kept)
-{
-    math_set_offset(math.kept_row + kept);
-#pragma GCC unroll 8
-    for (uint32_t set = 0; set < SETS; set++)
-        store(0, SFPU_ADDRESS_STEP * set);
+    seek_kept(0);
+    fill(KEPT_RESULTS, 0);
+    fill(KEPT_OFFSET, 0);
 }
 
 void statistics_begin(enum sfpu_reduce_op op)
@@ -49,106 +39,111 @@ void statistics_begin(enum sfpu_reduce_op op)
             op <= SFPU_MOMENTS && (!centred || statistics.stages & STAGE_CENTRED) &&
                 (!two_sums || statistics.dim == SFPU_EACH_ROW),
             "sfpu_reduce_centre for a reduction about a centre, and SFPU_EACH_ROW for squares");
+    math.setup = NULL;
     statistics.op = op;
     statistics.stages = STAGE_ADDING;
     statistics.index = 0;
     statistics.pitch = TILE_SIDE;
-    statistics.plain_calls = op == SFPU_EXP_SUM && exp_is_short() ? PLAIN_CALLS_FOR_SHORT_EXP : 1;
-    statistics.compensated = false;
 
-    copy(0, ZERO);
-    if (op != SFPU_MAX)
-        statistics_fill(op == SFPU_ARGMAX ? KEPT_SECOND : KEPT_ERROR);
-    if (two_sums) {
-        statistics_fill(KEPT_SECOND);
-        statistics_fill(KEPT_SECOND + KEPT_ERROR);
-    }
-    if (op == SFPU_SQUARES)
-        statistics_fill(KEPT_CENTRE);
-    if (op == SFPU_MAX || op == SFPU_ARGMAX)
+    seek_kept(0);
+    if (op == SFPU_MAX || op == SFPU_ARGMAX) {
         set_bits(0, LEAST_BITS);
-    statistics_fill(KEPT_FIRST);
+    } else {
+        copy(0, ZERO);
+        fill(KEPT_FIRST + KEPT_ERROR, 0);
+    }
+    fill(KEPT_FIRST, 0);
+    if (two_sums || op == SFPU_ARGMAX) {
+        fill(KEPT_SECOND, ZERO);
+        fill(KEPT_SECOND + KEPT_ERROR, ZERO);
+    }
 }
 
-/* ---- Sums. A call's own are made apart, and then added to the kept ones. */
+/* ---- Sums. Those of a half's tiles are made apart, and then added to the kept ones. */
 
-enum { FIRST = 4, SECOND, CENTRE };
-enum { SUM_WORDS = 4, SQUARES_WORDS = 6, MOMENTS_WORDS = 8 };
+enum { CENTRE = SECOND_SUM + 1 };
+enum { FIRST_TILE_WORDS = 6, TILES_WORDS = FIRST_TILE_WORDS + 8 };
+enum { KEEPING_WORDS = 4 + ADD_TO_KEPT_WORDS(1) };
 
+/* By pairs. After either tile, the two sums together are the set's. */
 static void set_up_sum(void)
 {
     set_constant(MINUS_ONE, bits_of(-1));
-    replay_record(0, SUM_WORDS);
-    load_pair();
-    add(FIRST, 0, FIRST);
-    add(SECOND, 1, SECOND);
+    replay_record(0, TILES_WORDS + KEEPING_WORDS);
+    load_pair(0, 0);
+    load_pair(2, 1);
+    add(FIRST_SUM, 0, 1);
+    add(SECOND_SUM, 2, 3);
+
+    load_pair(0, 2);
+    load_pair(2, 3);
+    add(0, 0, 1);
+    add(2, 2, 3);
+    add(FIRST_SUM, FIRST_SUM, SECOND_SUM);
+    add(SECOND_SUM, 0, 2);
+
+    load(0, KEPT_ERROR);
+    mad_and_wait(FIRST_SUM, FIRST_SUM, ONE, SECOND_SUM);
+    add(FIRST_SUM, FIRST_SUM, 0);
+    add_to_kept(1, false);
 }
 
 void statistics_sum(uint32_t source, uint32_t left)
 {
     for (uint32_t count; left; left -= count) {
         uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
-        bool compensated = must_compensate();
+        uint32_t replay = ISA(REPLAY, .count = count > 1 ? TILES_WORDS : FIRST_TILE_WORDS);
         use_setup(set_up_sum);
         for (uint32_t set = 0; set < SETS; set++) {
-            copy(FIRST, ZERO);
-            copy(SECOND, ZERO);
-            replay_pairs(tile, count, set, ISA(REPLAY, .count = SUM_WORDS));
+            math_set_offset(tile + statistics.set_rows[set]);
+            tensix_push(replay);
             seek_kept(set);
-            add(FIRST, FIRST, SECOND);
-            add_to_kept(KEPT_FIRST, FIRST, compensated);
+            TENSIX(REPLAY, .index = TILES_WORDS, .count = KEEPING_WORDS);
         }
         close_half(source);
     }
 }
 
-/* The first sum cannot overflow, so it tells an infinite value from a square that is too large. */
-static void set_up_squares(void)
+enum { BOTH_SUMS_WORDS = ADD_TO_KEPT_WORDS(2), SQUARES_WORDS = 6, MOMENTS_WORDS = 8 };
+
+/* Without a centre the first sum cannot overflow, so it tells an infinite value from a large one. */
+static void set_up_two_sums(void)
 {
     enum { TINY = MINUS_ONE + 1 };
+    bool centred = statistics.op == SFPU_MOMENTS;
     set_constant(MINUS_ONE, bits_of(-1));
-    set_constant(TINY, bits_of(0x1p-40f));
-    replay_record(0, SQUARES_WORDS);
-    load_pair();
-#pragma GCC unroll 2
-    for (uint32_t reg = 0; reg < 2; reg++) {
-        mad(FIRST, reg, TINY, FIRST);
-        mad(SECOND, reg, reg, SECOND);
+    set_constant(TINY, centred ? bits_of(1) : bits_of(0x1p-40f));
+    replay_record(0, BOTH_SUMS_WORDS + (centred ? MOMENTS_WORDS : SQUARES_WORDS));
+    add_to_kept(2, false);
+    load_pair(0, 0);
+    if (centred) {
+        add(0, 0, CENTRE);
+        add(1, 1, CENTRE);
     }
-}
-
-static void set_up_moments(void)
-{
-    set_constant(MINUS_ONE, bits_of(-1));
-    replay_record(0, MOMENTS_WORDS);
-    load_pair();
-    add(0, 0, CENTRE);
-    add(1, 1, CENTRE);
 #pragma GCC unroll 2
     for (uint32_t reg = 0; reg < 2; reg++) {
-        add(FIRST, reg, FIRST);
-        mad(SECOND, reg, reg, SECOND);
+        mad(FIRST_SUM, reg, TINY, FIRST_SUM);
+        mad(SECOND_SUM, reg, reg, SECOND_SUM);
     }
 }
 
 static __attribute__((noinline)) void sum_twice(uint32_t source, uint32_t left)
 {
     bool centred = statistics.op == SFPU_MOMENTS;
-    uint32_t replay = ISA(REPLAY, .count = centred ? MOMENTS_WORDS : SQUARES_WORDS);
-    sfpu_setup *setup = centred ? set_up_moments : set_up_squares;
+    uint32_t replay =
+        ISA(REPLAY, .index = BOTH_SUMS_WORDS, .count = centred ? MOMENTS_WORDS : SQUARES_WORDS);
     for (uint32_t count; left; left -= count) {
         uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
-        bool compensated = must_compensate();
-        use_setup(setup);
+        use_setup(set_up_two_sums);
         for (uint32_t set = 0; set < SETS; set++) {
             seek_kept(set);
-            load(CENTRE, KEPT_CENTRE);
-            copy(FIRST, ZERO);
-            copy(SECOND, ZERO);
+            if (centred)
+                load(CENTRE, KEPT_CENTRE);
+            load(FIRST_SUM, KEPT_FIRST + KEPT_ERROR);
+            load(SECOND_SUM, KEPT_SECOND + KEPT_ERROR);
             replay_pairs(tile, count, set, replay);
             seek_kept(set);
-            add_to_kept(KEPT_FIRST, FIRST, compensated);
-            add_to_kept(KEPT_SECOND, SECOND, compensated);
+            TENSIX(REPLAY, .count = BOTH_SUMS_WORDS);
         }
         close_half(source);
     }
@@ -157,7 +152,7 @@ static __attribute__((noinline)) void sum_twice(uint32_t source, uint32_t left)
 /* ---- Maxima. SFPSWAP orders by sign and magnitude, so a NaN must be made a positive one. */
 
 enum { BEST = 4, SQUARES, INDEX = SQUARES, FIRST_INDEX, INFINITE = SFPU_REG_PROGRAMMABLE };
-enum { MAX_WORDS = 6, ARGMAX_WORDS = 11 };
+enum { MAX_WORDS = 12 /* a tile */, ARGMAX_WORDS = 11 };
 
 /* Overwrites `size`, whose sign must be clear. */
 INLINE void set_nan_where_nan(uint32_t reg, uint32_t size)
@@ -171,12 +166,13 @@ INLINE void set_nan_where_nan(uint32_t reg, uint32_t size)
 static void set_up_max(void)
 {
     set_constant(INFINITE, INFINITY_BITS);
-    replay_record(0, MAX_WORDS);
-    load_pair();
-#pragma GCC unroll 2
-    for (uint32_t reg = 0; reg < 2; reg++) {
-        mad(SQUARES, reg, reg, SQUARES);
-        order(BEST, reg);
+    replay_record(0, DST_32_BIT_TILES * MAX_WORDS);
+#pragma GCC unroll 8
+    for (uint32_t member = 0; member < 4 * DST_32_BIT_TILES; member++) {
+        if (member % 2 == 0)
+            load_pair(0, member / 2);
+        mad(SQUARES, member % 2, member % 2, SQUARES);
+        order(BEST, member % 2);
     }
 }
 
@@ -189,7 +185,8 @@ static __attribute__((noinline)) void maximize(uint32_t source, uint32_t left)
             seek_kept(set);
             load(BEST, KEPT_FIRST);
             copy(SQUARES, ZERO);
-            replay_pairs(tile, count, set, ISA(REPLAY, .count = MAX_WORDS));
+            math_set_offset(tile + statistics.set_rows[set]);
+            tensix_push(ISA(REPLAY, .count = count * MAX_WORDS));
             seek_kept(set);
             set_nan_where_nan(BEST, SQUARES);
             store(BEST, KEPT_FIRST);
@@ -314,7 +311,7 @@ static void ignore(uint32_t tile, uint32_t face, uint32_t rows, uint32_t column)
     enum { TO_LOW_BITS_OF_BYTES = 0x00204081, LOW_BITS_OF_BYTES = 0x01010101 };
     bool centred = statistics.op == SFPU_MOMENTS;
     math_set_offset(0);
-    for (uint32_t odd = 0; odd < 2 && column < FACE_SIDE - 1 + odd; odd++) {
+    for (uint32_t odd = column == FACE_SIDE - 1; odd < 2 && column < FACE_SIDE; odd++) {
         uint32_t columns = (uint8_t)(UINT8_MAX << (column + 1 - odd) / 2), enabled = UINT32_MAX;
         uint32_t row = tile + face * FACE_SIDE + odd * SFPU_ADDRESS_STEP;
         uint32_t centre = math.kept_row + KEPT_CENTRE + face / 2 * SETS;

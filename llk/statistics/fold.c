@@ -159,13 +159,11 @@ void statistics_spread(enum kept kept)
         spread_columns();
 }
 
-void statistics_spread_centre(void)
+void statistics_for_faces(vector_step *step, uint32_t argument)
 {
-    for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
+    for (uint32_t vector = 0; vector < SETS; vector++) {
         seek_kept(vector);
-        load(0, kept_field(FIELD_CENTRE));
-        negate(0, 0);
-        statistics_spread(KEPT_CENTRE);
+        step(vector, argument);
     }
 }
 
@@ -195,7 +193,7 @@ void statistics_locate(void)
     uint32_t row_step = dim == SFPU_WHOLE_TILE   ? statistics.pitch
                         : dim == SFPU_WHOLE_PAGE ? FACE_SIDE
                                                  : dim == SFPU_EACH_COLUMN;
-    statistics_spread_centre();
+    for_vectors(spread_centre, 0);
     index_lanes(LANE_INDEX, row_step, by_columns);
     for (uint32_t set = 0; set < SETS; set++) {
         uint32_t row = dim == SFPU_EACH_COLUMN  ? set / 4 * FACE_SIDE

@@ -21,7 +21,7 @@ void statistics_share(void)
     math_await_half();
     math_set_offset(dst.half);
 #pragma GCC unroll 32
-    for (uint32_t row = FIELDS * SFPU_ADDRESS_STEP; row < DST_TILE_ROWS; row += SFPU_ADDRESS_STEP)
+    for (uint32_t row = VECTOR_ROWS; row < DST_TILE_ROWS; row += SFPU_ADDRESS_STEP)
         store(ZERO, row);
     for (uint32_t row = 0; row < end; row += SFPU_ADDRESS_STEP) {
         load(0, kept + row);
@@ -77,22 +77,28 @@ static void merge_indices(const struct shares *shares, uint32_t vector)
     store(BEST, KEPT_RESULTS);
 }
 
+enum { SUM, FACTOR, TOTAL, WEIGHING_WORDS = 3 };
+
+INLINE void record_weighing(void)
+{
+    replay_record(0, WEIGHING_WORDS);
+    load(SUM, 0);
+    load(FACTOR, kept_field(FIELD_CENTRE) - KEPT_RESULTS);
+    mad(TOTAL, SUM, FACTOR, TOTAL);
+}
+
 /* Each sum is scaled by exp(its centre - the greatest). */
 static void merge_exponentials(const struct shares *shares, uint32_t vector)
 {
-    enum { SUM, FACTOR, TOTAL };
     uint32_t to_centre = kept_field(FIELD_CENTRE) - KEPT_RESULTS, pitch = shares->pitch;
     uint32_t row = shares->row + vector * SFPU_ADDRESS_STEP;
     merge_field(shares, vector, FIELD_CENTRE, true);
     negate(MINUS_CENTRE, 0);
-    statistics_set_up_long_exp();
     statistics_long_exp(row + to_centre, pitch, (shares->count + 1) / 2, 2 * pitch, 4 * pitch);
     copy(TOTAL, ZERO);
     for (uint32_t left = shares->count; left; left--, row += pitch) {
         math_set_offset(row);
-        load(SUM, 0);
-        load(FACTOR, to_centre);
-        mad(TOTAL, SUM, FACTOR, TOTAL);
+        TENSIX(REPLAY, .count = WEIGHING_WORDS);
     }
     seek_kept(vector);
     store(TOTAL, KEPT_RESULTS);
@@ -101,29 +107,39 @@ static void merge_exponentials(const struct shares *shares, uint32_t vector)
 /* Registers of the moments' merge. The first four are statistics_reciprocal's too. */
 enum { COUNT, DISTANCE, OWN_MEAN, SQUARE, MEANS, SQUARES, COUNTS, CENTRE };
 
-/* Sums up each share's count times its mean and its mean square, as measured from -CENTRE. */
-static void sum_moments(const struct shares *shares, bool with_squares)
+enum { MEAN_WORDS = 7, MOMENTS_WORDS = 12 };
+
+/* The routines add a share's count times its mean, or both its moments, as measured from -CENTRE. */
+INLINE void record_moments(bool with_squares)
+{
+    replay_record(with_squares ? MEAN_WORDS : 0, with_squares ? MOMENTS_WORDS : MEAN_WORDS);
+    load(DISTANCE, FIELD_CENTRE * SFPU_ADDRESS_STEP);
+    add(DISTANCE, DISTANCE, CENTRE);
+    load(OWN_MEAN, FIELD_FIRST * SFPU_ADDRESS_STEP);
+    add(DISTANCE, DISTANCE, OWN_MEAN);
+    if (with_squares) {
+        load(SQUARE, FIELD_SQUARES * SFPU_ADDRESS_STEP);
+        negate(COUNT, OWN_MEAN);
+        mad(SQUARE, COUNT, OWN_MEAN, SQUARE);
+    }
+    load(COUNT, FIELD_COUNT * SFPU_ADDRESS_STEP);
+    if (with_squares)
+        mad(SQUARE, DISTANCE, DISTANCE, SQUARE);
+    mad(MEANS, COUNT, DISTANCE, MEANS);
+    add(COUNTS, COUNT, COUNTS);
+    if (with_squares)
+        mad(SQUARES, COUNT, SQUARE, SQUARES);
+}
+
+INLINE void sum_moments(const struct shares *shares, bool with_squares)
 {
     copy(MEANS, ZERO);
     copy(SQUARES, ZERO);
     copy(COUNTS, ZERO);
-    for (uint32_t share = 0; share < shares->count; share++) {
-        math_set_offset(shares->row + share * shares->pitch);
-        load(DISTANCE, FIELD_CENTRE * SFPU_ADDRESS_STEP);
-        add(DISTANCE, DISTANCE, CENTRE);
-        load(OWN_MEAN, FIELD_FIRST * SFPU_ADDRESS_STEP);
-        add(DISTANCE, DISTANCE, OWN_MEAN);
-        if (with_squares) {
-            load(SQUARE, FIELD_SQUARES * SFPU_ADDRESS_STEP);
-            negate(COUNT, OWN_MEAN);
-            mad_and_wait(SQUARE, COUNT, OWN_MEAN, SQUARE);
-            mad(SQUARE, DISTANCE, DISTANCE, SQUARE);
-        }
-        load(COUNT, FIELD_COUNT * SFPU_ADDRESS_STEP);
-        mad(MEANS, COUNT, DISTANCE, MEANS);
-        add(COUNTS, COUNT, COUNTS);
-        if (with_squares)
-            mad(SQUARES, COUNT, SQUARE, SQUARES);
+    for (uint32_t left = shares->count, row = shares->row; left; left--, row += shares->pitch) {
+        math_set_offset(row);
+        TENSIX(REPLAY, .index = with_squares ? MEAN_WORDS : 0,
+               .count = with_squares ? MOMENTS_WORDS : MEAN_WORDS);
     }
     seek_kept(0);
 }
@@ -152,7 +168,6 @@ static void merge_moments(const struct shares *shares)
     store(SQUARES, KEPT_FIELD(FIELD_SQUARES));
 }
 
-/* The unpacker writes the tile into Dst itself, so this thread's set-up for copies stays. */
 void statistics_merge(uint32_t count)
 {
     unsigned op = statistics.op;
@@ -163,10 +178,16 @@ void statistics_merge(uint32_t count)
             "sfpu_reduce_end, and from 1 to 8 shares that fit a tile");
     statistics.stages |= STAGE_MERGED;
     math.setup = NULL;
-    if (!dst.direct)
-        math_signal_unpacker();
-    math_await_half();
-    math_await_unpacked();
+    admit_unpacker();
+    /* While the shares are on their way. */
+    if (op == SFPU_MOMENTS) {
+        record_moments(false);
+        record_moments(true);
+    } else if (op == SFPU_EXP_SUM) {
+        use_setup(statistics_set_up_long_exp);
+        record_weighing();
+    }
+    open_fp32_half();
     for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
         if (op == SFPU_ARGMAX)
             merge_indices(&shares, vector);
@@ -178,7 +199,7 @@ void statistics_merge(uint32_t count)
             merge_field(&shares, vector, FIELD_FIRST, op == SFPU_MAX);
     }
     if (op == SFPU_SQUARES)
-        merge_field(&shares, 0, FIELD_SQUARES, false);
+        merge_field(&shares, 0, squares_field(), false);
     math_hand_over_half();
     dst_flip();
 }

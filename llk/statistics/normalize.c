@@ -38,11 +38,11 @@ void statistics_prepare_normalize(uint32_t eps)
             "sfpu_reduce_divide of SFPU_SQUARES or SFPU_MOMENTS");
     bool centred = statistics.op == SFPU_MOMENTS;
     if (centred && statistics.stages & STAGE_MERGED)
-        statistics_spread_centre();
-    statistics.stages = STAGE_NORMALIZE;
+        for_vectors(spread_centre, 0);
+    statistics.stages = STAGE_NORMALIZE | (statistics.stages & STAGE_AFFINE);
     seek_kept(0);
     load(FIRST, KEPT_RESULTS);
-    load(VARIANCE, KEPT_FIELD(FIELD_SQUARES));
+    load(VARIANCE, KEPT_FIELD(squares_field()));
     negate(OFFSET, FIRST);
     if (centred)
         mad(VARIANCE, OFFSET, FIRST, VARIANCE);
@@ -61,28 +61,35 @@ void statistics_prepare_normalize(uint32_t eps)
         everywhere();
     }
     statistics_spread(KEPT_SCALE);
-    copy(0, centred ? OFFSET : ZERO);
-    if (centred)
+    if (centred) {
+        copy(0, OFFSET);
         statistics_spread(KEPT_OFFSET);
-    else
-        statistics_fill(KEPT_OFFSET);
+    }
 }
 
 void statistics_keep_affine(uint32_t cb, uint32_t present)
 {
     enum { HALF_ROWS = DST_TILE_ROWS / 2 };
-    REQUIRE("sfpu_normalize_affine", statistics.stages & STAGE_NORMALIZE, "sfpu_normalize_init");
+    REQUIRE("sfpu_normalize_affine",
+            statistics.stages & (STAGE_ENDED | STAGE_NORMALIZE) && statistics.op >= SFPU_SQUARES,
+            "sfpu_reduce_end of SFPU_SQUARES or SFPU_MOMENTS");
     uint32_t tile = present ? open_half(cb, 1) : 0, kept = math.kept_row + KEPT_AFFINE;
     statistics.stages |= STAGE_AFFINE;
     math.setup = NULL;
     math_set_offset(0);
     for (uint32_t half = 0; half < 2; half++) {
-        bool copies = present >> half & 1;
-        set_bits(0, half ? 0 : bits_of(1));
-        for (uint32_t row = half * HALF_ROWS; row < (half + 1) * HALF_ROWS; row += SFPU_ADDRESS_STEP) {
-            if (copies)
-                load(0, tile + row);
-            store(0, kept + row);
+        uint32_t row = half * HALF_ROWS;
+        if (present >> half & 1) {
+#pragma GCC unroll 4
+            for (uint32_t done = 0; done < HALF_ROWS; done += SFPU_ADDRESS_STEP) {
+                load(0, tile + row + done);
+                store(0, kept + row + done);
+            }
+        } else {
+            set_bits(0, half ? 0 : bits_of(1));
+#pragma GCC unroll 4
+            for (uint32_t done = 0; done < HALF_ROWS; done += SFPU_ADDRESS_STEP)
+                store(0, kept + row + done);
         }
     }
     if (present)
@@ -92,21 +99,55 @@ void statistics_keep_affine(uint32_t cb, uint32_t present)
 /* The weights and biases of a face's even and odd columns take half of the registers. */
 enum { CENTRE = 2, OFFSET = CENTRE, SCALE, WEIGHTS, BIASES = WEIGHTS + 2 };
 enum { RESTORER = SFPU_REG_PROGRAMMABLE, WIDENER };
-enum { CENTRING_WORDS = 4, SCALING_WORDS = 4 };
+/* A routine has two parts, between which the offset takes the centre's register. */
+enum { CENTRING_WORDS = 4, SCALING_WORDS = 6, ROUNDING_WORDS = 6 };
+
+/* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other. */
+#define NAN_RESTORER 0x1p-64f
+
+/* That NaN may have only low bits, so this is added before those are cut off. */
+#define NAN_WIDENER 0xFFFF
+
+INLINE uint32_t scaling_words(void)
+{
+    return SCALING_WORDS + (statistics_format == FORMAT_BF16 ? ROUNDING_WORDS : 0);
+}
+
+INLINE void round_pair(void)
+{
+    enum { ROUNDED = OFFSET };
+#pragma GCC unroll 2
+    for (uint32_t reg = 0; reg < 2; reg++) {
+        TENSIX(SFPSTOCHRND, .vc = reg, .vd = ROUNDED, .mod1 = SFPSTOCHRND_TO_BF16);
+        mad(reg, reg, RESTORER, ROUNDED);
+    }
+    add_integer(0, WIDENER);
+    add_integer(1, WIDENER);
+}
 
 static void set_up_normalize(void)
 {
+    bool bf16 = statistics_format == FORMAT_BF16;
     set_constant(RESTORER, bits_of(NAN_RESTORER));
     set_constant(WIDENER, NAN_WIDENER);
-    replay_record(0, CENTRING_WORDS + SCALING_WORDS + store_pair_words());
-    load_pair();
-    add(0, 0, CENTRE);
-    add(1, 1, CENTRE);
-    mad(0, 0, SCALE, OFFSET);
-    mad(1, 1, SCALE, OFFSET);
+    if (statistics.op == SFPU_MOMENTS) {
+        replay_record(0, CENTRING_WORDS + scaling_words());
+        load_pair(0, 0);
+        add(0, 0, CENTRE);
+        add(1, 1, CENTRE);
+        mad(0, 0, SCALE, OFFSET);
+        mad(1, 1, SCALE, OFFSET);
+    } else {
+        replay_record(0, 2 + scaling_words());
+        load_pair(0, 0);
+        multiply(0, 0, SCALE);
+        multiply(1, 1, SCALE);
+    }
     mad(0, 0, WEIGHTS, BIASES);
     mad(1, 1, WEIGHTS + 1, BIASES + 1);
-    store_pair(RESTORER, WIDENER, OFFSET);
+    if (bf16)
+        round_pair();
+    store_pair(0, bf16);
 }
 
 /* Two transpositions take a face row of the kept tile to all four rows of the lanes. */
@@ -124,30 +165,52 @@ INLINE void load_affine(uint32_t row)
     TENSIX(SFPTRANSP, );
 }
 
-void statistics_normalize(uint32_t cb, uint32_t left, uint32_t first, bool tiled)
+/* The left or the right faces of a tile. */
+INLINE void normalize_side(uint32_t faces, bool centred, uint32_t replay)
 {
-    REQUIRE("sfpu_normalize_block",
-            statistics.stages & STAGE_AFFINE && first + left <= SFPU_AFFINE_TILES,
-            "sfpu_normalize_affine, which serves for 16 tiles");
-    uint32_t scaling =
-        ISA(REPLAY, .index = CENTRING_WORDS, .count = SCALING_WORDS + store_pair_words());
+    uint32_t kept = math.kept_row - faces;
+#pragma GCC unroll 1
+    for (uint32_t half = 0; half < 2; half++) {
+#pragma GCC unroll 4
+        for (uint32_t set = 0; set < SETS / 2; set++) {
+            uint32_t to_kept = kept + set * (SFPU_ADDRESS_STEP - VECTOR_ROWS);
+            math_set_offset(faces + set * VECTOR_ROWS);
+            load(SCALE, to_kept + KEPT_SCALE);
+            if (centred) {
+                load(CENTRE, to_kept + KEPT_CENTRE);
+                TENSIX(REPLAY, .count = CENTRING_WORDS);
+                load(OFFSET, to_kept + KEPT_OFFSET);
+            }
+            tensix_push(replay);
+        }
+        faces += 2 * FACE_SIDE;
+        kept += SETS / 2 * SFPU_ADDRESS_STEP - 2 * FACE_SIDE;
+    }
+}
+
+INLINE void normalize(uint32_t cb, uint32_t left, uint32_t first, bool tiled, bool centred)
+{
+    uint32_t replay = centred ? ISA(REPLAY, .index = CENTRING_WORDS, .count = scaling_words())
+                              : ISA(REPLAY, .count = 2 + scaling_words());
     for (uint32_t count, side = 2 * first; left; left -= count) {
-        uint32_t tile = open_half(cb, count = min_u32(left, DST_32_BIT_TILES));
+        uint32_t faces = open_half(cb, count = min_u32(left, DST_32_BIT_TILES));
         use_setup(set_up_normalize);
         for (uint32_t end = side + 2 * count; side < end; side++) {
             load_affine(tiled ? side / 2 + side % 2 * FACE_SIDE : side);
-            for (uint32_t set = 0; set < SETS; set++) {
-                uint32_t row = tile + statistics.set_rows[set];
-                uint32_t to_kept = math.kept_row + set * SFPU_ADDRESS_STEP + KEPT_CENTRE - row;
-                math_set_offset(row);
-                load(CENTRE, to_kept);
-                load(SCALE, to_kept + KEPT_SCALE - KEPT_CENTRE);
-                TENSIX(REPLAY, .count = CENTRING_WORDS);
-                load(OFFSET, to_kept + KEPT_OFFSET - KEPT_CENTRE);
-                tensix_push(scaling);
-            }
-            tile += side % 2 ? DST_TILE_ROWS - FACE_SIDE : FACE_SIDE;
+            normalize_side(faces, centred, replay);
+            faces += side % 2 ? DST_TILE_ROWS - FACE_SIDE : FACE_SIDE;
         }
         close_results(count);
     }
+}
+
+void statistics_normalize(uint32_t cb, uint32_t count, uint32_t first, bool tiled)
+{
+    REQUIRE("sfpu_normalize_block",
+            statistics.stages == (STAGE_NORMALIZE | STAGE_AFFINE) && first + count <= SFPU_AFFINE_TILES,
+            "sfpu_normalize_init, and sfpu_normalize_affine, which serves for 16 tiles");
+    if (statistics.op == SFPU_MOMENTS)
+        normalize(cb, count, first, tiled, true);
+    else
+        normalize(cb, count, first, tiled, false);
 }

@@ -3,18 +3,6 @@
 
 enum { FP32_BITS = 24 };
 
-static void end_sum(enum kept kept, enum field field)
-{
-    for (uint32_t set = 0; set < SETS && statistics.compensated; set++) {
-        math_set_offset(math.kept_row + kept + set * SFPU_ADDRESS_STEP);
-        load(0, 0);
-        load(1, KEPT_ERROR);
-        mad_and_wait(0, 0, ONE, 1);
-        store(0, 0);
-    }
-    statistics_fold(kept, field, false);
-}
-
 void statistics_end(void)
 {
     unsigned op = statistics.op;
@@ -24,12 +12,9 @@ void statistics_end(void)
         statistics_fold(KEPT_FIRST, FIELD_CENTRE, true);
         statistics_locate();
     }
-    if (op == SFPU_MAX || op == SFPU_ARGMAX)
-        statistics_fold(KEPT_FIRST, FIELD_FIRST, true);
-    else
-        end_sum(KEPT_FIRST, FIELD_FIRST);
     if (op >= SFPU_SQUARES)
-        end_sum(KEPT_SECOND, FIELD_SQUARES);
+        statistics_fold(KEPT_SECOND, squares_field(), false);
+    statistics_fold(KEPT_FIRST, FIELD_FIRST, op == SFPU_MAX || op == SFPU_ARGMAX);
 }
 
 /* The seed is within 13%, and each of Newton's steps squares that. */
@@ -75,7 +60,7 @@ void statistics_divide(uint32_t count)
     if (op >= SFPU_SQUARES) {
         seek_kept(0);
         store(0, KEPT_FIELD(FIELD_COUNT));
-        divide(KEPT_FIELD(FIELD_SQUARES));
+        divide(KEPT_FIELD(squares_field()));
     }
     for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
         seek_kept(vector);
@@ -84,6 +69,30 @@ void statistics_divide(uint32_t count)
 }
 
 /* A maximum of -inf would make every difference NaN, though another core may have a greater one. */
+INLINE void make_centre(uint32_t vector, uint32_t unit)
+{
+    uint32_t op = statistics.op, centre = kept_field(FIELD_CENTRE);
+    (void)vector;
+    load(0, KEPT_RESULTS);
+    if (op == SFPU_MAX) {
+        set_float(1, -__FLT_MAX__);
+        combine(true, 0, 1);
+    } else if (op == SFPU_MOMENTS) {
+        load(1, centre);
+        combine(false, 0, 1);
+    }
+    if (unit > 1) {
+        set_bits(1, unit / 2);
+        add_integer(0, 1);
+        set_bits(1, -unit);
+        TENSIX(SFPAND, .vc = 1, .vd = 0);
+    }
+    store(0, centre);
+    store(0, KEPT_OWN_CENTRE);
+    negate(0, 0);
+    statistics_spread(KEPT_CENTRE);
+}
+
 void statistics_centre(uint32_t bits)
 {
     unsigned op = statistics.op;
@@ -92,30 +101,11 @@ void statistics_centre(uint32_t bits)
                 op != SFPU_SQUARES && bits - 1 < FP32_BITS,
             "a maximum, or a mean of SFPU_SUM or SFPU_MOMENTS, and from 1 to 24 bits");
     statistics.stages = STAGE_CENTRED;
-    uint32_t unit = 1u << (FP32_BITS - bits), centre = kept_field(FIELD_CENTRE);
-    for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
-        seek_kept(vector);
-        load(0, KEPT_RESULTS);
-        if (op == SFPU_MAX)
-            set_float(1, -__FLT_MAX__);
-        else if (op == SFPU_MOMENTS)
-            load(1, centre);
-        if (op != SFPU_SUM)
-            combine(op == SFPU_MAX, 0, 1);
-        if (unit > 1) {
-            set_bits(1, unit / 2);
-            add_integer(0, 1);
-            set_bits(1, -unit);
-            TENSIX(SFPAND, .vc = 1, .vd = 0);
-        }
-        store(0, centre);
-        negate(0, 0);
-        statistics_spread(KEPT_CENTRE);
-    }
+    for_vectors(make_centre, 1u << (FP32_BITS - bits));
 }
 
 /* Register 0, in integers, since a maximum may be subnormal. The low half is left to be cut off. */
-static void round_to_even_bf16(void)
+INLINE void round_to_even_bf16(void)
 {
     enum { VALUE, OTHER, SIZE };
     TENSIX(SFPSETSGN, .vc = VALUE, .vd = SIZE, .mod1 = SFPU_FROM_IMMEDIATE);
@@ -131,33 +121,37 @@ static void round_to_even_bf16(void)
     everywhere();
 }
 
+INLINE void spread_result(uint32_t vector, uint32_t format)
+{
+    (void)vector;
+    load(0, KEPT_RESULTS);
+    if (format == FORMAT_INT32)
+        TENSIX(SFPSETSGN, .vc = 0, .vd = 0, .mod1 = SFPU_FROM_IMMEDIATE);
+    else if (format == FORMAT_BF16)
+        round_to_even_bf16();
+    statistics_spread(KEPT_ERROR);
+}
+
 void statistics_result(void)
 {
-    unsigned near = statistics.near, far = statistics.far;
-    bool rounds = statistics_format == FORMAT_BF16, indices = statistics.op == SFPU_ARGMAX;
+    enum { PAIRS_WORDS = 4 };
     REQUIRE("sfpu_reduce_result",
-            statistics.stages & STAGE_ENDED && indices == (statistics_format == FORMAT_INT32),
+            statistics.stages & STAGE_ENDED &&
+                (statistics.op == SFPU_ARGMAX) == (statistics_format == FORMAT_INT32),
             "sfpu_reduce_end, and a buffer of int32 for indices and for nothing else");
-    for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
-        seek_kept(vector);
-        load(0, KEPT_RESULTS);
-        if (indices)
-            TENSIX(SFPSETSGN, .vc = 0, .vd = 0, .mod1 = SFPU_FROM_IMMEDIATE);
-        else if (rounds)
-            round_to_even_bf16();
-        statistics_spread(KEPT_ERROR);
-    }
-    uint32_t word = rounds ? ISA(SFPSTORE, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = ROUNDED_ROW)
-                           : ISA(SFPSTORE, .mod0 = SFPU_FORMAT_INT32);
+    for_vectors(spread_result, statistics_format);
+    uint32_t word = store_word(statistics_format == FORMAT_BF16);
+    replay_record(0, PAIRS_WORDS);
+    tensix_push(word);
+    tensix_push(word + statistics.near);
+    tensix_push(word + statistics.far);
+    tensix_push(word + statistics.near + statistics.far);
     math_await_half();
-    math_set_offset(0);
     for (uint32_t set = 0; set < SETS; set++) {
-        uint32_t first = word + dst.half + statistics.set_rows[set];
-        load(0, math.kept_row + KEPT_ERROR + set * SFPU_ADDRESS_STEP);
-        tensix_push(first);
-        tensix_push(first + near);
-        tensix_push(first + far);
-        tensix_push(first + near + far);
+        seek_kept(set);
+        load(0, KEPT_ERROR);
+        math_set_offset(dst.half + statistics.set_rows[set]);
+        TENSIX(REPLAY, .count = PAIRS_WORDS);
     }
     close_results(1);
 }

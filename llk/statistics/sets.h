@@ -26,6 +26,7 @@ enum kept {
     KEPT_AFFINE = 0,               /* later, a tile of weights and biases takes the place of all */
     KEPT_CENTRE = DST_SECOND_HALF, /* negated */
     KEPT_SCALE = KEPT_CENTRE + FACE_SIDE,
+    KEPT_OWN_CENTRE = KEPT_SCALE,           /* until there is a scale: folded, and never merged */
     KEPT_RESULTS = KEPT_SCALE + FACE_SIDE,  /* folded, as in a share */
     KEPT_OFFSET = KEPT_RESULTS + FACE_SIDE, /* only SFPU_ACROSS_FACES has results this far on */
 };
@@ -33,7 +34,7 @@ enum kept {
 /* The fields of folded results. Each is a vector, or a face of them with SFPU_ACROSS_FACES. */
 enum field {
     FIELD_FIRST,
-    FIELD_CENTRE, /* for SFPU_ARGMAX, the maximum */
+    FIELD_CENTRE, /* for SFPU_ARGMAX the maximum, and for SFPU_SQUARES their sum */
     FIELD_SQUARES,
     FIELD_COUNT,
     FIELDS
@@ -56,8 +57,6 @@ extern struct statistics {
     unsigned set_rows[SETS]; /* from a tile's first Dst row to each set's first member ... */
     unsigned near, far;      /* ... from there to the other of its pair, and to the second pair */
     unsigned vectors;        /* of a field */
-    unsigned plain_calls;    /* how many more halves may add to the sums without compensation */
-    unsigned compensated;
     unsigned index, pitch; /* SFPU_ARGMAX's, of the next tile */
 } statistics;
 
@@ -242,6 +241,29 @@ INLINE uint32_t kept_field(enum field field)
 /* The same, where a field is one vector. */
 #define KEPT_FIELD(field) (KEPT_RESULTS + (field)*SFPU_ADDRESS_STEP)
 
+/* Without a centre, two fields are enough, and a share is half as long. */
+INLINE enum field squares_field(void)
+{
+    return statistics.op == SFPU_SQUARES ? FIELD_CENTRE : FIELD_SQUARES;
+}
+
+/*
+ * Calls `step` after seek_kept of each vector of a field. Mostly there is one, and these calls lie
+ * between two passes, where a loop's set-up would take longer than the work.
+ */
+typedef void vector_step(uint32_t vector, uint32_t argument);
+void statistics_for_faces(vector_step *step, uint32_t argument);
+
+INLINE void for_vectors(vector_step *step, uint32_t argument)
+{
+    if (UNLIKELY(statistics.vectors > 1)) {
+        statistics_for_faces(step, argument);
+        return;
+    }
+    seek_kept(0);
+    step(0, argument);
+}
+
 /* ---- Halves. Their loop lies in each routine, so that all of it fits the instruction cache. */
 
 INLINE void use_setup(sfpu_setup *setup)
@@ -273,6 +295,22 @@ INLINE uint32_t open_half(uint32_t source, uint32_t count)
     return half;
 }
 
+/*
+ * Before halves of fp32 that the unpacker writes by itself. This thread's set-up for copies stays:
+ * see statistics_pass_fp32. Each such half then takes open_fp32_half.
+ */
+INLINE void admit_unpacker(void)
+{
+    if (!dst.direct)
+        math_signal_unpacker();
+}
+
+INLINE void open_fp32_half(void)
+{
+    math_await_half();
+    math_await_unpacked();
+}
+
 INLINE void close_half(uint32_t source)
 {
     if (UNLIKELY(source >= STATISTICS_IN_DST))
@@ -281,13 +319,14 @@ INLINE void close_half(uint32_t source)
     dst_flip();
 }
 
-/* A half with results. Those in fp16 are yet to be rounded. */
+/* A half with results. Those in fp16 are yet to be rounded, one by one as they are packed. */
 INLINE void close_results(uint32_t count)
 {
     math_hand_over_half();
     if (UNLIKELY(statistics_format == FORMAT_FP16)) {
         dst.marks = 0;
-        math_narrow_for(statistics_cb, 0, count);
+        for (uint32_t tile = 0; tile < count; tile++)
+            math_narrow_for(statistics_cb, tile, 1);
     }
     math.scratch_used = true;
     dst_flip();
@@ -309,84 +348,71 @@ INLINE void replay_pairs(uint32_t tile, uint32_t count, uint32_t set, uint32_t r
     }
 }
 
-/* Registers 0 and 1. */
-INLINE void load_pair(void)
+/* From a set's first member to its pair of this number. A second tile has pairs 2 and 3. */
+INLINE uint32_t pair_row(uint32_t pair)
 {
-    load(0, 0);
-    load(1, statistics.near);
+    return pair % 2 * statistics.far + pair / 2 * DST_TILE_ROWS;
 }
 
-/* ---- A pair's results, from registers 0 and 1. They are bf16 if that is the results' format. */
+/* Registers `reg` and `reg` + 1. */
+INLINE void load_pair(uint32_t reg, uint32_t pair)
+{
+    load(reg, pair_row(pair));
+    load(reg + 1, pair_row(pair) + statistics.near);
+}
 
-enum { STORE_WORDS = 2, ROUND_WORDS = 6 };
+/* ---- A pair's results, from registers 0 and 1 */
 
 /* From a tile to where pack_tile would round it to bf16: see dst_narrowed_tile. */
 enum { ROUNDED_ROW = DST_16_BIT_TILES * DST_TILE_ROWS };
 
-/* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other.
- */
-#define NAN_RESTORER 0x1p-64f
-
-/* A NaN may have only low bits, so this is added before those are cut off. */
-#define NAN_WIDENER 0xFFFF
-
-INLINE uint32_t store_pair_words(void)
+/* As `bf16` they lose their low halves, and go where the packers expect them. */
+INLINE uint32_t store_word(bool bf16)
 {
-    return STORE_WORDS + (statistics_format == FORMAT_BF16 ? ROUND_WORDS : 0);
+    return bf16 ? ISA(SFPSTORE, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = ROUNDED_ROW)
+                : ISA(SFPSTORE, .mod0 = SFPU_FORMAT_INT32);
 }
 
-/* The first two are the registers that hold those constants. */
-INLINE void store_pair(uint32_t restorer, uint32_t widener, uint32_t spare)
+INLINE void store_pair(uint32_t pair, bool bf16)
 {
-    if (statistics_format != FORMAT_BF16) {
-        store(0, 0);
-        store(1, statistics.near);
-        return;
-    }
-#pragma GCC unroll 2
-    for (uint32_t reg = 0; reg < 2; reg++) {
-        TENSIX(SFPSTOCHRND, .vc = reg, .vd = spare, .mod1 = SFPSTOCHRND_TO_BF16);
-        mad(reg, reg, restorer, spare);
-    }
-    add_integer(0, widener);
-    add_integer(1, widener);
-    TENSIX(SFPSTORE, .vd = 0, .mod0 = SFPU_FORMAT_HI16_ONLY, .imm10 = ROUNDED_ROW);
-    tensix_push(ISA(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_HI16_ONLY) + ROUNDED_ROW + statistics.near);
+    uint32_t word = store_word(bf16);
+    tensix_push(word + pair_row(pair));
+    tensix_push(word + pair_row(pair) + FIELD_UNIT(SFPSTORE, vd) + statistics.near);
 }
 
 /* ---- Shared by the files of this folder */
 
-/* Adds `reg` to the kept sum at `sum`. It needs MINUS_ONE, and registers 0 to 2 are spare. */
-INLINE void add_to_kept(uint32_t sum, uint32_t reg, bool compensated)
+/* Each statement is for every sum. */
+#define FOR_SUMS(statement) _Pragma("GCC unroll 2") for (uint32_t i = 0; i < sums; i++) statement
+
+enum { FIRST_SUM = 4, SECOND_SUM };
+
+/*
+ * Kahan's way, for one sum or two, in registers from FIRST_SUM on. Each must include its KEPT_ERROR.
+ * Unless it is known to be `finite`, a sum must not become NaN through its error when it overflows.
+ * It needs MINUS_ONE, and registers 0 to 3 are spare.
+ */
+INLINE void add_to_kept(uint32_t sums, bool finite)
 {
-    enum { OLD, NEW, LOST };
-    load(OLD, sum);
-    if (!compensated) {
-        mad_and_wait(NEW, OLD, ONE, reg);
-        store(NEW, sum);
+    enum { OLD, LOST = OLD, NEW = 2 };
+    FOR_SUMS(load(OLD + i, i * KEPT_SECOND));
+    FOR_SUMS(add(NEW + i, OLD + i, FIRST_SUM + i));
+    if (sums == 1)
+        pause();
+    FOR_SUMS(mad(OLD + i, OLD + i, MINUS_ONE, NEW + i));
+    FOR_SUMS(store(NEW + i, i * KEPT_SECOND));
+    FOR_SUMS(mad(LOST + i, OLD + i, MINUS_ONE, FIRST_SUM + i));
+    if (finite) {
+        pause();
+        FOR_SUMS(store(LOST + i, i * KEPT_SECOND + KEPT_ERROR));
         return;
     }
-    /* Kahan's way; but an infinite sum must not become NaN through its error. */
-    load(LOST, sum + KEPT_ERROR);
-    mad_and_wait(reg, LOST, ONE, reg);
-    mad_and_wait(NEW, OLD, ONE, reg);
-    mad(OLD, OLD, MINUS_ONE, NEW);
-    store(NEW, sum);
-    mad(LOST, OLD, MINUS_ONE, reg);
-    where_finite(NEW, true, NEW);
-    store(LOST, sum + KEPT_ERROR);
-    everywhere();
+    FOR_SUMS((where_finite(NEW + i, true, NEW + i), store(LOST + i, i * KEPT_SECOND + KEPT_ERROR),
+              everywhere()));
 }
 
-/* Once for each call that adds to the sums. */
-INLINE bool must_compensate(void)
-{
-    if (statistics.plain_calls)
-        statistics.plain_calls--;
-    else
-        statistics.compensated = true;
-    return statistics.compensated;
-}
+/* How many words that is, if the sums may overflow. */
+#define ADD_TO_KEPT_WORDS(sums) (9 * (sums) + ((sums) == 1))
 
 /* Adds tiles to the first kept sum. */
 void statistics_sum(uint32_t source, uint32_t count);
@@ -404,8 +430,13 @@ INLINE bool exp_is_short(void)
     return statistics_format == FORMAT_BF16 || statistics_format == FORMAT_BFP8_B;
 }
 
-/* Gives every set's vector at `kept` the value of register 0. */
-void statistics_fill(enum kept kept);
+/* Gives every set's vector at `kept` the value of a register; after seek_kept(0). */
+INLINE void fill(enum kept kept, uint32_t reg)
+{
+#pragma GCC unroll 8
+    for (uint32_t set = 0; set < SETS; set++)
+        store(reg, kept + SFPU_ADDRESS_STEP * set);
+}
 
 /* Folds the vectors at `kept` into a field of the results. */
 void statistics_fold(enum kept kept, enum field field, bool maximum);
@@ -413,8 +444,14 @@ void statistics_fold(enum kept kept, enum field field, bool maximum);
 /* From register 0, which holds folded results, to `kept`; after seek_kept of their vector. */
 void statistics_spread(enum kept kept);
 
-/* From the folded centre to KEPT_CENTRE. */
-void statistics_spread_centre(void);
+/* A vector_step, from the folded centre to KEPT_CENTRE. */
+INLINE void spread_centre(uint32_t vector, uint32_t unused)
+{
+    (void)vector, (void)unused;
+    load(0, kept_field(FIELD_CENTRE));
+    negate(0, 0);
+    statistics_spread(KEPT_CENTRE);
+}
 
 /* SFPU_ARGMAX: leaves the negated indices of the folded maxima at KEPT_FIRST. */
 void statistics_locate(void);

@@ -1,7 +1,4 @@
-/*
- * exp(x - centre), once for the sum and once more for the result: to keep it between the two would
- * take fp32 tiles in L1, and DRAM binds either way.
- */
+/* exp(x - centre), which is summed and kept, and then scaled. */
 #include "llk/statistics/sets.h"
 
 /* Each statement is for both members of a pair, whose results are then never read too soon. */
@@ -10,99 +7,73 @@
 static const float LOG2_E = 0x1.715476p0f;
 
 /*
- * ---- For bf16: exp times a negative constant, which varies by under 2^-9.3 of itself.
+ * ---- For bf16: -exp, within 2^-10.3 of itself.
  *
- * Between 1 and 2, the mantissa of 1.5 + t / 256 is a biased exponent and then a fraction. Shifted
- * into place, those are a line through the powers of two: -2^(t + 1) where t is an integer. A cubic
- * in the line's own mantissa m bends it: with u = ROOT - m, that is u ((u + VERTEX)^2 + FLOOR).
+ * Between 1 and 2, the mantissa of ORIGIN + t / 256 is a biased exponent and then a fraction.
+ * Shifted into place, those are a line through multiples of the powers of two, -2^t. A cubic in a
+ * quarter m of the line's own mantissa bends it: with u = ROOT - m, that is u ((u + VERTEX)^2 +
+ * FLOOR). It is under 1, so no step underflows before the result does.
  */
 
 /* The first two are bf16, for SFPADDI. */
-static const float ROOT = 0x1.2ep2f;
-static const float VERTEX = -0x1.dap1f;
-static const float FLOOR = 0x1.50624ep1f;
+static const float ROOT = 0x1.2ep0f;
+static const float VERTEX = -0x1.dap-1f;
+static const float FLOOR = 0x1.50624ep-3f;
+static const float ORIGIN = 0x1.81b5ccp0f;
 
-enum { LINE, BEND = 2, CENTRE = 4, SUMS, SCALE = SUMS, SPARE, WIDENER };
-enum { RESTORER = SFPU_REG_PROGRAMMABLE, TO_POSITION, ORIGIN, FLOOR_REG };
-enum { FACTORS_WORDS = 20 };
-
-static void set_short_constants(void)
-{
-    set_constant(TO_POSITION, bits_of(LOG2_E / 256));
-    set_constant(ORIGIN, bits_of(1.5f));
-    set_constant(FLOOR_REG, bits_of(FLOOR));
-}
+enum { LINE, BEND = 2, CENTRE = FIRST_SUM + 1 };
+enum { TO_POSITION = MINUS_ONE + 1, ORIGIN_REG, FLOOR_REG };
+enum { SHORT_EXP_WORDS = 26 };
 
 INLINE void add_bf16(uint32_t reg, float value)
 {
     TENSIX(SFPADDI, .imm16 = bits_of(value) >> 16, .vd = reg);
 }
 
-/* The product of LINE and BEND is the exponential. */
-static void push_factors(void)
+static void set_up_short_exp(void)
 {
-    enum { BIAS = 127, EXPONENT_BITS = 8 };
-    load_pair();
+    enum { OF_A_QUARTER = 125, EXPONENT_BITS = 8 };
+    set_constant(MINUS_ONE, bits_of(-1));
+    set_constant(TO_POSITION, bits_of(LOG2_E / 256));
+    set_constant(ORIGIN_REG, bits_of(ORIGIN));
+    set_constant(FLOOR_REG, bits_of(FLOOR));
+    replay_record(0, SHORT_EXP_WORDS);
+    load_pair(LINE, 0);
     FOR_PAIR(add(LINE + i, LINE + i, CENTRE));
-    FOR_PAIR(mad(LINE + i, LINE + i, TO_POSITION, ORIGIN));
+    FOR_PAIR(mad(LINE + i, LINE + i, TO_POSITION, ORIGIN_REG));
     FOR_PAIR(order(LINE + i, ONE));
     FOR_PAIR(shift(LINE + i, EXPONENT_BITS));
-    FOR_PAIR(TENSIX(SFPSETEXP, .imm8 = BIAS, .vc = LINE + i, .vd = BEND + i,
+    FOR_PAIR(TENSIX(SFPSETEXP, .imm8 = OF_A_QUARTER, .vc = LINE + i, .vd = BEND + i,
                     .mod1 = SFPU_FROM_IMMEDIATE));
     FOR_PAIR(add_bf16(BEND + i, ROOT));
     FOR_PAIR(multiply(LINE + i, LINE + i, BEND + i));
     FOR_PAIR(add_bf16(BEND + i, VERTEX));
     FOR_PAIR(mad(BEND + i, BEND + i, BEND + i, FLOOR_REG));
-}
-
-static void set_up_short_sum(void)
-{
-    set_constant(MINUS_ONE, bits_of(-1));
-    set_short_constants();
-    replay_record(0, FACTORS_WORDS + 2);
-    push_factors();
-    FOR_PAIR(mad(SUMS + i, LINE + i, BEND + i, SUMS + i));
+    FOR_PAIR(multiply(LINE + i, LINE + i, BEND + i));
+    FOR_PAIR((add(FIRST_SUM, LINE + i, FIRST_SUM), store(LINE + i, i * statistics.near)));
 }
 
 static __attribute__((noinline)) void sum_short(uint32_t source, uint32_t left)
 {
     for (uint32_t count; left; left -= count) {
         uint32_t tile = open_half(source, count = min_u32(left, DST_32_BIT_TILES));
-        bool compensated = must_compensate();
-        use_setup(set_up_short_sum);
+        use_setup(set_up_short_exp);
         for (uint32_t set = 0; set < SETS; set++) {
             seek_kept(set);
             load(CENTRE, KEPT_CENTRE);
-            FOR_PAIR(copy(SUMS + i, ZERO));
-            replay_pairs(tile, count, set, ISA(REPLAY, .count = FACTORS_WORDS + 2));
+            load(FIRST_SUM, KEPT_ERROR);
+            replay_pairs(tile, count, set, ISA(REPLAY, .count = SHORT_EXP_WORDS));
             seek_kept(set);
-            add(SUMS, SUMS, SUMS + 1);
-            add_to_kept(KEPT_FIRST, SUMS, compensated);
+            add_to_kept(1, true);
         }
         close_half(source);
     }
 }
 
-INLINE uint32_t short_softmax_words(void)
-{
-    return FACTORS_WORDS + 4 + store_pair_words();
-}
-
-static void set_up_short_softmax(void)
-{
-    set_constant(RESTORER, bits_of(NAN_RESTORER));
-    set_short_constants();
-    set_bits(WIDENER, NAN_WIDENER);
-    replay_record(0, short_softmax_words());
-    push_factors();
-    FOR_PAIR(multiply(LINE + i, LINE + i, BEND + i));
-    FOR_PAIR(multiply(LINE + i, LINE + i, SCALE));
-    store_pair(RESTORER, WIDENER, SPARE);
-}
-
 /*
  * ---- For fp32 and fp16: x - centre = n ln(2) + r, and exp(r) is a polynomial, as in the op exp.
- * The difference is kept exactly, as a float and what that has lost.
+ * For fp32 the difference is kept exactly, as a float and what that has lost. Otherwise a term less
+ * and one float leave an error under 2^-16, which also serves to merge short exponentials.
  */
 
 /* The high part is short, so that its product with n is exact. */
@@ -118,14 +89,19 @@ static const float ROUNDER = 0x1.8p23f + 127;
 static const float LEAST_DIFFERENCE = -88;
 
 enum { LOW, POWER = 2, HIGH = 4, CONSTANT = MINUS_CENTRE + 1 };
-enum { LOG2_E_REG = MINUS_ONE + 1, ROUNDER_REG, LEADING };
+enum { LOG2_E_REG = MINUS_ONE + 1, ROUNDER_REG, LEADING, LEAST_REG = LEADING };
+
+INLINE bool exp_is_precise(void)
+{
+    return statistics_format == FORMAT_FP32;
+}
 
 void statistics_set_up_long_exp(void)
 {
     set_constant(MINUS_ONE, bits_of(-1));
     set_constant(LOG2_E_REG, bits_of(LOG2_E));
     set_constant(ROUNDER_REG, bits_of(ROUNDER));
-    set_constant(LEADING, bits_of(P_FP32[6]));
+    set_constant(LEADING, bits_of(exp_is_precise() ? P_FP32[6] : LEAST_DIFFERENCE));
 }
 
 /* No x is above the centre. So of x and -centre the lesser is the larger in size. */
@@ -139,27 +115,41 @@ INLINE void subtract_exactly(void)
     FOR_PAIR(add(LOW + i, LARGER + i, SMALLER + i));
 }
 
-INLINE void long_exp_of_pair(uint32_t near)
+INLINE void subtract_and_clamp(bool precise)
 {
-    enum { REST = HIGH, POLYNOMIAL = LOW, MANTISSA_BITS = 23 };
-    load(0, 0);
-    load(1, near);
+    if (!precise) {
+        FOR_PAIR(add(HIGH + i, i, MINUS_CENTRE));
+        FOR_PAIR(order(HIGH + i, LEAST_REG));
+        return;
+    }
     subtract_exactly();
     set_float(CONSTANT, LEAST_DIFFERENCE);
     FOR_PAIR(mad(POWER + i, CONSTANT, MINUS_ONE, HIGH + i));
     FOR_PAIR((where(POWER + i, SFPSETCC_NEGATIVE), copy(HIGH + i, CONSTANT), copy(LOW + i, ZERO),
               everywhere()));
+}
+
+INLINE void long_exp_of_pair(uint32_t near, bool precise)
+{
+    enum { REST = HIGH, POLYNOMIAL = LOW, MANTISSA_BITS = 23 };
+    load(0, 0);
+    load(1, near);
+    subtract_and_clamp(precise);
     FOR_PAIR(mad(POWER + i, HIGH + i, LOG2_E_REG, ROUNDER_REG));
     FOR_PAIR(mad(POWER + i, ROUNDER_REG, MINUS_ONE, POWER + i));
-    set_float(CONSTANT, -LN2_HIGH);
+    set_float(CONSTANT, precise ? -LN2_HIGH : -LN2_HIGH - LN2_LOW);
     FOR_PAIR(mad(HIGH + i, POWER + i, CONSTANT, HIGH + i));
-    set_float(CONSTANT, -LN2_LOW);
-    FOR_PAIR(mad(LOW + i, POWER + i, CONSTANT, LOW + i));
-    FOR_PAIR(add(REST + i, HIGH + i, LOW + i));
+    if (precise) {
+        set_float(CONSTANT, -LN2_LOW);
+        FOR_PAIR(mad(LOW + i, POWER + i, CONSTANT, LOW + i));
+        FOR_PAIR(add(REST + i, HIGH + i, LOW + i));
+    }
     FOR_PAIR(add(POWER + i, POWER + i, ROUNDER_REG));
     FOR_PAIR(shift(POWER + i, MANTISSA_BITS));
+    if (!precise)
+        FOR_PAIR(set_bits(POLYNOMIAL + i, bits_of(P_FP32[5]) & ~UINT16_MAX));
 #pragma GCC unroll 6
-    for (int32_t term = 5; term >= 0; term--) {
+    for (int32_t term = precise ? 5 : 4; term >= 0; term--) {
         if (term > 1)
             set_float(CONSTANT, P_FP32[term]);
         FOR_PAIR(mad(POLYNOMIAL + i, term == 5 ? LEADING : POLYNOMIAL + i, REST + i,
@@ -174,9 +164,13 @@ INLINE void long_exp_of_pair(uint32_t near)
 __attribute__((noinline)) void statistics_long_exp(uint32_t row, uint32_t near, uint32_t pairs,
                                                    uint32_t step, uint32_t two_steps)
 {
+    for (; pairs && exp_is_precise(); pairs--, row += step, step = two_steps - step) {
+        math_set_offset(row);
+        long_exp_of_pair(near, true);
+    }
     for (; pairs; pairs--, row += step, step = two_steps - step) {
         math_set_offset(row);
-        long_exp_of_pair(near);
+        long_exp_of_pair(near, false);
     }
 }
 
@@ -191,13 +185,42 @@ static void long_exp_of_tiles(uint32_t tile, uint32_t count)
     }
 }
 
+/* ---- Scaling */
+
+enum { SCALE = 4, INCREMENT, SPARE };
+
+/* For a set's two pairs in a tile. */
+INLINE uint32_t scaling_words(void)
+{
+    return 4 * (3 + (statistics_format == FORMAT_BF16));
+}
+
 static void set_up_scaling(void)
 {
-    replay_record(0, 4 + STORE_WORDS);
-    load_pair();
-    FOR_PAIR(multiply(i, i, SCALE));
-    store(0, 0);
-    store(1, statistics.near);
+    bool bf16 = statistics_format == FORMAT_BF16;
+    replay_record(0, scaling_words());
+#pragma GCC unroll 2
+    for (uint32_t pair = 0; pair < 2; pair++) {
+        load_pair(0, pair);
+        FOR_PAIR(multiply(i, i, SCALE));
+        if (bf16)
+            FOR_PAIR(add_integer(i, INCREMENT));
+        store_pair(pair, bf16);
+    }
+}
+
+/*
+ * An integer addition rounds to bf16, but a NaN would not survive it. Only a NaN scale gives one.
+ * In its place infinity gives results that a whole ULP turns into NaN.
+ */
+INLINE void choose_increment(void)
+{
+    enum { BF16_ULP = 0x10000 };
+    TENSIX(SFPLOADI, .vd = INCREMENT, .mod0 = SFPLOADI_USHORT, .imm16 = BF16_ULP / 2);
+    where_finite(SCALE, false, SPARE);
+    set_bits(SCALE, INFINITY_BITS);
+    set_bits(INCREMENT, BF16_ULP);
+    everywhere();
 }
 
 /* ---- The calls */
@@ -216,40 +239,72 @@ void statistics_sum_exponentials(uint32_t source, uint32_t left)
     }
 }
 
-/* A centre that is infinite or NaN makes the scale NaN, whatever the exponentials were. */
+void statistics_exp(uint32_t cb, uint32_t count)
+{
+    REQUIRE("sfpu_exp_block",
+            statistics.op == SFPU_EXP_SUM && statistics.stages & (STAGE_ADDING | STAGE_SOFTMAX),
+            "sfpu_reduce_begin(SFPU_EXP_SUM), or sfpu_softmax_init");
+    statistics_sum_exponentials(cb, count);
+}
+
+/*
+ * After a merge, this core's own centre becomes exp(itself - that of all
+ * the shares). A centre that is infinite or NaN makes the scale NaN, whatever the exponentials
+ * were.
+ */
+INLINE void make_scale(uint32_t vector, uint32_t merged)
+{
+    enum { FACTOR, RECIPROCAL };
+    if (merged) {
+        load(MINUS_CENTRE, kept_field(FIELD_CENTRE));
+        negate(MINUS_CENTRE, MINUS_CENTRE);
+        statistics_long_exp(math.kept_row + KEPT_OWN_CENTRE + vector * SFPU_ADDRESS_STEP, 0, 1, 0,
+                            0);
+        seek_kept(vector);
+    }
+    load(0, KEPT_RESULTS);
+    statistics_reciprocal();
+    if (merged) {
+        load(FACTOR, KEPT_OWN_CENTRE);
+        multiply(RECIPROCAL, RECIPROCAL, FACTOR);
+    }
+    load(0, kept_field(FIELD_CENTRE));
+    mad_and_wait(0, 0, ZERO, RECIPROCAL);
+    statistics_spread(KEPT_SCALE);
+}
+
 void statistics_prepare_softmax(void)
 {
     REQUIRE("sfpu_softmax_init", statistics.stages & STAGE_ENDED && statistics.op == SFPU_EXP_SUM,
             "sfpu_reduce_end of an SFPU_EXP_SUM");
-    if (statistics.stages & STAGE_MERGED)
-        statistics_spread_centre();
+    unsigned merged = statistics.stages & STAGE_MERGED;
     statistics.stages = STAGE_SOFTMAX;
-    for (uint32_t vector = 0; vector < statistics.vectors; vector++) {
-        seek_kept(vector);
-        load(0, KEPT_RESULTS);
-        statistics_reciprocal();
-        load(0, kept_field(FIELD_CENTRE));
-        mad_and_wait(0, 0, ZERO, 1);
-        statistics_spread(KEPT_SCALE);
-    }
+    if (merged)
+        use_setup(statistics_set_up_long_exp);
+    for_vectors(make_scale, merged);
 }
 
-void statistics_softmax(uint32_t cb, uint32_t left)
+void statistics_softmax(uint32_t left)
 {
     REQUIRE("sfpu_softmax_block", statistics.stages & STAGE_SOFTMAX, "sfpu_softmax_init");
-    bool is_short = exp_is_short();
-    uint32_t replay = ISA(REPLAY, .count = is_short ? short_softmax_words() : 4 + STORE_WORDS);
-    sfpu_setup *setup = is_short ? set_up_short_softmax : set_up_scaling;
+    uint32_t replay = ISA(REPLAY, .count = scaling_words());
+    admit_unpacker();
     for (uint32_t count; left; left -= count) {
-        uint32_t tile = open_half(cb, count = min_u32(left, DST_32_BIT_TILES));
-        if (UNLIKELY(!is_short))
-            long_exp_of_tiles(tile, count);
-        use_setup(setup);
+        count = min_u32(left, DST_32_BIT_TILES);
+        use_setup(set_up_scaling);
+        open_fp32_half();
         for (uint32_t set = 0; set < SETS; set++) {
+            uint32_t row = dst.half + statistics.set_rows[set];
             seek_kept(set);
-            load(CENTRE, KEPT_CENTRE);
             load(SCALE, KEPT_SCALE);
-            replay_pairs(tile, count, set, replay);
+            if (statistics_format == FORMAT_BF16)
+                choose_increment();
+            math_set_offset(row);
+            tensix_push(replay);
+            if (count > 1) {
+                math_set_offset(row + DST_TILE_ROWS);
+                tensix_push(replay);
+            }
         }
         close_results(count);
     }

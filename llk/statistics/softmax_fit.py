@@ -20,7 +20,11 @@ def constants() -> Constants:
         for vertex in np.arange(-4, -3.25, 1 / 64):
             ratio = (root - m) * ((root - m + vertex) ** 2 + floors) * m / 2**m
             spread = ratio.max(1) / ratio.min(1)
-            fits.append((spread.min(), root, vertex, floors[spread.argmin(), 0]))
-    _, root, vertex, floor = min(fits)
-    return {"ROOT": root, "VERTEX": vertex, "FLOOR": floor,
+            best = spread.argmin()
+            middle = (ratio[best].max() + ratio[best].min()) / 2
+            fits.append((spread[best], root, vertex, floors[best, 0], middle))
+    _, root, vertex, floor, middle = min(fits)
+    # In a quarter of m the cubic is 64 times smaller, and the origin makes up for what is left.
+    return {"ROOT": root / 4, "VERTEX": vertex / 4, "FLOOR": floor / 16,
+            "ORIGIN": 1.5 + (4 - np.log2(middle)) / 256,
             "P_FP32": exponential_fit.constants()["P_FP32"]}

@@ -17,7 +17,7 @@ enum sfpu_reduce_op {
     SFPU_SUM,
     SFPU_MAX,     /* a NaN wins */
     SFPU_ARGMAX,  /* the same, and zeros are equal */
-    SFPU_EXP_SUM, /* of exp(x - centre), in a unit that only sfpu_softmax_init knows */
+    SFPU_EXP_SUM, /* of exp(x - centre); negated if the results are bf16 or bfp8_b */
     SFPU_SQUARES, /* the sum of x^2, of each row */
     SFPU_MOMENTS, /* the sums of x - centre and of its square, of each row */
 };
@@ -46,7 +46,8 @@ void statistics_divide(uint32_t count);
 void statistics_centre(uint32_t bits);
 void statistics_result(void);
 void statistics_prepare_softmax(void);
-void statistics_softmax(uint32_t cb, uint32_t count);
+void statistics_exp(uint32_t cb, uint32_t count);
+void statistics_softmax(uint32_t count);
 void statistics_prepare_normalize(uint32_t eps);
 void statistics_keep_affine(uint32_t cb, uint32_t present);
 void statistics_normalize(uint32_t cb, uint32_t count, uint32_t first, bool tiled);
@@ -56,7 +57,7 @@ END_C_LINKAGE
 INLINE uint32_t statistics_share_rows(unsigned dim, unsigned op)
 {
     if (dim != SFPU_ACROSS_FACES)
-        return DST_TILE_ROWS / SFPU_MOST_SHARES;
+        return DST_TILE_ROWS / SFPU_MOST_SHARES / (op == SFPU_MOMENTS ? 1 : 2);
     return op == SFPU_SUM || op == SFPU_MAX ? FACE_SIDE : 2 * FACE_SIDE;
 }
 

@@ -14,7 +14,8 @@ $(FIT_DIRECTORY)/libmad.so: host/model/sfpu/mad.c $(wildcard host/model/sfpu/mad
 
 # `make fit` regenerates the constants of every kernel, and `make fit OPS="exp log"` of those named.
 # A recipe may build on those of the blocks and of other families.
-FIT_RECIPES = $(wildcard $(foreach op,$(or $(OPS),*),ckernels/*/$(op)_fit.py ckernels/*/*/$(op)_fit.py))
+FIT_RECIPES = $(wildcard $(foreach op,$(or $(OPS),*),ckernels/*/$(op)_fit.py ckernels/*/*/$(op)_fit.py \
+    llk/*/$(op)_fit.py))
 
 .PHONY: fit
 fit: $(FIT)

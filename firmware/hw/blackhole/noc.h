@@ -51,7 +51,7 @@
 #define DRAM_BANK_BASE(bank)    0u
 
 /* Which of its group's `nodes` serves a bank. As in tt-metal, the two NoCs never share one. */
-#define DRAM_BANK_NODE(nodes, bank, noc)                                                           \
+#define DRAM_BANK_NODE(nodes, bank, noc, core)                                                     \
     (nodes)[(noc) ? 1 : (bank) == 0 || (bank) >= DRAM_GROUPS / 2 ? 2 : 0]
 
 /* An initializer for [DRAM_GROUPS][DRAM_NODES_PER_GROUP]. */

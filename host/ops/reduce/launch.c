@@ -28,20 +28,17 @@ static uint32_t columns_of(const cradle_shape *shape)
 
 static cradle_status run(cradle_program *program, const struct reduce_plan *plan)
 {
-    static const uint32_t zeros[SHARES_A_ROUND * MOST_ROUNDS];
+    static const uint32_t zeros[REDUCE_SEMAPHORES];
     struct reduce_args args[CRADLE_MAX_CORES];
     cradle_launch launch = {.core_count = (int)(plan->teams * plan->team_size),
-                            .semaphore_count = (int)(SHARES_A_ROUND * plan->args.rounds),
+                            .semaphore_count = REDUCE_SEMAPHORES,
                             .semaphores = zeros,
                             .arg_count = sizeof *args / sizeof(uint32_t),
                             .args = (const uint32_t *)args,
                             .add_stats = true};
-    for (int cb = 0; cb <= CB_SHARES; cb++)
+    for (int cb = 0; cb < REDUCE_BUFFERS; cb++)
         launch.buffers[cb] = plan->buffers[cb];
-    for (int core = 0; core < launch.core_count; core++) {
-        args[core] = plan->args;
-        reduce_assign(plan, core, &args[core]);
-    }
+    reduce_assign(plan, args);
     return cradle_program_launch(program, &launch);
 }
 
@@ -60,6 +57,8 @@ static cradle_status run_layer(cradle_program *program, struct reduce_problem pr
     args->input = view_of(operands[INPUT], length, plan.whole_tiles);
     args->output = reduce_keeps_shape(problem.layer) ? view_of(output, length, plan.whole_tiles)
                                                      : view_of(output, 1, false);
+    if (plan.whole_tiles && args->walk != WALK_COLUMNS)
+        args->input.band_pages = args->output.band_pages = plan.tiles;
     args->weight = view_of(operands[WEIGHT], 0, false);
     args->bias = view_of(operands[BIAS], 0, false);
     args->result_columns = columns_of(cradle_tensor_shape(output));
@@ -82,6 +81,7 @@ static cradle_status pad(cradle_program *program, const cradle_tensor *tensor, u
                                         .output = view_of(tensor, 0, false)},
                                .bands = divide_up(values / columns, TILE_SIDE),
                                .team_size = 1,
+                               .unit = 1,
                                .buffers[CB_OUT] = {CRADLE_FP32, .pages = 1}};
     plan.teams = plan.bands < most_cores ? plan.bands : most_cores;
     return run(program, &plan);

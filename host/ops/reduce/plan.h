@@ -26,7 +26,8 @@ struct reduce_plan {
     uint32_t bands, tiles;   /* in all, and in a band */
     bool whole_tiles;
     uint32_t teams, team_size;
-    cradle_buffer buffers[CB_SHARES + 1];
+    uint32_t unit; /* parts begin at multiples of this many tiles */
+    cradle_buffer buffers[REDUCE_BUFFERS];
     double cycles; /* an estimate */
 };
 
@@ -50,8 +51,8 @@ bool reduce_takes_whole_tiles(const struct reduce_problem *problem);
 
 struct reduce_plan reduce_plan(const struct reduce_problem *problem);
 
-/* Adds what is the core's own to `args`. */
-void reduce_assign(const struct reduce_plan *plan, uint32_t core, struct reduce_args *args);
+/* Gives each core its arguments, once the plan's own have their views. */
+void reduce_assign(const struct reduce_plan *plan, struct reduce_args *args);
 
 /* Makes the result. Of the OPERANDS, the weight and the bias may be NULL. */
 cradle_status reduce_launch(const struct reduce_problem *problem, const char *package,
