@@ -40,6 +40,7 @@ struct eltwise_gather {
     uint32_t one_column; /* the input has one value a row, and the result more */
     uint32_t row_groups; /* in each of the input's rows */
     uint32_t folded;     /* it is a tiled vector, whose one row lies as rows of 32 values */
+    uint32_t tiled_row;  /* it is one row in tiles: cached as if row-major, with a page to spare */
     uint32_t read_ahead; /* pages that are read at once, if one is not in the cache */
     uint32_t read_bytes; /* of each page */
     uint32_t period;     /* the result's pages that are so many apart get the same values */

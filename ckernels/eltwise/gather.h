@@ -13,6 +13,9 @@
 
 enum { PAGE_GROUPS = PAGE_VALUES / FACE_SIDE, TILE_ROW_GROUPS = TILE_SIDE / FACE_SIDE };
 
+/* The first rows of so many tiles fill a page. */
+enum { TILES_A_PAGE = PAGE_GROUPS / TILE_ROW_GROUPS };
+
 /* So many copies are made of some bytes before it pays to wait, and to copy the copies. */
 enum { MOST_COPIES = 15 };
 
@@ -20,6 +23,7 @@ struct source {
     struct tensor tensor;
     const struct eltwise_gather *plan;
     uint32_t one_column, row_groups, folded; /* the plan's, in faster memory */
+    uint32_t layout, pages;                  /* of the input as the cache has it */
     uint32_t page_bytes, group_bytes, exponent_bytes;
     uint32_t cache, cache_pages;
     uint32_t held[ELTWISE_MAX_CACHE_PAGES]; /* each slot's page, plus 1 */
@@ -48,26 +52,64 @@ static void open_source(struct source *source, uint32_t input)
     source->one_column = plan->one_column;
     source->row_groups = plan->row_groups;
     source->folded = plan->folded;
+    source->layout = plan->tiled_row ? LAYOUT_ROW_MAJOR : source->tensor.layout;
+    source->pages = source->tensor.pages;
+    if (plan->tiled_row)
+        source->pages = (source->pages + TILES_A_PAGE - 1) / TILES_A_PAGE;
     source->page_bytes = format_page_bytes(source->tensor.format);
     source->exponent_bytes = source->page_bytes % PAGE_VALUES;
     source->group_bytes = source->page_bytes / PAGE_VALUES * FACE_SIDE;
     source->cache = cb_config(ELTWISE_CACHE + input)->address;
-    source->cache_pages = cb_config(ELTWISE_CACHE + input)->pages;
+    source->cache_pages = cb_config(ELTWISE_CACHE + input)->pages - plan->tiled_row;
+}
+
+static void copy(uint32_t from, uint32_t to, struct noc_runs runs)
+{
+    noc_async_write_runs(from, get_noc_addr(get_core_index(), to), &runs);
 }
 
 /* ---- The cache */
 
+/*
+ * Makes a row-major page of the first rows of tiles. A read from DRAM may have to keep its place
+ * within 64 bytes, so the right-hand groups come by way of the spare page.
+ */
+static void read_first_rows(const struct source *source, uint32_t page, uint32_t to)
+{
+    uint32_t bytes = source->group_bytes, pitch = TILE_ROW_GROUPS * bytes;
+    uint32_t spare = source->cache + source->cache_pages * source->page_bytes;
+    uint32_t first = page * TILES_A_PAGE,
+             count = min_u32(TILES_A_PAGE, source->tensor.pages - first);
+    struct noc_runs runs = {bytes, 0, source->page_bytes, pitch};
+
+    for (uint32_t done = 0; done < count; done += runs.count) {
+        struct tensor_place place = tensor_locate(&source->tensor, first + done);
+        uint64_t from = tensor_noc_addr(&source->tensor, place);
+        runs.count = min_u32(place.run, count - done);
+        noc_async_read_runs(from, to + done * pitch, &runs);
+        noc_async_read_runs(from + FACE_SIDE * bytes, spare + done * pitch, &runs);
+    }
+    noc_async_read_barrier();
+    copy(spare, to + bytes, (struct noc_runs){bytes, count, pitch, pitch});
+    noc_async_write_barrier();
+}
+
 static void read_ahead(struct source *source, uint32_t page, uint32_t slot)
 {
-    uint32_t end = min_u32(page + source->plan->read_ahead, source->tensor.pages);
+    uint32_t end = min_u32(page + source->plan->read_ahead, source->pages);
     uint32_t bytes = source->plan->read_bytes;
 
     noc_async_write_barrier();
     for (; page < end; page++, slot = slot + 1 == source->cache_pages ? 0 : slot + 1)
         if (source->held[slot] != page + 1) {
+            uint32_t to = source->cache + slot * source->page_bytes;
             source->held[slot] = page + 1;
-            noc_async_read(tensor_noc_addr(&source->tensor, tensor_locate(&source->tensor, page)),
-                           source->cache + slot * source->page_bytes, bytes);
+            if (source->plan->tiled_row)
+                read_first_rows(source, page, to);
+            else
+                noc_async_read(
+                    tensor_noc_addr(&source->tensor, tensor_locate(&source->tensor, page)), to,
+                    bytes);
         }
     noc_async_read_barrier();
 }
@@ -85,11 +127,6 @@ INLINE uint32_t cached(struct source *source, uint32_t page)
 }
 
 /* ---- Copying pieces */
-
-static void copy(uint32_t from, uint32_t to, struct noc_runs runs)
-{
-    noc_async_write_runs(from, get_noc_addr(get_core_index(), to), &runs);
-}
 
 /* `rows` rows of `size` bytes, `pitch` apart, each start with `done` bytes. Fills each with copies
  * of those. */
@@ -196,7 +233,7 @@ INLINE struct place locate(struct source *source, uint32_t row, uint32_t column)
 
     row = source->span.row + passed * source->span.step;
     column = source->one_column ? 0 : column;
-    if (source->tensor.layout == LAYOUT_ROW_MAJOR) {
+    if (source->layout == LAYOUT_ROW_MAJOR) {
         place.group = row * groups + min_u32(column, groups - 1);
         place.along = PAGE_GROUPS - place.group % PAGE_GROUPS;
         place.down = groups == 1 ? place.along : 1;
@@ -263,6 +300,25 @@ static uint32_t make_tile(struct source *source, uint32_t width, uint32_t page, 
     return source->one_column ? across - left : 1;
 }
 
+/* Puts the input's group at `column` of a row at `to`, and every second one on a page further. */
+static void put_first_groups(struct source *source, uint32_t row, uint32_t column, uint32_t count,
+                             uint32_t to)
+{
+    uint32_t bytes = source->group_bytes, pitch = source->page_bytes;
+
+    for (uint32_t some; count;
+         count -= some, column += some * TILE_ROW_GROUPS, to += some * pitch) {
+        struct place place = locate(source, row, column);
+        uint32_t step = source->folded ? 1 : TILE_ROW_GROUPS;
+        some = source->folded ? place.down : 1;
+        if (source->layout == LAYOUT_ROW_MAJOR && column < source->row_groups)
+            some = (min_u32(place.along, source->row_groups - column) + 1) / TILE_ROW_GROUPS;
+        some = min_u32(some, count);
+        copy(cached(source, place.group / PAGE_GROUPS) + place.group % PAGE_GROUPS * bytes, to,
+             (struct noc_runs){bytes, some, pitch, step * bytes});
+    }
+}
+
 /* Up to `most` tiles side by side, if all the rows of each are the same. Returns how many. */
 static uint32_t make_tiles_of_one_row(struct source *source, uint32_t width, uint32_t page,
                                       uint32_t most, uint32_t to)
@@ -274,11 +330,9 @@ static uint32_t make_tiles_of_one_row(struct source *source, uint32_t width, uin
     if (locate(source, down * TILE_SIDE, 0).rows < TILE_SIDE || source->span.step ||
         source->one_column || source->exponent_bytes)
         return 0;
-    for (uint32_t i = 0; i < count * TILE_ROW_GROUPS; i++) {
-        uint32_t group = locate(source, down * TILE_SIDE, left * TILE_ROW_GROUPS + i).group;
-        noc_async_write(cached(source, group / PAGE_GROUPS) + group % PAGE_GROUPS * bytes,
-                        get_noc_addr(get_core_index(), to + i / 2 * pitch + i % 2 * face), bytes);
-    }
+    for (uint32_t i = 0; i < TILE_ROW_GROUPS; i++)
+        put_first_groups(source, down * TILE_SIDE, left * TILE_ROW_GROUPS + i, count,
+                         to + i * face);
     noc_async_write_barrier();
     for (uint32_t i = 0; i < TILE_ROW_GROUPS; i++)
         spread(to + i * face, bytes, face, count, pitch);

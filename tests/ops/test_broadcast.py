@@ -87,7 +87,7 @@ def test_padding_never_spoils_a_group_of_bfp8(layouts, qemu):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("shape", [(1100,), (1000, 1), (2, 1, 1100)])
+@pytest.mark.parametrize("shape", [(1100,), (1, 1100), (1000, 1), (2, 1, 1100)])
 def test_a_large_result(shape, layout, qemu):
     """Its buffers go round, and an operand that many cores would read is first copied to L1."""
     random = np.random.default_rng(7)

@@ -85,6 +85,13 @@ static bool is_folded(const cradle_tensor *tensor)
     return stored(tensor)->layout == LAYOUT_TILED && cradle_tensor_shape(tensor)->rank < 2;
 }
 
+bool broadcast_is_tiled_row(const cradle_tensor *input)
+{
+    return stored(input)->layout == LAYOUT_TILED && !is_folded(input) &&
+           stored(input)->format != CRADLE_BFP8_B &&
+           value_count(input) == size_from_end(cradle_tensor_shape(input), 0);
+}
+
 bool broadcast_is_needless(const cradle_tensor *input, const cradle_tensor *result)
 {
     return value_count(input) == value_count(result) &&
@@ -155,6 +162,7 @@ uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result,
         .one_column = columns == 1 && size_from_end(cradle_tensor_shape(result), 0) > 1,
         .row_groups = (is_folded(result) && columns > 1 ? TILE_SIDE : own->columns) / FACE_SIDE,
         .folded = is_folded(input),
+        .tiled_row = broadcast_is_tiled_row(input),
         .read_bytes = format_page_bytes(own->format)};
     find_axes(input, result, plan);
     plan->period = find_period(plan, stored(result));
@@ -170,7 +178,9 @@ uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result,
     plan->read_ahead = goes_round(input, result)
                            ? slots
                            : smaller(slots, row_pages > block_pages ? row_pages : block_pages);
-    return slots;
+    /* A page that is made of tiles takes many reads, and a wait of its own. */
+    plan->read_ahead = plan->tiled_row ? 1 : plan->read_ahead;
+    return slots + plan->tiled_row;
 }
 
 bool broadcast_crowds_dram(const cradle_tensor *input, const cradle_tensor *result)

@@ -54,7 +54,10 @@ void broadcast_join_axes(cradle_shape *shapes, int count, bool keep_last);
 /* Whether each of the input's pages has the values for the result's page of that number. */
 bool broadcast_is_needless(const cradle_tensor *input, const cradle_tensor *result);
 
-/* Any other input is gathered, by this plan. Returns how many pages of cache it needs. */
+/* Whether it is one row in tiles, which are then nearly all padding and are not read whole. */
+bool broadcast_is_tiled_row(const cradle_tensor *input);
+
+/* An input that needs it is gathered, by this plan. Returns how many pages of cache it needs. */
 uint32_t broadcast_plan(const cradle_tensor *input, const cradle_tensor *result, uint32_t block,
                         struct eltwise_gather *plan);
 

@@ -79,6 +79,7 @@ static cradle_status copy_to_l1(const cradle_tensor *input, cradle_tensor **copy
     if (shard_pages * cradle_page_bytes(config.dtype) > cradle_l1_room(device).size / 4)
         return CRADLE_OK;
     config.memory = CRADLE_L1;
+    config.layout = broadcast_is_tiled_row(input) ? CRADLE_ROW_MAJOR : config.layout;
     return op_copy(input, &config, copy);
 }
 

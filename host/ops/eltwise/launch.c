@@ -120,8 +120,8 @@ static uint32_t greatest_depth(const cradle_chip *chip, const struct split *spli
     if (args->inputs == 1 || args->operands[ELTWISE_OUT].memory != MEMORY_DRAM ||
         split->cores < LEAST_CORES_A_BANK * (uint32_t)chip->dram_banks)
         return 0;
-    uint32_t blocks = (split->pages / split->cores + SHORT_BLOCK) / (2 * SHORT_BLOCK);
-    return smaller(blocks * SHORT_BLOCK, GREATEST_DEPTH);
+    uint32_t blocks = (split->pages / split->cores + args->block) / (2 * args->block);
+    return smaller(blocks * args->block, GREATEST_DEPTH);
 }
 
 static cradle_status launch_program(cradle_program *program, const struct eltwise_job *job)
@@ -130,12 +130,14 @@ static cradle_status launch_program(cradle_program *program, const struct eltwis
     const cradle_chip *chip = cradle_device_chip(cradle_tensor_device(result));
     struct split split = split_pages(cradle_tensor_descriptor(result), job->cores, chip->cores);
     struct eltwise_args args = describe_operands(job, split.in_place);
+    /* Each block that is gathered has several waits, while the reader asks DRAM for nothing more.
+     */
+    args.block = args.gathered ? 2 * SHORT_BLOCK : SHORT_BLOCK;
     uint32_t deepest = greatest_depth(chip, &split, &args);
 
     /* A launch that does not fit has done nothing. */
     cradle_status status;
-    args.block = SHORT_BLOCK;
-    for (uint32_t depth = deepest; depth >= LEAST_DEPTH; depth -= SHORT_BLOCK) {
+    for (uint32_t depth = deepest; depth >= LEAST_DEPTH; depth -= args.block) {
         args.burst = smaller(DEPTHS_A_BURST * depth, 2 * deepest);
         status = launch_blocks(program, job->operands, &split, args, depth);
         if (status != CRADLE_ERROR_MEMORY)
