@@ -15,6 +15,13 @@ INLINE void cb_reserve_back(uint32_t cb, uint32_t pages)
     cb_safe_range = cb_acquired(&cb_ends[cb]);
 }
 
+/* Whether cb_reserve_back would return at once. */
+INLINE bool cb_pages_reservable_at_back(uint32_t cb, uint32_t pages)
+{
+    const struct cb_end *end = cb_end(cb, CB_PRODUCER);
+    return cb_await(cb, CB_PRODUCER, end->count, end->pages, 0) >= pages;
+}
+
 INLINE uint32_t get_write_ptr(uint32_t cb)
 {
     return cb_end(cb, CB_PRODUCER)->address;

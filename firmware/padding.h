@@ -1,7 +1,8 @@
 /*
- * Fills the padding of a tile in L1, which an earlier op may have left with any values, with zeros
- * or with copies of the last real row or column. For readers and writers, in every format but
- * bfp8_b. The tile must have arrived, and noc_async_read_barrier must follow each call.
+ * Fills the padding of tiles in L1, which an earlier op may have left with any values, with zeros
+ * or with copies of real rows or columns, from the same face if it has any. For readers and
+ * writers, in every format but bfp8_b. The tiles must have arrived. Each call ends with a read
+ * barrier.
  */
 #ifndef CRADLE_PADDING_H
 #define CRADLE_PADDING_H
@@ -14,12 +15,18 @@ extern "C" {
 
 enum padding { PAD_WITH_ZEROS, PAD_WITH_COPIES };
 
-/* From column `columns` on, which is at least 1, in the first `rows`. */
-void tile_pad_columns(uint32_t tile, cradle_dtype format, uint32_t rows, uint32_t columns,
-                      enum padding padding);
+/* Tiles that lie row by row with no gaps. */
+struct tile_block {
+    uint32_t address;
+    cradle_dtype format;
+    uint32_t down, across;
+};
 
-/* From row `rows` on, which is at least 1. */
-void tile_pad_rows(uint32_t tile, cradle_dtype format, uint32_t rows, enum padding padding);
+/* The last tiles have `rows` and `columns` real ones, at least 1. This pads the real rows. */
+void pad_columns(const struct tile_block *block, uint32_t rows, uint32_t columns,
+                 enum padding padding);
+
+void pad_rows(const struct tile_block *block, uint32_t rows, enum padding padding);
 
 #ifdef __cplusplus
 }

@@ -2,16 +2,16 @@
  * Multiplies blocks. Each chunk's products are summed in Dst, a few tiles at a time, and added up
  * in L1. With the last chunk, each band of the block is rounded to the result's format.
  */
+#include "ckernels/matmul/compute/measure.h"
 #include "ckernels/matmul/compute/ways.h"
 
-#define ARGS ((const struct matmul_args *)get_args())
-
-struct chunk {
-    const struct block *block;
-    struct span depth;
+/* A chunk's product. */
+struct step {
+    struct chunk chunk;
     struct choice choice;
-    bool is_first;
-    uint32_t target; /* the buffer that its products go to */
+    uint32_t target;          /* the buffer that it goes to */
+    bool may_be_nan;          /* the block's sums, so far */
+    const struct chunk *next; /* the one to measure meanwhile, if any */
 };
 
 struct work work;
@@ -49,97 +49,84 @@ static void finish_band(uint32_t rows, uint32_t columns, bool may_be_nan)
     dst_use_all_tiles();
 }
 
-static void wait_for_chunk(void)
-{
-    cb_wait_front(CB_LEFT, work.chunk_pages[CB_LEFT]);
-    cb_wait_front(CB_RIGHT, work.chunk_pages[CB_RIGHT]);
-}
-
-static void pop_chunk(uint32_t left_cb, uint32_t right_cb)
-{
-    cb_pop_front(left_cb, work.chunk_pages[CB_LEFT]);
-    cb_pop_front(right_cb, work.chunk_pages[CB_RIGHT]);
-}
-
 /* ---- On the SFPU, a tile at a time */
 
-static void add_on_sfpu(const struct block *block, struct span depth, uint32_t row, uint32_t column)
+static void add_on_sfpu(const struct chunk *chunk, uint32_t row, uint32_t column)
 {
-    uint32_t rows = values_in(&ARGS->rows, block->rows.first + row);
-    for (uint32_t k = 0; k < depth.count; k++)
-        matmul_tiles_sfpu(CB_LEFT, CB_RIGHT, row * depth.count + k,
-                          k * block->columns.count + column, rows,
-                          values_in(&work.depth, depth.first + k));
+    uint32_t rows = values_in(&ARGS->rows, chunk->block.rows.first + row);
+    uint32_t depth = chunk->depth.count, cb = chunk_cb(chunk->slot, LEFT);
+    for (uint32_t k = 0; k < depth; k++)
+        matmul_tiles_sfpu(cb + LEFT, cb + RIGHT, row * depth + k,
+                          k * chunk->block.columns.count + column, rows,
+                          values_in(&ARGS->depth, chunk->depth.first + k));
 }
 
-static void band_on_sfpu(const struct chunk *chunk, uint32_t page, uint32_t first, uint32_t rows)
+static void band_on_sfpu(const struct step *step, uint32_t page, uint32_t first, uint32_t rows)
 {
     for (uint32_t row = 0; row < rows; row++) {
-        for (uint32_t column = 0; column < chunk->block->columns.count; column++) {
+        for (uint32_t column = 0; column < step->chunk.block.columns.count; column++) {
             tile_regs_acquire();
             fill_tiles(0, 2, 0);
-            add_on_sfpu(chunk->block, chunk->depth, first + row, column);
-            pack_runs(chunk->target, page + row * work.pitch + column, 1, 1);
+            add_on_sfpu(&step->chunk, first + row, column);
+            pack_runs(step->target, page + row * work.pitch + column, 1, 1);
         }
     }
 }
 
-/* The block is one tile, whose sum stays in Dst from chunk to chunk. */
-static void block_on_sfpu(const struct block *block)
+/* Each block is one tile, whose sum stays in Dst from chunk to chunk. */
+static void blocks_on_sfpu(void)
 {
-    cb_reserve_back(CB_SUMS, 1);
-    tile_regs_acquire();
-    fill_tiles(0, 2, 0);
-    for (uint32_t part = 0; part < work.depth.parts; part++) {
-        wait_for_chunk();
-        add_on_sfpu(block, part_of(&work.depth, part), 0, 0);
-        pop_chunk(CB_LEFT, CB_RIGHT);
-    }
-    pack_runs(CB_SUMS, 0, 1, 1);
-    cb_push_back(CB_SUMS, 1);
-    finish_band(1, 1, true);
+    struct chunk chunk = first_chunk(ARGS);
+    do {
+        if (!chunk.part) {
+            tile_regs_acquire();
+            fill_tiles(0, 2, 0);
+        }
+        wait_for_chunk(chunk_cb(chunk.slot, LEFT));
+        add_on_sfpu(&chunk, 0, 0);
+        pop_chunk(chunk_cb(chunk.slot, LEFT));
+        if (chunk.part + 1 == work.parts) {
+            cb_reserve_back(CB_SUMS, 1);
+            pack_runs(CB_SUMS, 0, 1, 1);
+            cb_push_back(CB_SUMS, 1);
+            finish_band(1, 1, true);
+        }
+    } while (next_chunk(ARGS, &chunk));
 }
 
 /* ---- On the matrix unit */
 
-static void take_magnitudes(const struct chunk *chunk)
+/* Each way has a loop of its own, since math's RISC has little time and a small cache. */
+INLINE void band_by(enum way way, const struct step *step, uint32_t page, uint32_t row)
 {
-    for (uint32_t cb = CB_LEFT; cb <= CB_RIGHT; cb++) {
-        uint32_t out = CB_LEFT_MAGNITUDES + cb, pages = work.chunk_pages[cb];
-        struct span side = cb == CB_LEFT ? chunk->block->rows : chunk->block->columns;
-        cb_reserve_back(out, pages);
-        magnitude_block(cb, side.count * chunk->depth.count, out);
-        cb_push_back(out, pages);
-    }
-    dst_use_all_tiles();
-    cb_wait_front(CB_LEFT_MAGNITUDES, work.chunk_pages[CB_LEFT]);
-    cb_wait_front(CB_RIGHT_MAGNITUDES, work.chunk_pages[CB_RIGHT]);
-}
-
-static void band_on_matrix_unit(const struct chunk *chunk, uint32_t page, uint32_t first,
-                                uint32_t rows)
-{
-    uint32_t columns = chunk->block->columns.count, depth = chunk->depth.count;
-    uint32_t run = work.run_columns, phases = work.phases;
-    enum way way = chunk->choice.way;
-    for (uint32_t column = 0; column < columns; column += run) {
-        struct matmul_shape shape = {rows, min_u32(columns - column, run), depth, depth, columns};
-        uint32_t tiles = rows * shape.columns;
+    const struct chunk *chunk = &step->chunk;
+    uint32_t cb = chunk_cb(chunk->slot, LEFT), target = step->target, offset = step->choice.offset;
+    struct matmul_shape shape = half_at(chunk, row, 0);
+    for (uint32_t column = 0; column < shape.in1_pitch; column += shape.columns) {
+        shape.columns = min_u32(shape.columns, shape.in1_pitch - column);
+        uint32_t tiles = shape.rows * shape.columns;
         tile_regs_acquire();
         if (way == WAY_ONE_OFFSET)
-            fill_tiles(0, tiles, chunk->choice.offset);
+            fill_tiles(0, tiles, offset);
         if (way == WAY_OWN_OFFSETS) {
-            matmul_set_fidelity(MATH_LOFI);
-            matmul_panels(CB_LEFT_MAGNITUDES, CB_RIGHT_MAGNITUDES, first * depth, column, 0, false,
-                          &shape);
-            offset_raise(0, tiles, !first && !column);
+            multiply_half(CB_MAGNITUDES, row, column, &shape, MATH_LOFI);
+            offset_raise(0, tiles);
         }
-        matmul_set_fidelity((enum math_fidelity)phases);
-        matmul_panels(CB_LEFT, CB_RIGHT, first * depth, column, 0, false, &shape);
+        multiply_half(cb, row, column, &shape, work.phases);
         if (way == WAY_OWN_OFFSETS)
             offset_drop(0, tiles);
-        pack_runs(chunk->target, page + column, rows, shape.columns);
+        pack_runs(target, page + column, shape.rows, shape.columns);
     }
+}
+
+static void band_on_matrix_unit(const struct step *step, uint32_t page, uint32_t row)
+{
+    if (MATMUL_NEEDS_OFFSET && step->choice.way == WAY_ONE_OFFSET)
+        band_by(WAY_ONE_OFFSET, step, page, row);
+    else if (MATMUL_NEEDS_OFFSET && step->choice.way == WAY_OWN_OFFSETS)
+        band_by(WAY_OWN_OFFSETS, step, page, row);
+    else
+        band_by(WAY_PLAIN, step, page, row);
 }
 
 static void add_to_sums(const struct block *block, uint32_t addend)
@@ -155,32 +142,35 @@ static void add_to_sums(const struct block *block, uint32_t addend)
     tile_regs_release();
 }
 
-/* The last chunk finishes each band one band late, when the packers are long through with it. */
-static void multiply_chunk(const struct chunk *chunk, bool is_last, bool may_be_nan)
+/*
+ * The next chunk is measured before the last band, when it has had time to arrive and its bounds
+ * have time to go round. The last chunk finishes each band at once, for the writer to start on.
+ */
+static void multiply_chunk(const struct step *step)
 {
-    uint32_t all_rows = chunk->block->rows.count, columns = chunk->block->columns.count;
-    uint32_t band_rows = work.band_rows, rows = 0;
-    bool finishes = is_last && chunk->target == CB_SUMS;
+    const struct chunk *chunk = &step->chunk;
+    uint32_t all_rows = chunk->block.rows.count, columns = chunk->block.columns.count, rows = 0;
+    bool is_last = chunk->part + 1 == work.parts, finishes = is_last && step->target == CB_SUMS;
     for (uint32_t first = 0; first < all_rows; first += rows) {
         uint32_t page = is_last ? 0 : first * work.pitch;
-        rows = min_u32(all_rows - first, band_rows);
-        pack_reconfig_l1_acc(!chunk->is_first);
-        if (chunk->target == CB_OUT)
+        rows = min_u32(all_rows - first, work.band_rows);
+        if (step->next && first + rows == all_rows)
+            measure_chunk(step->next);
+        pack_reconfig_l1_acc(chunk->part);
+        if (step->target == CB_OUT)
             cb_reserve_back(CB_OUT, work.band_pages);
-        if (chunk->choice.way == WAY_SFPU) {
-            band_on_sfpu(chunk, page, first, rows);
+        if (UNLIKELY(step->choice.way == WAY_SFPU)) {
+            band_on_sfpu(step, page, first, rows);
         } else {
-            if (!first || (finishes && first > band_rows))
-                mm_init_short(CB_LEFT, CB_RIGHT);
-            band_on_matrix_unit(chunk, page, first, rows);
+            if (!first || finishes || first + rows == all_rows)
+                mm_init_short(chunk_cb(0, LEFT), chunk_cb(0, RIGHT));
+            band_on_matrix_unit(step, page, first);
         }
         if (is_last)
-            cb_push_back(chunk->target, work.band_pages);
-        if (finishes && first)
-            finish_band(band_rows, columns, may_be_nan);
+            cb_push_back(step->target, work.band_pages);
+        if (finishes)
+            finish_band(rows, columns, step->may_be_nan);
     }
-    if (finishes)
-        finish_band(rows, columns, may_be_nan);
 }
 
 /* Every block takes all of CB_SUMS, so that the next starts at its first page. */
@@ -194,58 +184,68 @@ static void skip_unused_bands(const struct block *block)
     cb_pop_front(CB_SUMS, work.band_pages);
 }
 
-static void block_by_chunks(const struct block *block)
+static void take_step(struct step *step, struct account *account)
 {
-    uint32_t parts = work.depth.parts;
-    struct account account = {0};
-    struct chunk chunk = {.block = block, .target = CB_SUMS};
-    bool may_be_nan = false;
-    for (uint32_t part = 0; part < parts; part++) {
-        chunk.depth = part_of(&work.depth, part);
-        chunk.is_first = !part;
-        wait_for_chunk();
-        if (work.math == MATMUL_CHECKED)
-            chunk.choice = choose_way(&account, block, chunk.depth.count, parts - part);
-        may_be_nan |= chunk.choice.way == WAY_SFPU;
-        if (parts == 1 && !may_be_nan && work.out_format != FORMAT_FP16)
-            chunk.target = CB_OUT;
-        else if (!part)
-            cb_reserve_back(CB_SUMS, cb_config(CB_SUMS)->pages);
-
-        bool has_magnitudes = MATMUL_NEEDS_OFFSET && chunk.choice.way == WAY_OWN_OFFSETS;
-        if (has_magnitudes)
-            take_magnitudes(&chunk);
-        if (chunk.choice.addend)
-            add_to_sums(block, chunk.choice.addend);
-        multiply_chunk(&chunk, part + 1 == parts, may_be_nan);
-        if (has_magnitudes)
-            pop_chunk(CB_LEFT_MAGNITUDES, CB_RIGHT_MAGNITUDES);
-        pop_chunk(CB_LEFT, CB_RIGHT);
+    const struct chunk *chunk = &step->chunk;
+    if (!chunk->part) {
+        *account = (struct account){0};
+        step->may_be_nan = false;
     }
-    if (chunk.target == CB_SUMS)
-        skip_unused_bands(block);
+    wait_for_chunk(chunk_cb(chunk->slot, LEFT));
+    if (work.math == MATMUL_CHECKED)
+        step->choice = choose_way(account, chunk);
+    step->may_be_nan |= step->choice.way == WAY_SFPU;
+    bool needs_sums = work.parts > 1 || step->may_be_nan || work.out_format == FORMAT_FP16;
+    step->target = needs_sums ? CB_SUMS : CB_OUT;
+    if (needs_sums && !chunk->part)
+        cb_reserve_back(CB_SUMS, cb_config(CB_SUMS)->pages);
+    if (step->choice.addend)
+        add_to_sums(&chunk->block, step->choice.addend);
+    multiply_chunk(step);
+    if (step->choice.way == WAY_OWN_OFFSETS)
+        pop_chunk(CB_MAGNITUDES);
+    pop_chunk(chunk_cb(chunk->slot, LEFT));
+    if (needs_sums && chunk->part + 1 == work.parts)
+        skip_unused_bands(&chunk->block);
+}
+
+static void blocks_on_matrix_unit(void)
+{
+    struct chunk next = first_chunk(ARGS);
+    struct account account;
+    struct step step;
+    step.choice = (struct choice){WAY_PLAIN, 0, 0};
+    mm_init_short(chunk_cb(0, LEFT), chunk_cb(0, RIGHT));
+    if (work.shares_bounds)
+        measure_chunk(&next);
+    for (bool more = true; more;) {
+        step.chunk = next;
+        more = next_chunk(ARGS, &next);
+        step.next = more && work.shares_bounds ? &next : NULL;
+        take_step(&step, &account);
+    }
 }
 
 void kernel_main(void)
 {
-    work = (struct work){.depth = ARGS->depth,
+    if (ARGS->pads)
+        return;
+    work = (struct work){.parts = ARGS->depth.parts,
+                         .most_depth = ARGS->depth.most,
                          .pitch = ARGS->columns.most,
                          .band_rows = ARGS->band_rows,
                          .band_pages = ARGS->band_rows * ARGS->columns.most,
                          .run_columns = ARGS->run_columns,
-                         .chunk_pages = {chunk_pages(ARGS, CB_LEFT), chunk_pages(ARGS, CB_RIGHT)},
+                         .chunk_pages = {chunk_pages(ARGS, LEFT), chunk_pages(ARGS, RIGHT)},
                          .math = ARGS->math,
                          .phases = ARGS->phases,
-                         .in_format = get_dataformat(CB_LEFT),
+                         .shares_bounds = ARGS->shares_bounds,
+                         .in_format = get_dataformat(chunk_cb(0, LEFT)),
                          .out_format = get_dataformat(CB_OUT)};
-    init_sfpu(CB_LEFT, CB_OUT);
+    init_sfpu(chunk_cb(0, LEFT), CB_OUT);
     dst_use_all_tiles();
-    mm_init_short(CB_LEFT, CB_RIGHT);
-    for (uint32_t turn = ARGS->first; turn < ARGS->end; turn += ARGS->step) {
-        struct block block = block_at(ARGS, turn);
-        if (work.math == MATMUL_ON_SFPU)
-            block_on_sfpu(&block);
-        else
-            block_by_chunks(&block);
-    }
+    if (work.math == MATMUL_ON_SFPU)
+        blocks_on_sfpu();
+    else
+        blocks_on_matrix_unit();
 }

@@ -9,8 +9,17 @@
 
 #include "firmware/tensor.h"
 
-/* The reader and the writer each have one page, in which rows lie as they do in the tensor. */
-enum { CB_IN, CB_OUT, CB_READER_ROWS, CB_WRITER_ROWS };
+/*
+ * A block lies in CB_IN and CB_OUT in bands of 32 rows: row-major if its tensor is, and otherwise
+ * as tiles. To be transposed, a row-major one passes through tiles of its own.
+ */
+enum {
+    CB_IN,
+    CB_OUT,
+    CB_TILIZED,
+    CB_TRANSPOSED,
+    CB_ASIDE /* for reads that are out of alignment */
+};
 
 /* A multiple of every chip's alignment of reads. */
 enum { ROWS_ALIGNMENT = 64 };
@@ -43,6 +52,11 @@ struct transpose_args {
 struct block {
     uint32_t matrix, row, column, rows, columns;
 };
+
+static inline bool is_row_major(const struct matrices *matrices)
+{
+    return matrices->lying == LIES_IN_ROWS;
+}
 
 static inline uint32_t tiles_for(uint32_t values)
 {

@@ -1,10 +1,11 @@
-/* Moves a block between its tensor and L1, where its tiles lie row by row with no gaps. */
+/* Moves a block between its tensor and L1, where its bands lie with no gaps. */
 #ifndef CRADLE_TRANSPOSE_BLOCKS_H
 #define CRADLE_TRANSPOSE_BLOCKS_H
 
 #include "ckernels/transpose/args.h"
 #include "firmware/dataflow.h"
 #include "firmware/padding.h"
+#include "firmware/strided.h"
 
 #define READING (RISC == RISC_NCRISC)
 
@@ -12,7 +13,7 @@ struct move {
     const struct matrices *matrices;
     struct block block;
     uint32_t first_row;         /* in the tensor */
-    uint32_t tiles, rows_page;  /* in L1 */
+    uint32_t tiles, aside;      /* in L1 */
     uint32_t across, face_rows; /* tiles, and rows of a face, side by side in the block */
     uint32_t row_bytes;         /* of a face */
 };
@@ -33,80 +34,58 @@ INLINE uint32_t in_block(const struct move *move, uint32_t row, uint32_t face)
     return move->tiles + (tile * (PAGE_VALUES / FACE_SIDE) + face_row) * move->row_bytes;
 }
 
+INLINE void move_strided(const struct move *move, const struct strided *runs, uint32_t local)
+{
+    if (READING)
+        noc_async_read_strided(&move->matrices->tensor, runs, local);
+    else
+        noc_async_write_strided(local, &move->matrices->tensor, runs);
+}
+
 static void move_tiles(const struct move *move)
 {
     const struct tensor *tensor = &move->matrices->tensor;
     uint32_t pitch = tensor->columns / TILE_SIDE;
-    uint32_t page = move->first_row / TILE_SIDE * pitch + move->block.column / TILE_SIDE;
-    for (uint32_t row = 0; row < move->block.rows; row += TILE_SIDE, page += pitch) {
-        if (READING)
-            noc_async_read_pages(tensor, page, move->across, in_block(move, row, 0));
-        else
-            noc_async_write_pages(in_block(move, row, 0), tensor, page, move->across);
-    }
-}
-
-/* ---- Row-major: long runs go between the tensor and L1, and short ones within L1. */
-
-/* `first` and `count` are in rows of a face. */
-static void move_run(const struct move *move, uint32_t first, uint32_t count, uint32_t local)
-{
-    enum { PAGE_ROWS = PAGE_VALUES / FACE_SIDE };
-    const struct tensor *tensor = &move->matrices->tensor;
-    while (count) {
-        struct tensor_place place = tensor_locate(tensor, first / PAGE_ROWS);
-        uint32_t part = min_u32(count, place.run * PAGE_ROWS - first % PAGE_ROWS);
-        place.address += first % PAGE_ROWS * move->row_bytes;
-        transfer(tensor_noc_addr(tensor, place), local, part * move->row_bytes);
-        first += part;
-        count -= part;
-        local += part * move->row_bytes;
-    }
-}
-
-/* Between the tiles and rows that lie `pitch` bytes apart. */
-static void rearrange(const struct move *move, uint32_t rows, uint32_t pitch)
-{
-    uint32_t row_bytes = move->row_bytes;
-    uint64_t here = get_noc_addr(get_core_index(), 0);
-    for (uint32_t row = 0; row < move->block.rows; row += FACE_SIDE) {
-        const struct noc_runs runs = {row_bytes, min_u32(move->block.rows - row, FACE_SIDE),
-                                      READING ? pitch : row_bytes, READING ? row_bytes : pitch};
-        for (uint32_t face = 0; face < move->face_rows; face++) {
-            uint32_t in_rows = rows + row * pitch + face * row_bytes;
-            uint32_t in_tiles = in_block(move, row, face);
-            noc_async_read_runs(here + (READING ? in_rows : in_tiles), READING ? in_tiles : in_rows,
-                                &runs);
-        }
-    }
+    const struct strided rows = {IN_PAGES,
+                                 move->first_row / TILE_SIDE * pitch +
+                                     move->block.column / TILE_SIDE,
+                                 move->across,
+                                 pitch,
+                                 tiles_for(move->block.rows),
+                                 move->across * format_page_bytes(tensor->format)};
+    move_strided(move, &rows, move->tiles);
 }
 
 static void move_rows(const struct move *move)
 {
-    uint32_t whole = move->matrices->tensor.columns / FACE_SIDE, count = move->face_rows;
-    uint32_t first = move->first_row * whole + move->block.column / FACE_SIDE;
-    uint32_t step = move->matrices->step * whole, bytes = move->row_bytes;
-    /* Each row lies in L1 as it does in the tensor, modulo the alignment. */
-    uint32_t local = move->rows_page + first * bytes % ROWS_ALIGNMENT;
-    uint32_t pitch = count * bytes + (step - count) * bytes % ROWS_ALIGNMENT;
-    if (!READING) {
-        rearrange(move, local, pitch);
+    const struct tensor *tensor = &move->matrices->tensor;
+    uint32_t whole = tensor->columns / FACE_SIDE, bytes = move->row_bytes;
+    uint32_t pitch = 2 * move->across * bytes;
+    struct strided rows = {
+        IN_FACE_ROWS,     move->first_row * whole + move->block.column / FACE_SIDE,
+        move->face_rows,  move->matrices->step * whole,
+        move->block.rows, pitch};
+    uint32_t shift = rows.first * bytes % NOC_DRAM_READ_ALIGNMENT;
+    uint32_t drift = rows.step * bytes % NOC_DRAM_READ_ALIGNMENT;
+    if (READING && tensor->memory == MEMORY_DRAM && (shift || drift)) {
+        rows.local_step += drift;
+        move_strided(move, &rows, move->aside + shift);
         noc_async_read_barrier();
+        noc_async_read_runs(
+            get_noc_addr(get_core_index(), move->aside + shift), move->tiles,
+            &(struct noc_runs){rows.length * bytes, rows.count, pitch + drift, pitch});
+        return;
     }
-    if (step == count)
-        move_run(move, first, move->block.rows * count, local);
-    for (uint32_t row = 0; step != count && row < move->block.rows; row++)
-        move_run(move, first + row * step, count, local + row * pitch);
-    if (READING) {
-        noc_async_read_barrier();
-        rearrange(move, local, pitch);
+    if (rows.step == 2 * move->across && rows.step == rows.length) {
+        rows.length *= rows.count;
+        rows.count = 1;
     }
+    move_strided(move, &rows, move->tiles);
 }
 
-/* ---- Tiled, out of step: a piece is the rows that one face of the tensor shares with the block.
- */
+/* ---- Tiled, out of step: a piece is the rows that a face of the tensor and the block share. */
 
-/* Returns whether some pieces went to the rows' page, for their alignment. `mends` fetches them. */
+/* Returns whether some pieces went aside, for their alignment. `mends` fetches them. */
 static bool move_pieces(const struct move *move, bool mends)
 {
     const struct matrices *matrices = move->matrices;
@@ -126,7 +105,7 @@ static bool move_pieces(const struct move *move, bool mends)
                                     tile_face_row(y % TILE_SIDE) * move->row_bytes;
             uint32_t local = in_block(move, row, face);
             uint32_t shift = READING ? ((uint32_t)remote - local) % NOC_DRAM_READ_ALIGNMENT : 0;
-            uint32_t aside = move->rows_page + (local - move->tiles) + shift;
+            uint32_t aside = move->aside + (local - move->tiles) + shift;
             misaligned |= shift != 0;
             if (!mends)
                 transfer(remote, shift ? aside : local, bytes);
@@ -139,7 +118,7 @@ static bool move_pieces(const struct move *move, bool mends)
 
 /* A barrier or a flush must follow. */
 static void move_block(const struct matrices *matrices, struct block block, uint32_t tiles,
-                       uint32_t rows_page)
+                       uint32_t aside)
 {
     uint32_t group = block.matrix / matrices->group;
     const struct move move = {.matrices = matrices,
@@ -147,7 +126,7 @@ static void move_block(const struct matrices *matrices, struct block block, uint
                               .first_row = group * matrices->group_pitch + block.matrix -
                                            group * matrices->group + block.row * matrices->step,
                               .tiles = tiles,
-                              .rows_page = rows_page,
+                              .aside = aside,
                               .across = tiles_for(block.columns),
                               .face_rows = (block.columns + FACE_SIDE - 1) / FACE_SIDE,
                               .row_bytes = format_face_row_bytes(matrices->tensor.format)};
@@ -159,15 +138,6 @@ static void move_block(const struct matrices *matrices, struct block block, uint
         noc_async_read_barrier();
         move_pieces(&move, true);
     }
-}
-
-/* Only matrices that do not lie in tiles have one. */
-INLINE uint32_t take_rows_page(const struct matrices *matrices, uint32_t cb)
-{
-    if (matrices->lying == LIES_IN_TILES)
-        return 0;
-    cb_reserve_back(cb, 1);
-    return get_write_ptr(cb);
 }
 
 #endif

@@ -74,29 +74,26 @@ INLINE void in_line(uint32_t first, uint32_t count, uint32_t depth, uint32_t pha
     }
 }
 
-static void clear_unwritten(uint32_t tile, uint32_t count)
+void math_prepare_sums(uint32_t tile, uint32_t count)
 {
+    math_matrix_begin(tile, count, true);
     unsigned written = dst.marks >> MARK_WRITTEN & tile_set(tile, count);
     if (!written)
         math_clear_tiles(tile, count);
     for (uint32_t i = tile; written && i < tile + count; i++)
         if (!(written >> i & 1))
             math_clear_tiles(i, 1);
+    math_matrix_end(tile, count);
 }
 
-void math_matmul(uint32_t tile, const struct matmul_shape *shape)
+void math_multiply(uint32_t first, uint32_t rows, uint32_t columns, uint32_t depth)
 {
-    uint32_t rows = shape->rows, columns = shape->columns, count = rows * columns;
-    math_matrix_begin(tile, count, true);
-    if (tile_set(tile, count) & ~(dst.marks >> MARK_WRITTEN))
-        clear_unwritten(tile, count);
     math_routine_begin();
     if (rows > 1 && columns > 1)
-        two_by_two(dst_row(tile), shape->depth, matrix_unit.phases);
+        two_by_two(first, depth, matrix_unit.phases);
     else
-        in_line(dst_row(tile), count, shape->depth, matrix_unit.phases,
+        in_line(first, rows * columns, depth, matrix_unit.phases,
                 rows > 1 ? ISA(SETRWC, .flip_srcb = 1, .fidelity = 1)
                          : ISA(SETRWC, .flip_srca = 1, .fidelity = 1));
     math_routine_end();
-    math_matrix_end(tile, count);
 }

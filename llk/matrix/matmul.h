@@ -14,9 +14,24 @@ BEGIN_C_LINKAGE
 
 void unpack_matmul(uint32_t in0_cb, uint32_t in1_cb, uint32_t page0, uint32_t page1, uint32_t tile,
                    const struct matmul_shape *shape);
-void math_matmul(uint32_t tile, const struct matmul_shape *shape);
+
+/* Clears those of the tiles that have no value yet. */
+void math_prepare_sums(uint32_t tile, uint32_t count);
+
+/* Into Dst from its row `first` on. */
+void math_multiply(uint32_t first, uint32_t rows, uint32_t columns, uint32_t depth);
 
 END_C_LINKAGE
+
+INLINE void math_matmul(uint32_t tile, const struct matmul_shape *shape)
+{
+    uint32_t count = shape->rows * shape->columns;
+    unsigned tiles = tile_set(tile, count);
+    unsigned ready = tiles << MARK_WRITTEN | tiles << MARK_FRESH;
+    if (math.setup != math_matrix_setup || ready & ~dst.marks)
+        math_prepare_sums(tile, count);
+    math_multiply(dst_row(tile), shape->rows, shape->columns, shape->depth);
+}
 
 #define MATRIX_FIRST_TWO(first, second, ...) (first), (second)
 

@@ -94,13 +94,16 @@ INLINE void store_extreme(uint32_t tile, bool largest)
 
 /* ---- Squares. A tile is unpacked once, to SrcB, and copied from there to a bank of SrcA. */
 
-void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile)
+void unpack_squares(uint32_t cb, const struct page_runs *runs, uint32_t tile)
 {
-    DST_REQUIRE(tile, count, "a sum of squares needs at least one tile");
-    uint32_t address = cb_pages(cb, CB_CONSUMER, 0, count), bytes = cb_page_bytes(&cb_ends[cb]);
+    uint32_t count = runs->count, length = runs->length;
+    DST_REQUIRE(tile, count && length, "a sum of squares needs at least one tile");
+    uint32_t address = cb_pages(cb, CB_CONSUMER, runs->first, (count - 1) * runs->pitch + length);
+    uint32_t bytes = cb_page_bytes(&cb_ends[cb]);
     unpack_to_source(MATRIX_SRCA, address);
-    for (; count; count--, address += bytes)
-        unpack_to_source(MATRIX_SRCB, address);
+    for (; count; count--, address += runs->pitch * bytes)
+        for (uint32_t page = 0; page < length; page++)
+            unpack_to_source(MATRIX_SRCB, address + page * bytes);
 }
 
 /* Folds in the sums of four vectors whose lanes share rows, or columns. */
@@ -129,10 +132,9 @@ void math_squares(uint32_t count, bool of_columns, uint32_t tile)
     enum { MOVED_ROWS = 4, NEXT_BLOCK = WITHIN_FACE + 1 };
     math_clear_tiles(tile, 1);
     math_set_offset(dst_row(tile));
-    math_set_modifier(NEXT_BLOCK,
-                      CFG_BITS(THREAD_MOD_SRCA_INCR, BLOCK_ROWS) |
-                          CFG_BITS(THREAD_MOD_SRCB_INCR, BLOCK_ROWS),
-                      0);
+    math_set_modifier(
+        NEXT_BLOCK,
+        CFG_BITS(THREAD_MOD_SRCA_INCR, BLOCK_ROWS) | CFG_BITS(THREAD_MOD_SRCB_INCR, BLOCK_ROWS), 0);
     for (;;) {
 #pragma GCC unroll 8
         for (uint32_t row = 0; row < DST_TILE_ROWS; row += BLOCK_ROWS)
@@ -183,33 +185,52 @@ void math_magnitudes(uint32_t count)
     sums_forget_constants();
 }
 
-/* ---- Offsets */
+/* ---- The least value */
+
+void math_take_least(uint32_t tile, uint32_t count, bool is_first)
+{
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    if (is_first)
+        TENSIX(SFPLOADI, .vd = EXTREME, .mod0 = SFPLOADI_BF16, .imm16 = BF16_INFINITY);
+    FOR_FACES(tile, count, load(0, vector); fold(0, false);)
+    tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
+    math_clear_tiles(tile, count);
+    sums_forget_constants();
+}
+
+void math_store_least(uint32_t tile)
+{
+    tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
+    store_extreme(tile, false);
+}
+
+/* ---- Offsets. Two vectors at a time, which hides the latency of the arithmetic. */
 
 INLINE void power_below(uint32_t power, uint32_t value)
 {
     TENSIX(SFPSETMAN, .vc = value, .vd = power, .mod1 = SFPU_FROM_IMMEDIATE);
 }
 
-INLINE void raise_vector(uint32_t vector)
+INLINE void raise_pair(uint32_t first)
 {
-    load(0, vector);
-    power_below(1, 0);
-    TENSIX(SFPMULI, .imm16 = BF16_TWELVE, .vd = 1);
-    fold(0, false);
-    store(1, vector);
+#pragma GCC unroll 2
+    for (uint32_t i = 0; i < 2; i++) {
+        load(i, first + i);
+        power_below(i, i);
+        TENSIX(SFPMULI, .imm16 = BF16_TWELVE, .vd = i);
+    }
+    store(0, first);
+    store(1, first + 1);
 }
 
-void math_raise_offsets(uint32_t tile, uint32_t count, bool is_first)
+void math_raise_offsets(uint32_t tile, uint32_t count)
 {
     tensix_stall(BLOCK_SFPU, UNTIL_FPU_IDLE);
-    if (is_first)
-        TENSIX(SFPLOADI, .vd = EXTREME, .mod0 = SFPLOADI_BF16, .imm16 = BF16_INFINITY);
-    FOR_FACES(tile, count, raise_vector(vector);)
+    FOR_FACES(tile, count, if (vector % 2 == 0) raise_pair(vector);)
     tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
     sums_forget_constants();
 }
 
-/* Two vectors at a time, which hides the latency of the subtraction. */
 INLINE void drop_pair(uint32_t first)
 {
 #pragma GCC unroll 2
@@ -231,9 +252,4 @@ void math_drop_offsets(uint32_t tile, uint32_t count)
     FOR_FACES(tile, count, if (vector % 2 == 0) drop_pair(vector);)
     tensix_stall(BLOCK_FPU, UNTIL_SFPU_IDLE);
     sums_forget_constants();
-}
-
-void math_store_least(uint32_t tile)
-{
-    store_extreme(tile, false);
 }

@@ -42,18 +42,19 @@ INLINE void fill_tiles(uint32_t idst, uint32_t count, uint32_t bits)
 }
 
 /*
- * Bounds the sum of squares along any row, or column, that runs through a buffer's first `count`
- * tiles: it is at most 8.7 times the first value of `idst`. That is infinite if any value is NaN or
- * infinite, or of fp16 at least 2^32. This begins with mm_init_short(cb, cb).
+ * Bounds the sum of squares along any row, or column, that runs through some tiles: it is at most
+ * 8.7 times the first value of `idst`. That is infinite if any value is NaN or infinite, or of fp16
+ * at least 2^32. This begins with mm_init_short(cb, cb).
  */
-INLINE void bound_squares(uint32_t cb, uint32_t count, bool of_columns, uint32_t idst)
+INLINE void bound_squares(uint32_t cb, const struct page_runs *tiles, bool of_columns,
+                          uint32_t idst)
 {
     mm_init_short(cb, cb);
     sums_account_for(idst, 1);
     if (COMPILE_FOR_UNPACK)
-        unpack_squares(cb, count, idst);
+        unpack_squares(cb, tiles, idst);
     if (COMPILE_FOR_MATH)
-        math_squares(count, of_columns, idst);
+        math_squares(tiles->count * tiles->length, of_columns, idst);
 }
 
 /*
@@ -81,19 +82,34 @@ INLINE void magnitude_block(uint32_t in_cb, uint32_t count, uint32_t out_cb)
 }
 
 /*
- * ---- An offset for each value. Given the products of the operands' magnitudes, offset_raise makes
- * each into 1.5 times a power of two, from 6 to 12 times as large. The signed products can then be
- * added without changing its exponent, by which offset_drop knows what to subtract.
- *
- * LReg 7 keeps the least value that was raised since `is_first`, for as long as only these calls,
- * fill_tiles and the matrix unit run. offset_least_tile makes it the first value of a tile.
+ * Moves the tiles' values into LReg 7, which keeps the least since `is_first` for as long as only
+ * the matrix unit runs between these calls. The tiles are left as zeros.
  */
-
-INLINE void offset_raise(uint32_t idst, uint32_t count, bool is_first)
+INLINE void least_take_tiles(uint32_t idst, uint32_t count, bool is_first)
 {
     sums_require_held(idst, count);
     if (COMPILE_FOR_MATH)
-        math_raise_offsets(idst, count, is_first);
+        math_take_least(idst, count, is_first);
+}
+
+/* Makes that the first value of a tile. */
+INLINE void least_to_tile(uint32_t idst)
+{
+    sums_account_for(idst, 1);
+    if (COMPILE_FOR_MATH)
+        math_store_least(idst);
+}
+
+/*
+ * An offset for each value. Given the products of the operands' magnitudes, offset_raise makes each
+ * into 1.5 times a power of two, from 6 to 12 times as large. The signed products can then be added
+ * without changing its exponent, by which offset_drop knows what to subtract.
+ */
+INLINE void offset_raise(uint32_t idst, uint32_t count)
+{
+    sums_require_held(idst, count);
+    if (COMPILE_FOR_MATH)
+        math_raise_offsets(idst, count);
 }
 
 INLINE void offset_drop(uint32_t idst, uint32_t count)
@@ -101,13 +117,6 @@ INLINE void offset_drop(uint32_t idst, uint32_t count)
     sums_require_held(idst, count);
     if (COMPILE_FOR_MATH)
         math_drop_offsets(idst, count);
-}
-
-INLINE void offset_least_tile(uint32_t idst)
-{
-    sums_account_for(idst, 1);
-    if (COMPILE_FOR_MATH)
-        math_store_least(idst);
 }
 
 /*
@@ -119,9 +128,9 @@ INLINE void offset_least_tile(uint32_t idst)
 INLINE void matmul_tiles_sfpu(uint32_t in0_cb, uint32_t in1_cb, uint32_t page0, uint32_t page1,
                               uint32_t rows, uint32_t depth)
 {
-    enum { RIGHT = 2 };
-    sums_require_held(0, RIGHT);
-    copy_tile(in1_cb, page1, RIGHT);
+    enum { COPY = 2 };
+    sums_require_held(0, COPY);
+    copy_tile(in1_cb, page1, COPY);
     /* Math's RISC reads the left tile itself, and answers when it is through. */
     if (COMPILE_FOR_UNPACK) {
         operand_format(in0_cb);
@@ -131,9 +140,9 @@ INLINE void matmul_tiles_sfpu(uint32_t in0_cb, uint32_t in1_cb, uint32_t page0, 
         __asm__ volatile("addi zero, %0, 0" ::"r"(mmio_read(MAILBOX(RISC_TRISC1))) : "memory");
     }
     if (COMPILE_FOR_MATH)
-        math_exact_product(get_dataformat(in0_cb), RIGHT, rows, depth);
+        math_exact_product(get_dataformat(in0_cb), COPY, rows, depth);
     else
-        dst.held &= ~tile_set(RIGHT, 1);
+        dst.held &= ~tile_set(COPY, 1);
 }
 
 #endif

@@ -5,18 +5,25 @@
 #include "llk/matrix/matrix.h"
 #include "llk/transfer.h"
 
+/* `count` runs of `length` pages, which start `pitch` apart from the `first` on. */
+struct page_runs {
+    uint32_t first, count, length, pitch;
+};
+
 BEGIN_C_LINKAGE
 
 void math_fill_tiles(uint32_t tile, uint32_t count, uint32_t bits);
 
-void unpack_squares(uint32_t cb, uint32_t count, uint32_t tile);
+void unpack_squares(uint32_t cb, const struct page_runs *runs, uint32_t tile);
 void math_squares(uint32_t count, bool of_columns, uint32_t tile);
 
 void math_magnitudes(uint32_t count);
 
-void math_raise_offsets(uint32_t tile, uint32_t count, bool is_first);
-void math_drop_offsets(uint32_t tile, uint32_t count);
+void math_take_least(uint32_t tile, uint32_t count, bool is_first);
 void math_store_least(uint32_t tile);
+
+void math_raise_offsets(uint32_t tile, uint32_t count);
+void math_drop_offsets(uint32_t tile, uint32_t count);
 
 void math_exact_product(cradle_dtype format, uint32_t tile, uint32_t rows, uint32_t depth);
 

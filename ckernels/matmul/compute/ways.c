@@ -3,12 +3,13 @@
  * together, and so never comes near zero. That costs precision in proportion to the offset.
  *
  * An offset of its own always suits a sum, but takes twice the time. One offset for the whole block
- * takes almost none, and may be far too large for some sums. So a block's first chunk has its own
- * offsets, which show the least sum of magnitudes. The error allowed grows with that sum, and a
- * share of it is credit that later chunks spend on one offset. When it runs out, a chunk earns
- * more.
+ * takes almost none, and may be far too large for some sums. But the error allowed grows with a
+ * sum's magnitudes. So the least sum of magnitudes in a block's first chunk earns credit, which
+ * chunks spend on one offset. When it runs out, another chunk earns more.
  */
 #include "ckernels/matmul/compute/ways.h"
+
+#include "ckernels/matmul/compute/measure.h"
 
 enum { EXPONENT_SHIFT = 23, BIAS = 127, FRACTION_BITS = 24 };
 #define SIGN_BIT 0x80000000u
@@ -27,39 +28,30 @@ static uint32_t power_of_two(uint32_t exponent)
     return exponent << EXPONENT_SHIFT;
 }
 
-static void measure(uint32_t *bounds, bool has_credit, uint32_t left_tiles, uint32_t right_tiles)
-{
-    uint32_t first = has_credit ? BOUND_CREDIT : BOUND_LEFT;
-    pack_reconfig_l1_acc(false);
-    cb_reserve_back(CB_BOUNDS, BOUNDS);
-    tile_regs_acquire();
-    if (has_credit)
-        offset_least_tile(BOUND_CREDIT);
-    bound_squares(CB_LEFT, left_tiles, false, BOUND_LEFT);
-    bound_squares(CB_RIGHT, right_tiles, true, BOUND_RIGHT);
-    tile_regs_commit();
-    tile_regs_wait();
-    pack_block_at(first, CB_BOUNDS, first, BOUNDS - first);
-    tile_regs_release();
-    cb_push_back(CB_BOUNDS, BOUNDS);
-    cb_wait_front(CB_BOUNDS, BOUNDS);
-    for (uint32_t tile = first; tile < BOUNDS; tile++)
-        bounds[tile] = read_tile_value(CB_BOUNDS, tile, 0);
-    cb_pop_front(CB_BOUNDS, BOUNDS);
-}
-
 /*
  * By Cauchy and Schwarz, the products' magnitudes add up to at most 8 times the geometric mean of
  * the two sums of squares. A float's bits are its logarithm, low by at most 0.09. The sums are low
  * by at most 0.12 in the same measure, and the rest of the quarter is a margin.
  */
-static uint32_t offset_exponent(const uint32_t *bounds)
+static uint32_t least_offset(const uint32_t *bounds)
 {
     enum { LOG2_OF_8 = 3, QUARTER = 1 << (EXPONENT_SHIFT - 2) };
     uint32_t least = power_of_two(LEAST_SQUARE_SUM), mean = 0;
-    for (uint32_t tile = BOUND_LEFT; tile <= BOUND_RIGHT; tile++)
-        mean += (bounds[tile] > least ? bounds[tile] : least) / 2;
-    return ((mean + QUARTER) >> EXPONENT_SHIFT) + 1 + LOG2_OF_8;
+    for (uint32_t which = 0; which < OPERANDS; which++)
+        mean += (bounds[which] > least ? bounds[which] : least) / 2;
+    return mean + QUARTER + power_of_two(LOG2_OF_8);
+}
+
+static uint32_t exponent_above(uint32_t bits)
+{
+    return (bits >> EXPONENT_SHIFT) + 1;
+}
+
+static void earn(struct account *account, const struct chunk *chunk)
+{
+    uint32_t least = least_sum_of_magnitudes(chunk), one = power_of_two(1);
+    account->unit = least >> EXPONENT_SHIFT;
+    account->credit = account->unit ? SHARE * (one + least % one) : 0;
 }
 
 /*
@@ -68,9 +60,9 @@ static uint32_t offset_exponent(const uint32_t *bounds)
  */
 static bool spend(struct account *account, uint32_t exponent, uint32_t depth)
 {
-    enum { LONGEST_SHIFT = 20 };
+    enum { LONGEST_SHIFT = 20, SCALE = SHARE_BITS + EXPONENT_SHIFT - FRACTION_BITS };
     uint32_t roundings = 5 * work.phases * depth + 8;
-    int32_t shift = (int32_t)(exponent - account->unit) + SHARE_BITS + EXPONENT_SHIFT - FRACTION_BITS;
+    int32_t shift = (int32_t)(exponent - account->unit) + SCALE;
     if (shift > LONGEST_SHIFT)
         return false;
     uint32_t cost = roundings << (shift > 0 ? shift : 0);
@@ -88,44 +80,76 @@ static uint32_t settle(struct account *account)
     return owed ? SIGN_BIT | power_of_two(account->exponent + owed - 1) : 0;
 }
 
-/* Offsets alternate in sign, and so cancel in L1. Three chunks take 2, -1 and -1. */
-static struct choice choose_offset(struct account *account, uint32_t exponent, uint32_t depth,
-                                   uint32_t left)
+/*
+ * Offsets alternate in sign, and so cancel in L1; three chunks take 2, -1 and -1. A new offset has
+ * room for chunks of the full depth, with somewhat larger values. This fails for lack of credit.
+ */
+static bool try_one_offset(struct account *account, const struct chunk *chunk, uint32_t least,
+                           struct choice *choice)
 {
-    if (account->owed && exponent <= account->exponent &&
+    enum { HEADROOM = 1 << (EXPONENT_SHIFT - 2), GROWTH = 1 << (EXPONENT_SHIFT - 1) };
+    uint32_t depth = chunk->depth.count, left = work.parts - chunk->part;
+    if (account->owed && exponent_above(least) <= account->exponent &&
         spend(account, account->exponent, depth)) {
         account->owed--;
-        return (struct choice){WAY_ONE_OFFSET, SIGN_BIT | power_of_two(account->exponent), 0};
+        *choice = (struct choice){WAY_ONE_OFFSET, SIGN_BIT | power_of_two(account->exponent), 0};
+        return true;
     }
-    uint32_t addend = settle(account), times = left % 2 && left > 1 ? 2 : 1;
-    if ((addend && left == 1) || !spend(account, exponent + times - 1, depth))
-        return (struct choice){WAY_OWN_OFFSETS, 0, addend};
-    uint32_t offset = power_of_two(exponent + times - 1);
+    for (uint32_t tiles = depth; left > 1 && tiles < work.most_depth; tiles += tiles / 2 + 1)
+        least += GROWTH;
+    uint32_t exponent = exponent_above(least + HEADROOM), times = left % 2 && left > 1 ? 2 : 1;
+    if ((account->owed && left == 1) || !spend(account, exponent + times - 1, depth))
+        return false;
+    *choice = (struct choice){WAY_ONE_OFFSET, power_of_two(exponent + times - 1), settle(account)};
     account->exponent = exponent;
     account->owed = times;
-    return (struct choice){WAY_ONE_OFFSET, offset, left > 1 ? addend : settle(account)};
+    if (left == 1)
+        choice->addend = settle(account);
+    return true;
 }
 
-struct choice choose_way(struct account *account, const struct block *block, uint32_t depth,
-                         uint32_t left)
+static struct choice choose_offset(struct account *account, const struct chunk *chunk,
+                                   uint32_t least)
 {
-    uint32_t bounds[BOUNDS];
-    measure(bounds, account->has_new_credit, block->rows.count * depth,
-            depth * block->columns.count);
-    if (account->has_new_credit) {
-        uint32_t least = bounds[BOUND_CREDIT], one = power_of_two(1);
-        account->unit = least >> EXPONENT_SHIFT;
-        account->credit = account->unit ? SHARE * (one + least % one) : 0;
+    struct choice choice;
+    bool has_magnitudes = !chunk->part;
+    if (!try_one_offset(account, chunk, least, &choice)) {
+        bool earns = chunk->part && chunk->part + 1 < work.parts && !account->is_closed;
+        if (!has_magnitudes)
+            take_magnitudes(chunk);
+        has_magnitudes = true;
+        if (earns)
+            earn(account, chunk);
+        if (!earns || !try_one_offset(account, chunk, least, &choice)) {
+            account->is_closed |= earns;
+            return (struct choice){WAY_OWN_OFFSETS, 0, settle(account)};
+        }
     }
-
-    uint32_t limit =
-        power_of_two(1 + (work.in_format == FORMAT_FP16 ? GREATEST_FP16_SQUARE_SUM
-                                                                 : GREATEST_SQUARE_SUM));
-    struct choice choice = {WAY_PLAIN, 0, 0};
-    if (bounds[BOUND_LEFT] >= limit || bounds[BOUND_RIGHT] >= limit)
-        choice = (struct choice){WAY_SFPU, 0, settle(account)};
-    else if (MATMUL_NEEDS_OFFSET)
-        choice = choose_offset(account, offset_exponent(bounds), depth, left);
-    account->has_new_credit = choice.way == WAY_OWN_OFFSETS;
+    if (has_magnitudes)
+        pop_chunk(CB_MAGNITUDES);
     return choice;
+}
+
+/* A block's first chunk earns its credit while the bounds are on their way. */
+struct choice choose_way(struct account *account, const struct chunk *chunk)
+{
+    bool has_magnitudes = MATMUL_NEEDS_OFFSET && !chunk->part;
+    if (!work.shares_bounds)
+        measure_chunk(chunk);
+    if (has_magnitudes)
+        take_magnitudes(chunk);
+    if (has_magnitudes && work.parts > 1)
+        earn(account, chunk);
+
+    uint32_t bounds[OPERANDS];
+    await_bounds(bounds);
+    uint32_t limit = power_of_two(
+        1 + (work.in_format == FORMAT_FP16 ? GREATEST_FP16_SQUARE_SUM : GREATEST_SQUARE_SUM));
+    if (bounds[LEFT] >= limit || bounds[RIGHT] >= limit) {
+        if (has_magnitudes)
+            pop_chunk(CB_MAGNITUDES);
+        return (struct choice){WAY_SFPU, 0, settle(account)};
+    }
+    return MATMUL_NEEDS_OFFSET ? choose_offset(account, chunk, least_offset(bounds))
+                               : (struct choice){WAY_PLAIN, 0, 0};
 }

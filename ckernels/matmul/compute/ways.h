@@ -2,8 +2,7 @@
 #ifndef CRADLE_MATMUL_WAYS_H
 #define CRADLE_MATMUL_WAYS_H
 
-#include "ckernels/matmul/args.h"
-#include "llk/matrix/sums.h"
+#include "ckernels/matmul/compute/work.h"
 
 enum way {
     WAY_PLAIN,       /* on the matrix unit */
@@ -21,21 +20,12 @@ struct choice {
 
 /* What a block's chunks have left for the next. It starts as zeros. */
 struct account {
-    bool has_new_credit;     /* the last chunk took WAY_OWN_OFFSETS */
-    uint32_t credit, unit;   /* the error that every sum can afford: `credit` times 2^(unit - 161) */
+    uint32_t credit, unit; /* the error that every sum can afford: `credit` times 2^(unit - 161) */
     uint32_t owed, exponent; /* the sums are too large by `owed` times 2^(exponent - 127) */
+    bool is_closed;          /* a chunk has earned less than it costs */
 };
 
-/* The kernel's arguments, in local RAM, where a load takes a quarter of the time. */
-extern struct work {
-    struct axis depth;
-    uint32_t pitch, band_rows, band_pages, run_columns, chunk_pages[OPERANDS];
-    uint32_t math, phases;
-    cradle_dtype in_format, out_format;
-} work;
-
-/* `left` counts this chunk and those after it. */
-struct choice choose_way(struct account *account, const struct block *block, uint32_t depth,
-                         uint32_t left);
+/* With WAY_OWN_OFFSETS, CB_MAGNITUDES is left for the caller to pop. */
+struct choice choose_way(struct account *account, const struct chunk *chunk);
 
 #endif

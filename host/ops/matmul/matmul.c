@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "host/ops/matmul/plan.h"
+#include "host/ops/reduce/sum.h"
 #include "host/ops/relayout.h"
 
 enum { UNCHECKED, PARAMETERS };
@@ -27,8 +28,8 @@ static struct side side_of(const cradle_shape *shape, int which)
 {
     int last = shape->rank - 1;
     if (!last)
-        return which == CB_LEFT ? (struct side){1, 1, shape->size[0], 0, true}
-                                : (struct side){1, shape->size[0], 1, 0, true};
+        return which == LEFT ? (struct side){1, 1, shape->size[0], 0, true}
+                             : (struct side){1, shape->size[0], 1, 0, true};
     struct side side = {1, shape->size[last - 1], shape->size[last], last - 1, false};
     for (int axis = 0; axis < side.batch_axes; axis++)
         side.count *= shape->size[axis];
@@ -45,10 +46,10 @@ static cradle_status describe(const struct op_call *call, const cradle_shape *in
                               cradle_result_info *results)
 {
     (void)call;
-    if (!inputs[CB_LEFT].rank || !inputs[CB_RIGHT].rank)
+    if (!inputs[LEFT].rank || !inputs[RIGHT].rank)
         return fail(CRADLE_ERROR_ARGUMENT, "both operands of matmul need at least one axis");
-    struct side left = side_of(&inputs[CB_LEFT], CB_LEFT);
-    struct side right = side_of(&inputs[CB_RIGHT], CB_RIGHT);
+    struct side left = side_of(&inputs[LEFT], LEFT);
+    struct side right = side_of(&inputs[RIGHT], RIGHT);
     if (left.columns != right.rows)
         return fail(CRADLE_ERROR_ARGUMENT,
                     "matrices of %" PRId64 "x%" PRId64 " and %" PRId64 "x%" PRId64
@@ -58,7 +59,7 @@ static cradle_status describe(const struct op_call *call, const cradle_shape *in
     *shape = (cradle_shape){0};
     shape->rank = left.batch_axes > right.batch_axes ? left.batch_axes : right.batch_axes;
     for (int axis = 0; axis < shape->rank; axis++) {
-        int64_t a = batch_size(&inputs[CB_LEFT], axis), b = batch_size(&inputs[CB_RIGHT], axis);
+        int64_t a = batch_size(&inputs[LEFT], axis), b = batch_size(&inputs[RIGHT], axis);
         if (a != b && a != 1 && b != 1)
             return fail(CRADLE_ERROR_ARGUMENT,
                         "batches of %" PRId64 " and %" PRId64 " do not broadcast, at axis %d", a, b,
@@ -102,7 +103,7 @@ static cradle_shape tiled_shape(struct side side)
 
 /* Tensors that last for one call. */
 struct copies {
-    cradle_tensor *operands[OPERANDS], *out;
+    cradle_tensor *operands[OPERANDS], *slices, *out;
 };
 
 /* The kernels cannot pad bfp8_b, so a ragged operand is widened. */
@@ -119,7 +120,7 @@ static cradle_status bring_to_tiles(struct product *product, int which, struct s
     if (lies_in_tiles(cradle_tensor_shape(input)->rank, config.layout, side.count, how.from) &&
         (config.dtype != CRADLE_BFP8_B || !is_ragged))
         return CRADLE_OK;
-    if (side.is_vector && which == CB_RIGHT) {
+    if (side.is_vector && which == RIGHT) {
         how.rows = how.from.pitch = 1;
         how.columns = side.rows;
         how.transposes = product->is_padded[which] = true;
@@ -140,14 +141,31 @@ static enum matmul_math math_for(const struct op_call *call, cradle_dtype dtype,
     return is_fp32 || !depth || depth > DEEPEST_ON_MATRIX_UNIT ? MATMUL_ON_SFPU : MATMUL_CHECKED;
 }
 
+/* Makes copies->out. Slices are kept in fp32 until they have been added up. */
+static cradle_status multiply_to_copy(cradle_device *device, struct product *product,
+                                      struct side out, cradle_dtype dtype, struct copies *copies)
+{
+    cradle_shape shape = tiled_shape(out);
+    bool is_sliced = product->slices > 1;
+    cradle_tensor **made = is_sliced ? &copies->slices : &copies->out;
+    if (is_sliced)
+        shape =
+            (cradle_shape){3, {product->slices, out.count * whole_tiles(out.rows), out.columns}};
+    const cradle_config config = {is_sliced ? CRADLE_FP32 : dtype, .layout = CRADLE_TILED};
+    TRY(cradle_tensor_create(device, &shape, &config, made));
+    product->out = *made;
+    TRY(launch_product(product));
+    return is_sliced ? sum_first_axis(*made, dtype, product->most_cores, &copies->out) : CRADLE_OK;
+}
+
 static cradle_status multiply(cradle_device *device, const struct op_call *call,
                               const cradle_tensor *const *inputs,
                               const cradle_result_info *described, cradle_tensor **result,
                               struct copies *copies)
 {
-    cradle_config place = place_of_result(call, inputs[CB_LEFT], described);
-    struct side left = side_of(cradle_tensor_shape(inputs[CB_LEFT]), CB_LEFT);
-    struct side right = side_of(cradle_tensor_shape(inputs[CB_RIGHT]), CB_RIGHT);
+    cradle_config place = place_of_result(call, inputs[LEFT], described);
+    struct side left = side_of(cradle_tensor_shape(inputs[LEFT]), LEFT);
+    struct side right = side_of(cradle_tensor_shape(inputs[RIGHT]), RIGHT);
     struct product product = {.matrices = 1,
                               .math = math_for(call, cradle_tensor_dtype(*inputs), left.columns),
                               .most_cores = call->config.cores ? call->config.cores
@@ -165,8 +183,8 @@ static cradle_status multiply(cradle_device *device, const struct op_call *call,
     product.rows = left.rows;
     product.columns = right.columns;
     product.depth = left.columns;
-    TRY(bring_to_tiles(&product, CB_LEFT, left, inputs[CB_LEFT], copies));
-    TRY(bring_to_tiles(&product, CB_RIGHT, right, inputs[CB_RIGHT], copies));
+    TRY(bring_to_tiles(&product, LEFT, left, inputs[LEFT], copies));
+    TRY(bring_to_tiles(&product, RIGHT, right, inputs[RIGHT], copies));
 
     /* With a vector on the right, each column of the product is a row of the result. */
     struct relayout back = {out.count,
@@ -176,18 +194,15 @@ static cradle_status multiply(cradle_device *device, const struct op_call *call,
                             {whole_tiles(out.rows), 0},
                             {right.is_vector ? 1 : out.rows, 0},
                             product.most_cores};
-    if (!back.transposes &&
+    product.slices = plan_slices(&product);
+    if (!back.transposes && product.slices == 1 &&
         lies_in_tiles(described->shape.rank, place.layout, out.count, back.to)) {
         TRY(cradle_tensor_create(device, &described->shape, &place, result));
         product.out = *result;
         return launch_product(&product);
     }
-    cradle_shape shape = tiled_shape(out);
-    cradle_config between = {place.dtype == CRADLE_BFP8_B ? CRADLE_FP32 : place.dtype,
-                             .layout = CRADLE_TILED};
-    TRY(cradle_tensor_create(device, &shape, &between, &copies->out));
-    product.out = copies->out;
-    TRY(launch_product(&product));
+    TRY(multiply_to_copy(device, &product, out,
+                         place.dtype == CRADLE_BFP8_B ? CRADLE_FP32 : place.dtype, copies));
     return relayout(copies->out, &back, &described->shape, &place, result);
 }
 
@@ -197,8 +212,9 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
 {
     struct copies copies = {0};
     cradle_status status = multiply(device, call, inputs, described, results, &copies);
-    cradle_tensor_free(copies.operands[CB_LEFT]);
-    cradle_tensor_free(copies.operands[CB_RIGHT]);
+    cradle_tensor_free(copies.operands[LEFT]);
+    cradle_tensor_free(copies.operands[RIGHT]);
+    cradle_tensor_free(copies.slices);
     cradle_tensor_free(copies.out);
     return status;
 }

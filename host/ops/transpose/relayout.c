@@ -52,32 +52,28 @@ static bool halve_block(struct transpose_args *args)
     return can;
 }
 
-static cradle_buffer rows_page(const struct matrices *matrices, uint32_t down, uint32_t across)
-{
-    cradle_dtype dtype = matrices->tensor.format;
-    uint32_t bytes = down * across * cradle_page_bytes(dtype);
-    if (matrices->lying == LIES_IN_TILES)
-        return (cradle_buffer){0};
-    return (cradle_buffer){dtype, 1, .page_bytes = bytes + (down * TILE_SIDE + 1) * ROWS_ALIGNMENT};
-}
-
 static cradle_status launch_blocks(cradle_program *program, struct transpose_args common,
                                    int64_t matrices, int cores)
 {
     struct transpose_args args[CRADLE_MAX_CORES];
     uint64_t blocks = count_blocks(&common, matrices);
-    uint32_t height = common.height, width = common.width;
+    uint32_t tiles = common.height * common.width;
+    cradle_dtype in = common.from.tensor.format, out = common.to.tensor.format;
     cradle_launch launch = {.core_count = blocks < (uint64_t)cores ? (int)blocks : cores,
                             .arg_count = sizeof *args / sizeof(uint32_t),
                             .args = (const uint32_t *)args,
                             .add_stats = true};
-    uint32_t pages = BUFFER_BLOCKS * height * width;
-    launch.buffers[CB_IN] = (cradle_buffer){common.from.tensor.format, .pages = pages};
+    launch.buffers[CB_IN] = (cradle_buffer){in, .pages = BUFFER_BLOCKS * tiles};
     if (common.computes)
-        launch.buffers[CB_OUT] = (cradle_buffer){common.to.tensor.format, .pages = pages};
-    launch.buffers[CB_READER_ROWS] = rows_page(&common.from, height, width);
-    launch.buffers[CB_WRITER_ROWS] = common.transposes ? rows_page(&common.to, width, height)
-                                                       : rows_page(&common.to, height, width);
+        launch.buffers[CB_OUT] = (cradle_buffer){out, .pages = BUFFER_BLOCKS * tiles};
+    if (common.transposes && is_row_major(&common.from))
+        launch.buffers[CB_TILIZED] = (cradle_buffer){in, .pages = tiles};
+    if (common.transposes && is_row_major(&common.to))
+        launch.buffers[CB_TRANSPOSED] = (cradle_buffer){out, .pages = tiles};
+    uint32_t slack = (common.height * TILE_SIDE + 1) * ROWS_ALIGNMENT;
+    if (common.from.lying != LIES_IN_TILES)
+        launch.buffers[CB_ASIDE] =
+            (cradle_buffer){in, 1, .page_bytes = tiles * cradle_page_bytes(in) + slack};
     for (int core = 0; core < launch.core_count; core++) {
         args[core] = common;
         args[core].first = blocks * core / launch.core_count;
@@ -95,8 +91,9 @@ static cradle_status copy(const cradle_tensor *input, const struct relayout *how
         .from = describe(input, how->count, how->from, how->rows, how->columns),
         .to = describe(output, how->count, how->to, how->transposes ? how->columns : how->rows,
                        how->transposes ? how->rows : how->columns),
-        .transposes = how->transposes,
-        .computes = how->transposes || cradle_tensor_dtype(input) != cradle_tensor_dtype(output)};
+        .transposes = how->transposes};
+    args.computes = how->transposes || is_row_major(&args.from) != is_row_major(&args.to) ||
+                    cradle_tensor_dtype(input) != cradle_tensor_dtype(output);
     args.height = smaller(tiles_for(how->rows), BLOCK_SIDE);
     args.width = smaller(tiles_for(how->columns), BLOCK_SIDE);
     while (count_blocks(&args, how->count) < (uint64_t)cores && halve_block(&args))
