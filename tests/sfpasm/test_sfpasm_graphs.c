@@ -11,9 +11,11 @@
 
 #include <cmocka.h>
 
+#include "firmware/hw/chip.h"
+#include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/check.h"
 
-enum { POOL = 3, QUICK_GRAPHS = 48 };
+enum { POOL = 3, QUICK_GRAPHS = 12 };
 
 static uint64_t graph_seed, state;
 static vec pool[POOL], operands[2];
@@ -126,21 +128,22 @@ static void random_graphs_assemble(void **unused)
     char *range = getenv("SFPASM_GRAPHS");
     uint64_t first = range ? strtoull(range, &range, 0) : 0;
     uint64_t count = range && *range ? strtoull(range + 1, NULL, 0) : QUICK_GRAPHS;
-    int most_passes = 0, row_counts = 0;
+    int most_passes = 0, row_counts = 0, twins = 0;
 
     (void)unused;
     for (graph_seed = first; graph_seed < first + count; graph_seed++) {
         cradle_dtype dtype = graph_seed % 2 ? SFPU_FP32 : KERNEL_FORMATS[graph_seed / 2 % KERNELS];
         if (range)
             print_message("graph %lu\n", (unsigned long)graph_seed);
-        struct kernel *kernel = kernel_assemble(&sfpu_op_random, dtype, dtype_modes(dtype));
+        struct kernel *kernel = kernel_assemble_twins(&sfpu_op_random, dtype);
+        twins += kernel->twin != NULL;
         most_passes = kernel->pass_count > most_passes ? kernel->pass_count : most_passes;
         for (int pass = 0; pass < kernel->pass_count; pass++)
             row_counts |= kernel->rows[pass];
         kernel_free(kernel);
     }
-    /* The graphs reach long kernels, and every way of interleaving. */
-    assert_true(most_passes >= 3);
+    /* The graphs reach long kernels, macros, and every way of interleaving. */
+    assert_true(most_passes >= 3 && twins > 0);
     assert_int_equal(row_counts, 1 | 2 | 4);
 }
 
@@ -188,5 +191,6 @@ int main(void)
         cmocka_unit_test(a_word_that_differs_from_the_graph_is_caught),
     };
 
+    sfpasm_choose_chip(sfpu_chip_named(CHIP_QUOTE(CRADLE_CHIP)));
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -235,16 +235,19 @@ static void store_sums(struct routine *routine)
 }
 
 /* The constants that a pass wants in programmable registers. Returns how many. */
-static int list_programmed(struct encoder *encoder, const struct pass *pass, const int **values)
+static int list_programmed(struct encoder *encoder, const struct pass *pass, int *values)
 {
+    int count = 0;
+
     if (pass->loop) {
-        *values = pass->loop->held;
-        return pass->loop->held_count < PROGRAMMABLE_REGISTERS ? pass->loop->held_count
-                                                               : PROGRAMMABLE_REGISTERS;
+        for (; count < pass->loop->held_count && count < PROGRAMMABLE_REGISTERS; count++)
+            values[count] = pass->loop->held[count].value;
+        return count;
     }
     place(&encoder->placement, encoder->in->program, pass);
-    *values = encoder->placement.programmed;
-    return encoder->placement.programmed_count;
+    for (; count < encoder->placement.programmed_count; count++)
+        values[count] = encoder->placement.programmed[count];
+    return count;
 }
 
 /* A constant stays in its register for as long as no later pass needs the room. */
@@ -256,7 +259,8 @@ static void choose_slots(struct encoder *encoder)
         int *slots = encoder->programmed[pass];
         bool wanted[PROGRAMMABLE_REGISTERS] = {0};
 
-        const int *values, count = list_programmed(encoder, &schedule->passes[pass], &values);
+        int values[PROGRAMMABLE_REGISTERS];
+        const int count = list_programmed(encoder, &schedule->passes[pass], values);
         for (int slot = 0; slot < PROGRAMMABLE_REGISTERS; slot++) {
             slots[slot] = pass ? encoder->programmed[pass - 1][slot] : NONE;
             for (int i = 0; i < count; i++)

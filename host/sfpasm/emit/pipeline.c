@@ -23,7 +23,7 @@ static int operand_register(const struct encoder *encoder, const struct task *ta
     if (task->constant[use] == NONE)
         return task->in[use] == NONE ? 0 : web_register(loop, task->in[use], row);
     for (int i = PROGRAMMABLE_REGISTERS; i < loop->held_count; i++)
-        if (loop->held[i] == task->constant[use])
+        if (loop->held[i].value == task->constant[use])
             return loop->registers + i - PROGRAMMABLE_REGISTERS;
     return constant_register(encoder, task->constant[use]);
 }
@@ -242,27 +242,20 @@ static struct line task_line(const struct encoder *encoder, const struct task *t
     return line;
 }
 
-/* The row whose task runs at this time, or NONE. */
-static int row_at(const struct loop *loop, const struct task *task, int time)
+/* Adds the words of the loop's constants that are due at this time. */
+static void load_held_at(const struct encoder *encoder, struct routine *routine, int time)
 {
-    const int since = time - task->time;
+    const struct loop *loop = loop_of(encoder);
 
-    return since >= 0 && since % loop->interval == 0 && since / loop->interval < TILE_VECTORS
-               ? since / loop->interval
-               : NONE;
-}
-
-/* Whether a cycle in which nothing issues must be kept: for a late result, or a delay to count. */
-static bool is_needed(const struct loop *loop, int time)
-{
-    for (const struct task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
-        const int lead =
-            is_booked(task) ? task->time - loop->tasks[loop->carriers[task->macro]].time : 0;
-        for (int ahead = 1 - task->latency; ahead < lead; ahead++)
-            if (row_at(loop, task, time + ahead) != NONE)
-                return true;
+    for (int i = PROGRAMMABLE_REGISTERS; i < loop->held_count; i++) {
+        struct routine load = {0};
+        load_constant(&load, loop->registers + i - PROGRAMMABLE_REGISTERS,
+                      &encoder->nodes[loop->held[i].value]);
+        for (int word = 0; word < load.count; word++)
+            if (loop->held[i].times[word] == time)
+                routine_add(routine, load.lines[word]);
+        routine_clear(&load);
     }
-    return false;
 }
 
 static void add_cycles(const struct encoder *encoder, struct routine *routine, int from, int end,
@@ -271,12 +264,13 @@ static void add_cycles(const struct encoder *encoder, struct routine *routine, i
     const struct loop *loop = loop_of(encoder);
 
     for (int time = from; time < end; time++) {
-        const struct task *task = loop->tasks, *const last = task + loop->task_count;
-        while (task < last && (is_booked(task) || row_at(loop, task, time) == NONE))
-            task++;
-        if (task < last)
-            routine_add(routine, task_line(encoder, task, row_at(loop, task, time), counted));
-        else if (all || is_needed(loop, time))
+        const struct task *task = loop_issued_at(loop, time);
+        const int before = routine->count;
+        if (task)
+            routine_add(routine, task_line(encoder, task, loop_row_at(loop, task, time), counted));
+        else
+            load_held_at(encoder, routine, time);
+        if (routine->count == before && (all || loop_waits_at(loop, time)))
             routine_add_word(routine, ISA(SFPNOP, 0));
     }
 }
@@ -284,7 +278,6 @@ static void add_cycles(const struct encoder *encoder, struct routine *routine, i
 static void load_for_loop(struct encoder *encoder, struct routine *routine,
                           const struct setup *setup)
 {
-    const struct loop *loop = loop_of(encoder);
     struct macro_setting changed[MACRO_SETTINGS] = {0};
 
     for (int i = 0; i < MACRO_SETTINGS; i++)
@@ -292,9 +285,7 @@ static void load_for_loop(struct encoder *encoder, struct routine *routine,
             changed[i] = encoder->settings[encoder->pass][i];
     write_macro_settings(routine, changed);
     begin_macros(encoder, routine);
-    for (int i = PROGRAMMABLE_REGISTERS; i < loop->held_count; i++)
-        load_constant(routine, loop->registers + i - PROGRAMMABLE_REGISTERS,
-                      &encoder->nodes[loop->held[i]]);
+    load_held_at(encoder, routine, NONE);
 }
 
 /*
@@ -305,12 +296,8 @@ void encode_loop(struct encoder *encoder, struct routine *routine, const struct 
 {
     const struct loop *loop = loop_of(encoder);
     const int length = loop->rows * loop->interval, full_until = TILE_VECTORS * loop->interval;
+    const int start = loop_full_from(loop);
     struct routine body = {0};
-    int start = 0;
-
-    for (const struct task *task = loop->tasks; task < loop->tasks + loop->task_count; task++)
-        if (!is_booked(task) && task->time - loop->interval >= start)
-            start = task->time - loop->interval + 1;
     const int times = (full_until - start) / length, rest = (full_until - start) % length;
 
     load_for_loop(encoder, routine, setup);

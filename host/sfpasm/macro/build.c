@@ -445,11 +445,20 @@ bool loop_build(struct loop *loop, const struct loop_source *source, const struc
     return !builder.failed && loop_finish(loop, source->program, plan->resident);
 }
 
+static unsigned units_of(const struct insn *insn)
+{
+    if (insn->kind == INSN_STORE || insn->kind == INSN_SPILL)
+        return SFPU_BIT(SFPU_UNIT_STORE);
+    return SFPU_BIT(sfpu_timing(insn->in_place ?: insn->word).unit) | (insn->kind == INSN_SWAP)
+                                                                          << SFPU_UNIT_MAD;
+}
+
 bool loop_source_of(struct loop_source *source, const struct row *row)
 {
     const struct program *program = row->program;
 
     source->program = program;
+    source->is_whole = row_is_whole(row);
     source->count = 0;
     memset(source->readers, 0, program->graph->count * sizeof *source->readers);
     memset(source->is_computed, 0, program->graph->count * sizeof *source->is_computed);
@@ -462,7 +471,7 @@ bool loop_source_of(struct loop_source *source, const struct row *row)
         for (int k = 0; k < unit.count; k++)
             source->insns[source->count++] = (struct source_insn){
                 first + k, ISA_IS(SFPENCC, first[unit.count - 1].word) ? k : NONE,
-                row->replaces[row->items[i].unit], 0};
+                row->replaces[row->items[i].unit], .units = units_of(first + k)};
     }
     for (int at = source->count - 1; at >= 0; at--) {
         struct source_insn *here = &source->insns[at];
@@ -480,5 +489,9 @@ bool loop_source_of(struct loop_source *source, const struct row *row)
             if (here->insn->use[use] != NONE)
                 source->readers[here->insn->use[use]] |= 1ull << at;
     }
+    source->loads = 0;
+    for (int value = 0; value < program->graph->count; value++)
+        source->loads += source->readers[value] && !source->is_computed[value] &&
+                         program->values[value].kind != VALUE_CONSTANT;
     return true;
 }

@@ -1,6 +1,6 @@
 /*
- * A pass as a software pipeline. A row starts every `interval` cycles, and some of its instructions
- * are not issued but booked by an SFPLOADMACRO, so they take no slot.
+ * A pass as a software pipeline. A row starts every `interval` cycles. Under the macro schedule,
+ * some of its instructions are not issued but booked by an SFPLOADMACRO, so they take no slot.
  *
  * A booked instruction writes the register that its macro loaded, and may read only that register
  * and ones that are the same in every row. Nothing else reads a register in the cycle in which a
@@ -64,12 +64,16 @@ struct loop {
     struct version versions[MAX_VERSIONS];
     struct edge edges[MAX_EDGES];
     int8_t carriers[MACROS]; /* the task that is each macro, or NONE */
-    /* Constants: the first in the programmable registers, the others in the highest working ones.
-     */
-    int held_count, held[MAX_HELD];
+    /* Constants: first those of the programmable registers, then of the highest working ones. */
+    int held_count;
+    struct held {
+        int16_t value, words;
+        int16_t times[2]; /* at which each word of its load is issued, or NONE before the loop */
+    } held[MAX_HELD];
     int registers;      /* that are left for the rows */
     int least_interval; /* that its resources allow */
-    int setup_words;
+    int setup_words;    /* for programmable registers, templates and sequences */
+    int resident_words; /* for the other constants that it holds */
     int interval, rows; /* once it is timed; the body has `rows` rows */
 };
 
@@ -81,12 +85,14 @@ static inline bool is_booked(const struct task *task)
 /* The instructions of a pass in a row's order, with what every plan needs to know of them. */
 struct loop_source {
     const struct program *program;
-    int count;
+    bool is_whole; /* the pass is the only one */
+    int count, loads;
     struct source_insn {
         const struct insn *insn;
         int region;     /* its place in a run under the lane flags, or NONE */
         int replaces;   /* of a spill: the value whose scratch it overwrites, or NONE */
         uint64_t later; /* the instructions that depend on it */
+        unsigned units; /* a bit for each sub-unit that it takes if it is booked */
     } insns[MAX_LOOP_INSNS];
     uint64_t readers[MAX_NODES];
     bool is_computed[MAX_NODES];
@@ -112,9 +118,11 @@ bool loop_build(struct loop *loop, const struct loop_source *source, const struc
 /* The earliest time of each task. False if the edges contradict one another. */
 bool loop_earliest_times(const struct loop *loop, int *times);
 
-/* Gives each task a time and each web its registers. Each step of the search uses up some effort.
+/*
+ * Gives each task a time and each web its registers, and returns 0; or else a measure of how far
+ * it stayed from that. Each step of the search uses up some effort.
  */
-bool loop_time(struct loop *loop, int interval, int *effort);
+int loop_time(struct loop *loop, int interval, int *effort);
 
 /* Of a loop whose tasks have their times. */
 bool loop_assign_registers(struct loop *loop);
@@ -122,11 +130,26 @@ bool loop_assign_registers(struct loop *loop);
 /* The time after the first row's last task. */
 int loop_span(const struct loop *loop);
 
+/* The time from which every row's place in the pipeline is taken. */
+int loop_full_from(const struct loop *loop);
+
+/* The row whose task runs at this time, or NONE. */
+int loop_row_at(const struct loop *loop, const struct task *task, int time);
+
+/* The task that is issued at this time, or NULL. */
+const struct task *loop_issued_at(const struct loop *loop, int time);
+
+/* Whether none is, but the cycle must be kept: for a late result, or for a delay to count. */
+bool loop_waits_at(const struct loop *loop, int time);
+
+/* Moves loads of constants into such cycles, and returns the loop's slots less those loads. */
+int loop_settle(struct loop *loop);
+
 /* What a pass of these units will about cost as a loop, or 0 if it cannot be one. */
 int loop_estimate(const struct row *row);
 
 /* The best loop that is found, and its cost in words; or NULL. It lasts as long as the program. */
-const struct loop *loop_search(const struct row *row, int effort, int *words);
+const struct loop *loop_search(const struct row *row, bool uses_macros, int effort, int *words);
 
 /*
  * Lifetimes are counted in half cycles: what is booked writes in the first, and what is issued

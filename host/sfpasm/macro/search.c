@@ -13,11 +13,13 @@
 enum {
     MOST_RESIDENT = 6,
     EFFORT_SCALE = 40,
-    TIMING_EFFORT = 24, /* for each task of a plan */
-    MOVE_EFFORT = 8,    /* what a move of the walk counts as */
-    HEAT_WORDS = 10,
-    FAILURE_WORDS = 12, /* what a plan that could not be timed counts beyond the best loop */
-    LEAST_GAIN = 6,     /* in words */
+    MOVE_EFFORT = 8, /* what a move of the walk counts as */
+    HEAT_WORDS = 14,
+    /* What a plan counts beyond the best loop, if its timing fell short or it promises no gain. */
+    SHORTFALL_WORDS = 3,
+    NO_GAIN_WORDS = 15,
+    LEAST_FILLING = 8,
+    LEAST_GAIN = 6, /* in words */
     TRIED_PLANS = 1 << 12,
     KNOWN_PASSES = 1 << 10,
     PASS_WORDS = 3, /* to return to the first row, and to set how the macros store */
@@ -26,8 +28,13 @@ enum {
 struct walk {
     struct loop_source source;
     struct loop trial, *best;
+    bool uses_macros;
     int best_words, effort;
-    uint64_t state, tried[TRIED_PLANS];
+    uint64_t state;
+    struct tried {
+        uint64_t key;
+        int shortfall;
+    } tried[TRIED_PLANS];
 };
 
 static unsigned draw(struct walk *walk, unsigned limit)
@@ -36,11 +43,19 @@ static unsigned draw(struct walk *walk, unsigned limit)
     return (uint32_t)walk->state % limit;
 }
 
-/* Filling and draining the pipeline has idle cycles, and about half of those can be left out. */
-static int words_of(const struct loop *loop, int interval, int span)
+/* A kernel of one pass leaves its programmable constants, templates and sequences to its init. */
+static int words_around(const struct loop_source *source, const struct loop *loop)
 {
-    return TILE_VECTORS * interval + (span > interval ? span - interval : 0) + loop->setup_words +
-           PASS_WORDS;
+    return PASS_WORDS + loop->resident_words + (source->is_whole ? 0 : loop->setup_words);
+}
+
+/* Filling and draining the pipeline has idle cycles. Some are left out, and some load constants. */
+static int likely_words(const struct loop_source *source, const struct loop *loop, int span)
+{
+    const int idle = span > loop->least_interval ? span - loop->least_interval : 0;
+    const int filled = loop->resident_words < idle / 3 ? loop->resident_words : idle / 3;
+
+    return TILE_VECTORS * loop->least_interval + idle - filled + words_around(source, loop);
 }
 
 static uint64_t loop_hash(const struct loop *loop)
@@ -56,18 +71,18 @@ static uint64_t loop_hash(const struct loop *loop)
     return hash_mix(hash, 0);
 }
 
-static bool try_timing(struct walk *walk, int interval)
+/* Returns 0, or the shortfall. */
+static int try_timing(struct walk *walk, int interval)
 {
-    const int allowed = TIMING_EFFORT * walk->trial.task_count;
-    int effort = allowed;
-    bool timed = loop_time(&walk->trial, interval, &effort);
+    const int shortfall = loop_time(&walk->trial, interval, &walk->effort);
+    const int words =
+        shortfall ? INT_MAX : loop_settle(&walk->trial) + words_around(&walk->source, &walk->trial);
 
-    walk->effort -= allowed - effort;
-    if (timed && words_of(&walk->trial, interval, loop_span(&walk->trial)) < walk->best_words) {
+    if (words < walk->best_words) {
         *walk->best = walk->trial;
-        walk->best_words = words_of(walk->best, interval, loop_span(walk->best));
+        walk->best_words = words;
     }
-    return timed;
+    return shortfall;
 }
 
 /* What the plan may cost, or INT_MAX if it is no plan. */
@@ -81,21 +96,22 @@ static int judge(struct walk *walk, const struct loop_plan *plan)
         return INT_MAX;
     for (int t = 0; t < loop->task_count; t++)
         span = times[t] >= span ? times[t] + 1 : span;
-    span += span / 4;
-    const int least = words_of(loop, loop->least_interval, span);
+    const int least = likely_words(&walk->source, loop, span + span / 4);
     if (least + LEAST_GAIN > walk->best_words || loop->least_interval > LONGEST_INTERVAL)
-        return least;
+        return least + NO_GAIN_WORDS;
 
     int interval = loop->least_interval + (walk->best_words - LEAST_GAIN - least) / TILE_VECTORS;
     interval = interval < loop->least_interval + 2 ? interval : loop->least_interval + 2;
     interval = interval < LONGEST_INTERVAL ? interval : LONGEST_INTERVAL;
     const uint64_t key = loop_hash(loop) + interval;
-    bool timed = false;
-    if (walk->tried[key % TRIED_PLANS] != key)
-        for (; interval >= loop->least_interval && try_timing(walk, interval); interval--)
-            timed = true;
-    walk->tried[key % TRIED_PLANS] = key;
-    return timed ? walk->best_words : walk->best_words + FAILURE_WORDS;
+    struct tried *tried = &walk->tried[key % TRIED_PLANS];
+    if (tried->key != key) {
+        *tried = (struct tried){key, try_timing(walk, interval)};
+        while (!tried->shortfall && --interval >= loop->least_interval &&
+               !try_timing(walk, interval))
+            continue;
+    }
+    return walk->best_words + tried->shortfall * SHORTFALL_WORDS;
 }
 
 /* An instruction that shares a value with this one, or with one that does. */
@@ -150,7 +166,9 @@ static int unused_macro(const struct walk *walk, const struct loop_plan *plan)
 static void change(struct walk *walk, struct loop_plan *plan)
 {
     const int at = draw(walk, walk->source.count), booked = any_booked(walk, plan);
-    const int kind = booked == NONE ? draw(walk, 7) : draw(walk, 16);
+    const int kind = !walk->uses_macros ? 3 + draw(walk, 4)
+                     : booked == NONE   ? draw(walk, 7)
+                                        : draw(walk, 16);
 
     if (kind < 3) {
         const int macro = unused_macro(walk, plan);
@@ -181,6 +199,31 @@ static struct loop_plan plain_plan(int resident)
     return plan;
 }
 
+/* False if the plan surely breaks a rule, or costs more than is allowed, whatever it copies. */
+static bool is_worth_building(const struct walk *walk, const struct loop_plan *plan, int allowed)
+{
+    unsigned units[MACROS] = {0};
+    int templates = 0, slots = 0, macros = 0;
+
+    for (int at = 0; at < walk->source.count; at++) {
+        const struct source_insn *from = &walk->source.insns[at];
+        const int macro = plan->insns[at].macro;
+        if (macro == NONE) {
+            slots += 1 + (from->insn->kind == INSN_SWAP);
+            continue;
+        }
+        const bool may_round = ISA_IS(SFPSHFT, from->insn->in_place) && plan->insns[at].other_form;
+        const unsigned used = may_round ? SFPU_BIT(SFPU_UNIT_ROUND) : from->units;
+        if (units[macro] & used)
+            return false;
+        macros += !units[macro];
+        units[macro] |= used;
+        templates += used != SFPU_BIT(SFPU_UNIT_STORE);
+    }
+    slots += macros > walk->source.loads ? macros : walk->source.loads;
+    return templates <= TEMPLATES && TILE_VECTORS * slots + LEAST_FILLING <= allowed;
+}
+
 static void wander(struct walk *walk)
 {
     struct loop_plan plan = plain_plan(MOST_RESIDENT);
@@ -194,15 +237,19 @@ static void wander(struct walk *walk)
         do
             change(walk, &trial);
         while (!draw(walk, 3));
+        const int allowed = cost + HEAT_WORDS * __builtin_ctz(1 + draw(walk, UINT16_MAX));
+        walk->effort--;
+        if (!is_worth_building(walk, &trial, allowed))
+            continue;
         const int words = judge(walk, &trial);
-        if (words <= cost + HEAT_WORDS * __builtin_ctz(1 + draw(walk, UINT16_MAX))) {
+        if (words <= allowed) {
             plan = trial;
             cost = words;
         }
     }
 }
 
-const struct loop *loop_search(const struct row *row, int effort, int *words)
+const struct loop *loop_search(const struct row *row, bool uses_macros, int effort, int *words)
 {
     static struct known_pass {
         uint64_t key;
@@ -210,7 +257,7 @@ const struct loop *loop_search(const struct row *row, int effort, int *words)
         struct loop *loop;
     } known[KNOWN_PASSES];
     static struct walk walk;
-    uint64_t key = graph_hash(row->program->graph);
+    uint64_t key = graph_hash(row->program->graph) + !uses_macros;
 
     for (int i = 0; i < row->count; i++)
         key = hash_mix(hash_mix(key, row->items[i].unit), row->replaces[row->items[i].unit]);
@@ -225,6 +272,7 @@ const struct loop *loop_search(const struct row *row, int effort, int *words)
         walk.effort = EFFORT_SCALE * effort * walk.source.count;
         walk.state = key + effort;
         memset(walk.tried, 0, sizeof walk.tried);
+        walk.uses_macros = uses_macros;
         wander(&walk);
         pass->effort = effort;
         if (walk.best_words < pass->words) {
@@ -287,6 +335,6 @@ int loop_estimate(const struct row *row)
         quarters = quarters > 4 * bound[resource] + 1 ? quarters : 4 * bound[resource] + 1;
     if (quarters > 4 * LONGEST_INTERVAL)
         return 0;
-    return quarters * TILE_VECTORS / 4 + span * 5 / 4 - quarters / 4 + loop.setup_words +
-           PASS_WORDS + 3 * accesses + hidden;
+    return quarters * TILE_VECTORS / 4 + span * 5 / 4 - quarters / 4 +
+           words_around(&source, &loop) + (source.is_whole ? 0 : 3 * accesses + hidden);
 }

@@ -91,7 +91,7 @@ static int list_claims(const struct loop *loop, const struct program *program, s
 static bool is_held(const struct loop *loop, const struct program *program, int value)
 {
     for (int i = 0; i < loop->held_count; i++)
-        if (loop->held[i] == value)
+        if (loop->held[i].value == value)
             return true;
     return program->values[value].fixed_register != NONE;
 }
@@ -131,16 +131,19 @@ static bool place_constants(struct loop *loop, const struct program *program, in
     loop->held_count =
         count < PROGRAMMABLE_REGISTERS + resident ? count : PROGRAMMABLE_REGISTERS + resident;
     loop->registers = SFPU_WORKING_REGISTERS;
-    loop->setup_words = 0;
+    loop->setup_words = loop->resident_words = 0;
     for (int i = 0; i < count; i++) {
         if (i >= PROGRAMMABLE_REGISTERS && claims[i].is_swapped)
             return false;
         if (i >= loop->held_count)
             continue;
-        loop->held[i] = claims[i].value;
+        const int words = program->values[claims[i].value].load_words;
+        loop->held[i] = (struct held){claims[i].value, words, {NONE, NONE}};
         loop->registers -= i >= PROGRAMMABLE_REGISTERS;
-        loop->setup_words +=
-            program->values[claims[i].value].load_words + (i < PROGRAMMABLE_REGISTERS);
+        if (i < PROGRAMMABLE_REGISTERS)
+            loop->setup_words += words + 1;
+        else
+            loop->resident_words += words;
     }
     for (int t = 0; t < users; t++)
         for (int use = 0; use < USES; use++) {
@@ -219,14 +222,4 @@ bool loop_earliest_times(const struct loop *loop, int *times)
             return true;
     }
     return false;
-}
-
-int loop_span(const struct loop *loop)
-{
-    int span = 0;
-
-    for (const struct task *task = loop->tasks; task < loop->tasks + loop->task_count; task++)
-        if (task->time + task->latency > span)
-            span = task->time + task->latency;
-    return span;
 }

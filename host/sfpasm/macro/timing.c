@@ -9,6 +9,12 @@
 
 enum { FAR = 1000, STEPS_A_TASK = 6, MOST_TRIES = 4 };
 
+/* A search that comes within NEAR tasks of its end earns more rounds. */
+enum { FEWEST_ROUNDS = 2, NEAR = 5 };
+
+/* Shortfalls, on the scale of tasks that found no place. */
+enum { LACK_OF_REGISTERS = 10, CONTRADICTION = 16 };
+
 /* Rows of it fill whole vector registers of the host. */
 typedef int16_t times[MAX_TASKS];
 
@@ -23,6 +29,7 @@ struct state {
 struct timer {
     struct loop *loop;
     int interval, steps_left;
+    int fewest_unplaced;
     uint64_t seed;
     times after[MAX_TASKS],
         before[MAX_TASKS]; /* the least time from one task to another, and back */
@@ -89,8 +96,8 @@ static bool find_distances(struct timer *timer)
     return true;
 }
 
-/* Whether the registers would suffice if every version lived as briefly as it can. */
-static bool may_fit(const struct timer *timer)
+/* The cycles for which registers would lack even if every version lived as briefly as it can. */
+static int lacking_cycles(const struct timer *timer)
 {
     const struct loop *loop = timer->loop;
     int cycles = 0;
@@ -103,7 +110,7 @@ static bool may_fit(const struct timer *timer)
         }
         cycles += life;
     }
-    return cycles <= loop->registers * timer->interval;
+    return cycles - loop->registers * timer->interval;
 }
 
 static int wrapped(int time, int period)
@@ -281,6 +288,8 @@ static bool place_rest(struct timer *timer, const struct state *state)
 {
     const uint64_t unplaced = ~state->placed & ((1ull << timer->loop->task_count) - 1);
 
+    if (__builtin_popcountll(unplaced) < timer->fewest_unplaced)
+        timer->fewest_unplaced = __builtin_popcountll(unplaced);
     if (!unplaced)
         return finish(timer->loop);
     if (!has_slots(timer, state, unplaced))
@@ -300,7 +309,13 @@ static bool place_rest(struct timer *timer, const struct state *state)
     return false;
 }
 
-bool loop_time(struct loop *loop, int interval, int *effort)
+static int rounds_earned(const struct timer *timer)
+{
+    return FEWEST_ROUNDS +
+           (timer->fewest_unplaced < NEAR ? 3 * (NEAR - timer->fewest_unplaced) : 0);
+}
+
+int loop_time(struct loop *loop, int interval, int *effort)
 {
     static struct timer timer;
 
@@ -309,9 +324,13 @@ bool loop_time(struct loop *loop, int interval, int *effort)
     timer.seed = (uint64_t)*effort;
     loop->rows = interval * MAX_ROWS <= LONGEST_INTERVAL ? MAX_ROWS : 2;
     *effort -= loop->task_count;
-    if (!find_distances(&timer) || !may_fit(&timer))
-        return false;
-    while (*effort > 0) {
+    if (!find_distances(&timer))
+        return CONTRADICTION;
+    const int lacking = lacking_cycles(&timer);
+    if (lacking > 0)
+        return LACK_OF_REGISTERS + lacking / 4;
+    timer.fewest_unplaced = loop->task_count;
+    for (int round = 0; round < rounds_earned(&timer); round++) {
         struct state state = {.placed = 0};
         for (int t = 0; t < MAX_TASKS; t++) {
             state.earliest[t] = -FAR;
@@ -324,7 +343,7 @@ bool loop_time(struct loop *loop, int interval, int *effort)
                     place_rest(&timer, &state);
         *effort -= STEPS_A_TASK * loop->task_count - timer.steps_left + 1;
         if (done)
-            return true;
+            return 0;
     }
-    return false;
+    return 1 + timer.fewest_unplaced;
 }

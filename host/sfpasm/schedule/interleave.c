@@ -25,6 +25,7 @@ static void lay_out(struct pass *pass, const struct row *row, int rows, int lag)
 {
     pass->rows = rows;
     pass->strips = row->strips;
+    pass->is_whole = row_is_whole(row);
     pass->count = 0;
     for (int time = 0; time < row->count + lag * (rows - 1); time++)
         for (int r = 0; r < rows; r++)

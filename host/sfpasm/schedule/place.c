@@ -228,7 +228,7 @@ static void choose_programmed(struct placer *placer)
         for (int n = firsts[best]; n != NONE; n = out->needs[n].next)
             out->needs[n].pinned = true;
         out->programmed[out->programmed_count++] = instance_value(instance);
-        out->words += value_of(placer, instance)->load_words + 1;
+        out->words += placer->pass->is_whole ? 0 : value_of(placer, instance)->load_words + 1;
         claims[best] = claims[--count];
         firsts[best] = firsts[count];
     }

@@ -25,6 +25,7 @@ struct item {
 /* One loop over the tile. What it uses but does not compute, it loads. */
 struct pass {
     int rows, strips, count;
+    bool is_whole; /* the only pass, whose programmable constants are left to the init */
     struct item items[MAX_STEPS];
     uint8_t favour[MAX_NODES]; /* raises a constant's claim to a programmable register */
     const struct loop *loop;   /* if the pass is this instead: see macro/loop.h */

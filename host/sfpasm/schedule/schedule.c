@@ -27,6 +27,7 @@ enum {
     CUT_HANDICAP = TILE_VECTORS,
     FINALISTS = 6,
     RECUTS = 6,
+    SHORT_ROW = 26,    /* in units */
     FIRST_EFFORT = 60, /* of interleaving, for each finalist */
     LAST_EFFORT = 240, /* and for the winner */
 };
@@ -38,7 +39,7 @@ struct finalist {
 
 struct planner {
     const struct program *program;
-    bool has_loops;
+    bool has_loops, uses_macros;
     int scratch_tiles, strips, finalist_count;
     struct finalist finalists[FINALISTS + 1]; /* the best first */
     int last_use[MAX_NODES];                  /* places in the plan that was last surveyed */
@@ -138,7 +139,7 @@ static struct estimate *memo_of(struct planner *planner, const struct row *row)
         key = hash_mix(key, row->items[i].unit);
     struct estimate *entry = &planner->memo[key % MEMO_ENTRIES];
     if (entry->key != key)
-        *entry = (struct estimate){key, (planner->has_loops ? loop_estimate(row) : 0)
+        *entry = (struct estimate){key, (planner->uses_macros ? loop_estimate(row) : 0)
                                             ?: interleave_estimate(row)};
     return entry;
 }
@@ -238,12 +239,23 @@ static void refine(struct planner *planner, struct pass *plan)
                                .context = planner});
 }
 
+/* A slot means most to a short kernel, and without macros there is little to choose. */
+static int loop_effort(const struct planner *planner, int effort)
+{
+    if (!planner->uses_macros)
+        return effort / 4;
+    return planner->program->row_units > SHORT_ROW ? effort
+                                                   : effort * (effort == LAST_EFFORT ? 6 : 2);
+}
+
 /* What a loop is found to cost takes the place of its estimate. */
 static int realise_pass(struct planner *planner, struct pass *pass, const struct row *row,
                         int effort)
 {
     int words = INT_MAX;
-    const struct loop *loop = planner->has_loops ? loop_search(row, effort, &words) : NULL;
+    const struct loop *loop = planner->has_loops ? loop_search(row, planner->uses_macros,
+                                                               loop_effort(planner, effort), &words)
+                                                 : NULL;
 
     if (!loop || interleave_estimate(row) < words + TILE_VECTORS) {
         const int interleaved = interleave(pass, row, effort);
@@ -252,7 +264,7 @@ static int realise_pass(struct planner *planner, struct pass *pass, const struct
     }
     pass->loop = loop;
     pass->rows = loop ? loop->rows : pass->rows;
-    if (planner->has_loops)
+    if (planner->uses_macros)
         memo_of(planner, row)->words = words;
     return words;
 }
@@ -435,7 +447,8 @@ void schedule_program(struct schedule *schedule, const struct program *program,
     if (program->row_units + MAX_PASSES > MAX_STEPS)
         fail(op_site(), "the kernel is longer than %d instructions", MAX_STEPS - MAX_PASSES);
     planner->program = program;
-    planner->has_loops = kind == SCHEDULE_MACRO;
+    planner->uses_macros = kind == SCHEDULE_MACRO;
+    planner->has_loops = planner->uses_macros || (usual && scratch_tiles);
     planner->scratch_tiles = scratch_tiles;
     for (int unit = 0; unit < program->unit_count; unit++)
         planner->replaces[unit] = NONE;
@@ -451,7 +464,7 @@ void schedule_program(struct schedule *schedule, const struct program *program,
         if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
             winner = planner->finalists[i];
     /* A loop's estimate is rough, so the best plans are cut again with what has been learnt. */
-    for (int i = 0; i < RECUTS && planner->has_loops; i++) {
+    for (int i = 0; i < RECUTS && planner->uses_macros; i++) {
         struct finalist trial =
             i % 2 ? planner->finalists[i / 2 % planner->finalist_count] : winner;
         planner->strips = trial.strips;
@@ -462,7 +475,7 @@ void schedule_program(struct schedule *schedule, const struct program *program,
     if (usual)
         realise(planner, &winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program)) {
-        if (scratch_tiles && !planner->has_loops && !program->has_fallback)
+        if (scratch_tiles && !planner->uses_macros && !program->has_fallback)
             out_of_registers(planner, &plan);
         schedule->count = 0;
     }

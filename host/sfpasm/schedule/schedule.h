@@ -21,9 +21,9 @@ struct schedule {
 };
 
 enum schedule_kind {
-    SCHEDULE_RARE, /* of a program that is not its kernel's usual one: the search is shorter */
-    SCHEDULE_PLAIN,
-    SCHEDULE_MACRO, /* its passes may be loops that use SFPLOADMACRO */
+    SCHEDULE_RARE,  /* of a program that is not its kernel's usual one: the search is shorter */
+    SCHEDULE_PLAIN, /* its passes may be loops: see macro/loop.h */
+    SCHEDULE_MACRO, /* and those may use SFPLOADMACRO */
 };
 
 /*
@@ -41,6 +41,15 @@ struct row {
     struct item items[2 * MAX_STEPS];
     const int *replaces; /* for each spill unit, the value whose scratch it overwrites, or NONE */
 };
+
+static inline bool row_is_whole(const struct row *row)
+{
+    int own = 0;
+
+    for (int i = 0; i < row->count; i++)
+        own += row->items[i].unit < row->program->row_units;
+    return own == row->program->row_units;
+}
 
 /* What a pass of these units will about cost. */
 int interleave_estimate(const struct row *row);
