@@ -16,20 +16,41 @@ static inline vcond may_have_fraction(vec x)
     return v_iless(v_abs(x), INTEGERS_ONLY);
 }
 
+/* ---- bf16 ---- */
+
 /*
- * The integer nearest to y, with the sign of x, as the result for a 16-bit x. An fp16 is small
- * enough for v_nearest. A large bf16 has so many low zeros that it comes back at most one fp32 step
- * short, which rounding up mends; that also keeps a NaN from being cut to an infinity.
+ * The integer nearest to y, with the sign of x. A large bf16 has so many low zeros that it comes
+ * back at most one fp32 step short, which rounding up mends; that also keeps a NaN from being cut
+ * to an infinity.
  */
-static inline vec nearest_16_bit(vec y, vec x)
+static inline vec nearest_bf16(vec y, vec x)
 {
     return v_rounded_up(v_copysign(v_nearest(y, 1).value, x));
 }
 
 /* |x| less almost a half: less by half of the step below 1, so that no value passes a tie. */
-static inline vec lowered_16_bit(vec x)
+static inline vec trunc_bf16(vec x)
 {
-    return v_sub(v_abs(x), 0.5f - (sfpu_precision() == SFPU_BF16 ? 0x1p-9f : 0x1p-12f));
+    const float almost_half = 0.5f - 0x1p-9f;
+
+    if (!sfpu_has(SFPU_IEEE_SPECIALS))
+        return nearest_bf16(v_sub(v_abs(x), almost_half), x);
+    /* No NaN needs rounding up, and a factor keeps a large x from coming back short. */
+    return v_truncated(
+        v_copysign(v_nearest(v_mad(v_abs(x), 1 + 0x1p-20f, -almost_half), 1).value, x));
+}
+
+/*
+ * floor(x) + 1 is the integer nearest to (x + 1/2)(1 + c * bits), where SFPCAST reads x's bits as a
+ * number. The factor sends an integer up, and a tiny negative x down. It leaves a large x a little
+ * off either way, so this needs a NaN that survives rounding to nearest. ceil is its mirror.
+ */
+static inline vec directed_by_factor(vec x, float direction)
+{
+    vec factor = v_mad(v_from_int(x), direction * -0x1.1p-41f, 1);
+    vec shifted = v_mad(v_sub(x, direction / 2), factor, ROUNDING_SHIFT + direction);
+
+    return v_copysign(v_sub(shifted, ROUNDING_SHIFT), x);
 }
 
 /*
@@ -41,21 +62,57 @@ static inline vec lowered_16_bit(vec x)
  */
 static inline vec directed_bf16(vec x, float direction)
 {
+    if (sfpu_has(SFPU_IEEE_SPECIALS))
+        return directed_by_factor(x, direction);
+
     vec bits = v_from_int(x);
     vec half = v_mad(bits, v_mad(bits, -0x1.08p-70f, direction * 0x1p-40f), 0.5f);
 
-    return nearest_16_bit(v_mad(x, direction, half), x);
+    return nearest_bf16(v_mad(x, direction, half), x);
 }
 
-/* The same for an fp16, which the MAD compares exactly with the nearest integer. */
+/* ---- fp16 ---- */
+
+/*
+ * An fp16's fields need no decoding to be rounded. Under exponent bits that scale them by this
+ * unit, zero and the subnormals read as 2^-15 to 2^-14, and infinity and NaN as large integers.
+ */
+#define FP16_UNIT        0x1p-16f
+#define FP16_ALMOST_HALF (0.5f - 0x1p-12f)
+enum { FP16_TO_FLOAT_SHIFT = 13, FP16_FROM_FLOAT_SHIFT = 3, FP16_UNIT_EXPONENT = 0x30000000 };
+
+static inline vec fp16_size(uint32_t high_exponent)
+{
+    return v_or(v_shift(v_fp16_operand(0), FP16_TO_FLOAT_SHIFT), high_exponent);
+}
+
+static inline vec fp16_result(vec size, vec sign)
+{
+    return v_fp16_result(v_copysign(v_shift(size, FP16_FROM_FLOAT_SHIFT), sign));
+}
+
+/* The integer nearest to |x| + offset, with the sign of x. */
+static inline vec nearest_fp16(vec x, float offset)
+{
+    vec size = fp16_size(FP16_UNIT_EXPONENT);
+
+    return fp16_result(
+        v_nearest_multiple(offset ? v_add(size, offset * FP16_UNIT) : size, FP16_UNIT), x);
+}
+
+/*
+ * |x| moves almost a half, up or down as its sign says. That takes a zero to a tie, and the least
+ * subnormal past it. A larger |x| moves less, so that no integer's sum is rounded to a tie.
+ */
 static inline vec directed_fp16(vec x, float direction)
 {
-    vec n = v_nearest(x, 1).value;
-    /* The product makes -0 equal to n. The assembler drops it on a chip that does not need it. */
-    vcond wrong_side = direction < 0 ? v_less(v_mul(x, 1), n) : v_less(n, x);
+    vec size = fp16_size(FP16_UNIT_EXPONENT);
+    vec move = v_copysign(v_mad(size, -0x1p-20f, (0.5 - 0x1p-15 + 0x1p-25) * FP16_UNIT), x);
 
-    return v_copysign(v_select(wrong_side, v_add(n, direction), n), x);
+    return fp16_result(v_nearest_multiple(v_mad(move, direction, size), FP16_UNIT), move);
 }
+
+/* ---- fp32 ---- */
 
 /* How many bits lie after the point: negative from 2^24 on, and over 23 below 1. */
 static inline vec fraction_bits(vec exponent)

@@ -190,6 +190,13 @@ vcond v_unless(vcond condition);
 /* bf16, one slot: adds 0xFFFF and truncates, so a NaN needs a clear bit in its high mantissa. */
 #define v_rounded_up(x) V_OP1(ROUNDED_UP, V_FLOAT(x))
 
+/*
+ * An op that is whole (sfpu_is_whole_op) may do without the conversions of fp16. These are an
+ * operand's 16 bits as an integer, and a result whose 16 bits are in the high half of `word`.
+ */
+vec v_fp16_operand(int index);
+#define v_fp16_result(word) V_OP1(ENCODED, V_BITS(word))
+
 /* ---- Declaring an op ---- */
 
 /*

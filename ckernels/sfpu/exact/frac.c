@@ -14,10 +14,26 @@ static vec frac_bf16(vec x, vec less)
     return v_rounded_up(v_select(v_iless(-INTEGERS_ONLY, shifted), v_sub(x, whole), x));
 }
 
+/*
+ * Here infinity has to be one, so the fields go to the top of the exponents and are scaled from
+ * there. The sign is that of a difference in which -0 is positive, and the product makes any zero
+ * +0. Rounding up changes only a NaN, which needs a bit that fp16 keeps.
+ */
+static vec frac_fp16(void)
+{
+    enum { TOP_EXPONENT = 0x70000000, MINUS_ZERO = 0x8000 };
+    const float unit = 1 / FP16_UNIT;
+    vec size = v_mul(fp16_size(TOP_EXPONENT), 0x1p-96f);
+    vec part = v_sub(size, v_nearest_multiple(v_sub(size, FP16_ALMOST_HALF * unit), unit));
+    vec y = v_mul(v_copysign(part, v_isub(MINUS_ZERO, v_fp16_operand(0))), 1);
+
+    return fp16_result(v_iadd(y, (1 << FP16_TO_FLOAT_SHIFT) - 1), y);
+}
+
 vec sfpu_frac(vec x)
 {
     if (operand_format(sfpu_frac) == SFPU_FP16)
-        return v_sub(x, nearest_16_bit(lowered_16_bit(x), x));
+        return frac_fp16();
 
     /*
      * Below 1 the result is x, which a MAD would flush if it is subnormal; but zeros must go

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "ckernels/sfpu/integral.h"
+#include "ckernels/sfpu/polynomial.h"
 
 /* The product of two floats of so many digits is exact in a MAD. */
 enum { HALF_DIGITS = FLT_MANT_DIG / 2 };
@@ -63,7 +64,7 @@ static vec sfpu_round_op(vec x)
     int decimals = sfpu_scalar();
 
     if (decimals == 0)
-        return sfpu_precision() == SFPU_FP32 ? sfpu_round(x) : nearest_16_bit(x, x);
+        return by_precision(nearest_bf16(x, x), nearest_fp16(x, 0), sfpu_round(x));
     /* Every finite float is less than half of so large a unit. */
     if (decimals < -FLT_MAX_10_EXP)
         return v_truncated(v_select(v_iless(v_abs(x), INFINITY), v_copysign(0, x), x));

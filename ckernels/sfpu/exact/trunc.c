@@ -3,8 +3,10 @@
 
 vec sfpu_trunc(vec x)
 {
-    if (operand_format(sfpu_trunc) != SFPU_FP32)
-        return nearest_16_bit(lowered_16_bit(x), x);
+    if (operand_format(sfpu_trunc) == SFPU_BF16)
+        return trunc_bf16(x);
+    if (operand_format(sfpu_trunc) == SFPU_FP16)
+        return nearest_fp16(x, -FP16_ALMOST_HALF);
 
     vec exponent = v_exponent(x), bits = fraction_bits(exponent);
     vec whole = v_select(v_is_negative(exponent), v_copysign(0, x), x);

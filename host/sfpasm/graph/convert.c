@@ -6,6 +6,7 @@
 #include "host/sfpasm/graph/convert.h"
 
 #include "host/base/float_bits.h"
+#include "host/sfpasm/fail.h"
 #include "host/sfpasm/graph/recording.h"
 #include "host/sfpasm/schedule/immediates.h"
 
@@ -48,8 +49,15 @@ vec convert_operand(int index, unsigned steps)
 
     if (sfpu_dtype() != SFPU_FP16)
         return loaded;
-    return widen_fp16(v_shift(loaded, FP16_DROPPED_BITS), recording_leaf(V_INPUT_SIGN, index),
-                      steps);
+
+    vec aligned = v_shift(loaded, FP16_DROPPED_BITS);
+    if (!(steps & FP16_CARRIED_SIGN))
+        return widen_fp16(aligned, recording_leaf(V_INPUT_SIGN, index), steps);
+
+    /* The sign lies in the lowest spare bit, so adding ones to those carries it to the top. */
+    vec value = widen_fp16(v_iadd(aligned, SPARE_EXPONENT_ONES), loaded, 0);
+    recording.carried = value.node;
+    return value;
 }
 
 /* Adds and takes away the power of two whose last place is that of the fp16. */
@@ -139,7 +147,9 @@ vec convert_result(vec result, cradle_dtype dtype, unsigned steps)
     vec size = signed_last ? (vec){recorded(x)->in[0]} : x;
     vec sign = signed_last ? (vec){recorded(x)->in[1]} : x;
 
-    if (dtype == SFPU_FP32)
+    if (mark == V_ENCODED && dtype != SFPU_FP16)
+        fail(recorded(result)->site, "v_fp16_result is for fp16 alone");
+    if (dtype == SFPU_FP32 || mark == V_ENCODED)
         return x;
     if (dtype == SFPU_FP16)
         return narrow_fp16(size, sign, mark == V_ROUNDED_TO_EVEN, steps);

@@ -21,6 +21,8 @@ enum conversion_step {
     FP16_ABS_OUT = 1 << 10,
     FP16_SIGN_OUT = 1 << 11,
     FP16_SAFE = 2 * FP16_SIGN_OUT - FP16_SUBNORMAL_IN,
+    /* In place of both steps in: it saves loading the sign, if subnormals need no decoding. */
+    FP16_CARRIED_SIGN = 1 << 12,
 
     ALL_SAFE = BF16_SAFE | FP16_SAFE,
 };

@@ -15,7 +15,7 @@ void recording_start(struct request request)
     recording.graph.count = recording.column_count = 0;
     recording.words = 0;
     memset(recording.columns, 0, sizeof recording.columns);
-    recording.guarded = NONE;
+    recording.guarded = recording.carried = NONE;
 }
 
 static vec add(struct node node)
@@ -41,6 +41,13 @@ cradle_dtype sfpu_precision(void)
 bool sfpasm_is_whole_op(sfpasm_function function)
 {
     return function == recording.request.op->function;
+}
+
+vec v_fp16_operand(int index)
+{
+    if (sfpu_dtype() != SFPU_FP16 || index < 0 || index >= recording.request.op->arity)
+        fail(op_site(), "v_fp16_operand(%d) needs the op to have that operand, in fp16", index);
+    return recording_leaf(V_INPUT, index);
 }
 
 vec v_bits(uint32_t bits)
@@ -105,6 +112,8 @@ static int part_of(int value, enum part part)
     const struct node *node = recorded((vec){value});
     bool joined = node->op == V_COPYSIGN && recorded((vec){node->in[SIGN]})->op == V_INPUT_SIGN;
 
+    if (value == recording.carried && part == SIGN)
+        return recording_leaf(V_INPUT_SIGN, 0).node;
     return joined ? node->in[part] : value;
 }
 

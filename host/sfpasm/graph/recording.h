@@ -22,6 +22,7 @@ struct recording {
     unsigned words; /* a bit for each that is used; its column has its initial value */
     int guarded;    /* the operand of sfpu_tile_is_small, or NONE */
     float limit;
+    int carried; /* an fp16 operand that got its sign by a carry, or NONE */
 };
 
 /* The v_ operations add to this. */
@@ -37,7 +38,7 @@ static inline const struct node *recorded(vec x)
 
 static inline bool is_rounding_mark(enum vop op)
 {
-    return op == V_ROUNDED_TO_EVEN || op == V_TRUNCATED || op == V_ROUNDED_UP;
+    return op == V_ROUNDED_TO_EVEN || op == V_TRUNCATED || op == V_ROUNDED_UP || op == V_ENCODED;
 }
 
 #endif

@@ -150,6 +150,29 @@ static bool suffice(struct trace *trace, struct request request, unsigned steps,
     return meets(&trace->graph, expected);
 }
 
+static int count_operations(const struct graph *graph)
+{
+    int count = 0;
+
+    for (int n = 0; n < graph->count; n++)
+        count += graph->nodes[n].count > 0;
+    return count;
+}
+
+/* It gains nothing for a function that wants the magnitude. */
+static unsigned with_carried_sign(struct trace *trace, struct request request, unsigned steps,
+                                  const struct expectation *expected)
+{
+    if ((steps & (FP16_SIGN_IN | FP16_SUBNORMAL_IN)) != FP16_SIGN_IN)
+        return steps;
+    record(trace, request, steps);
+
+    const int before = count_operations(&trace->graph);
+    const bool gains = suffice(trace, request, steps | FP16_CARRIED_SIGN, expected) &&
+                       count_operations(&trace->graph) <= before;
+    return gains ? steps | FP16_CARRIED_SIGN : steps;
+}
+
 static unsigned fewest_steps(struct trace *trace, struct request request,
                              const struct expectation *expected)
 {
@@ -171,7 +194,7 @@ static unsigned fewest_steps(struct trace *trace, struct request request,
         for (unsigned step = FP16_SUBNORMAL_IN; step & FP16_SAFE; step *= 2)
             if (steps & step && suffice(trace, request, steps & ~step, expected))
                 steps &= ~step;
-        return steps;
+        return with_carried_sign(trace, request, steps, expected);
     }
     for (size_t i = 0; i < sizeof CHEAPEST_FIRST / sizeof *CHEAPEST_FIRST; i++)
         if (suffice(trace, request, CHEAPEST_FIRST[i], expected))
