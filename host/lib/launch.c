@@ -65,12 +65,20 @@ static cradle_status boot(cradle_device *device, const cradle_launch *launch)
 static cradle_status write_tables(cradle_device *device, unsigned core, const cradle_launch *launch,
                                   const struct launch *mailbox)
 {
+    enum { AT_ONCE = 16, SEMAPHORE_WORDS = NOC_SEMAPHORE_STRIDE / sizeof(uint32_t) };
+    uint32_t semaphores[NOC_SEMAPHORE_COUNT][SEMAPHORE_WORDS] = {0};
     for (int i = 0; i < launch->semaphore_count; i++)
-        TRY(session_write(device, core, NOC_SEMAPHORE(i), &launch->semaphores[i],
-                          sizeof(uint32_t)));
-    for (int i = 0; i < launch->tensor_count; i++)
-        TRY(session_write(device, core, mailbox->tensors.address + i * sizeof(struct tensor),
-                          &launch->tensors[i]->stored, sizeof(struct tensor)));
+        semaphores[i][0] = launch->semaphores[i];
+    if (launch->semaphore_count)
+        TRY(session_write(device, core, NOC_SEMAPHORE(0), semaphores,
+                          launch->semaphore_count * sizeof *semaphores));
+    for (int first = 0, count; first < launch->tensor_count; first += count) {
+        struct tensor tensors[AT_ONCE];
+        for (count = 0; count < AT_ONCE && first + count < launch->tensor_count; count++)
+            tensors[count] = launch->tensors[first + count]->stored;
+        TRY(session_write(device, core, mailbox->tensors.address + first * sizeof *tensors, tensors,
+                          count * sizeof *tensors));
+    }
     if (!launch->common_arg_count)
         return CRADLE_OK;
     return session_write(device, core, mailbox->common_args.address, launch->common_args,
