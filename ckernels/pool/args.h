@@ -48,10 +48,10 @@ enum {
 };
 
 /* The taps that a fold takes into Dst at a time. */
-static inline uint32_t pool_round_taps(bool sums, bool indices, bool carries, bool continues)
+static inline uint32_t pool_round_taps(bool indices, bool carries, bool continues)
 {
-    if (!sums)
-        return indices ? 1 : CHUNK_TAPS;
+    if (indices)
+        return 1;
     return !continues ? CHUNK_TAPS + 1 : carries ? CHUNK_CARRIED_TAPS : CHUNK_TAPS;
 }
 
@@ -182,6 +182,11 @@ struct pool_slide {
     } loads[];
 };
 
+enum pool_fold_values {
+    FOLD_RAW = 2,  /* the taps are input, not results of a first fold */
+    FOLD_FP16 = 8, /* they are the bits of fp16 values, in the upper halves */
+};
+
 /*
  * Pools `outputs` windows along one axis, each over `taps` taps, for `groups` face rows on each of
  * `tracks` tracks. `from` and `to` have an address for values and one for indices, or in place
@@ -191,11 +196,11 @@ struct pool_fold {
     struct pool_command command;
     uint32_t taps, tracks, groups;
     uint32_t pieces;    /* tracks in a chunk */
-    uint32_t raw;       /* the taps are input, not results of a first fold */
+    uint32_t values;    /* a sum of enum pool_fold_values */
     uint32_t resumes;   /* the outputs hold a result of earlier taps */
     uint32_t carries;   /* sums keep their rounding errors */
-    uint32_t to_bf16;   /* they are rounded, after they have been multiplied ... */
-    uint32_t factor;    /* ... by the float that has these bits, unless those are 0 */
+    uint32_t factor;    /* the bits of a float that multiplies them, or 0 */
+    uint32_t narrows;   /* the results have 16 bits. A sum must then have a factor. */
     uint32_t exact;     /* otherwise the packers may write up to a chunk past each result */
     uint32_t row_bytes; /* of a tap's face rows */
     uint32_t line_taps, line_step; /* after so many taps, the next lie a line further on */

@@ -2,9 +2,14 @@
 
 #include "firmware/hw/sfpu.h"
 
-enum { BEST, VALUE, SQUARES, INDEX, BEFORE, ADDED_INDEX, INFINITE }; /* LRegs */
+enum { BEST, VALUE, SQUARES, INDEX, BEFORE, ADDED_INDEX, INFINITE, FP16_SCALE }; /* LRegs */
 enum { NEXT_VECTOR = 1 };
 enum { BF16_INFINITY = 0x7F80, BF16_MINUS_INFINITY = 0xFF80, BF16_NAN = 0x7FC0 };
+
+enum { FP16_MINUS_INFINITY = 0xFC00, FP16_NAN = 0x7E00 };
+
+/* The bits of an fp16 NaN, times this, overflow. Those of its infinity just do not. */
+enum { BF16_127_5 = 0x42FF };
 
 unsigned maximum_recorded;
 
@@ -64,9 +69,19 @@ INLINE void record(uint32_t words)
     replay_record(0, words);
 }
 
-/* SFPSWAP orders by sign and magnitude, so a raw NaN is made a positive one. */
-INLINE void record_values(uint32_t candidates, bool continues, bool raw)
+INLINE void store_best(uint32_t options)
 {
+    if (options & MAXIMUM_NARROWS)
+        TENSIX(SFPSTORE, .vd = BEST, .mod0 = SFPU_FORMAT_HI16_ONLY, .addr_mod = NEXT_VECTOR,
+               .imm10 = NARROWED_ROW);
+    else
+        store(BEST, BEST_ROW, true);
+}
+
+/* SFPSWAP orders by sign and magnitude, so a raw NaN is made a positive one. */
+INLINE void record_values(uint32_t candidates, uint32_t options)
+{
+    bool continues = options & MAXIMUM_CONTINUES, raw = options & MAXIMUM_RAW;
     uint32_t others = candidates - !continues,
              words = 2 + 2 * others + (raw ? others + 4 + !others : 0);
     record(words);
@@ -86,7 +101,42 @@ INLINE void record_values(uint32_t candidates, bool continues, bool raw)
         set_bf16(BEST, BF16_NAN);
         everywhere();
     }
-    store(BEST, BEST_ROW, true);
+    store_best(options);
+}
+
+INLINE void scale_fp16(uint32_t reg)
+{
+    TENSIX(SFPMUL, .va = reg, .vb = FP16_SCALE, .vc = SFPU_REG_ZERO, .vd = BEFORE);
+}
+
+/* Zero times what has overflowed is a NaN. */
+INLINE void add_scaled_fp16(void)
+{
+    TENSIX(SFPMAD, .va = BEFORE, .vb = SFPU_REG_ZERO, .vc = SQUARES, .vd = SQUARES);
+}
+
+/* The same for raw fp16. */
+static void record_fp16(uint32_t candidates, uint32_t options)
+{
+    bool continues = options & MAXIMUM_CONTINUES;
+    uint32_t others = candidates - !continues;
+    record(10 + 4 * others);
+    load(BEST, continues ? BEST_ROW : 0);
+    scale_fp16(BEST);
+    TENSIX(SFPMOV, .vc = SFPU_REG_ZERO, .vd = SQUARES);
+    for (uint32_t tile = !continues; tile < candidates; tile++) {
+        load(VALUE, tile * DST_TILE_ROWS);
+        add_scaled_fp16();
+        scale_fp16(VALUE);
+        keep_larger();
+    }
+    add_scaled_fp16();
+    TENSIX(SFPNOP, );
+    TENSIX(SFPSETSGN, .vc = SQUARES, .vd = SQUARES, .mod1 = SFPU_FROM_IMMEDIATE);
+    where_nan();
+    set_bf16(BEST, FP16_NAN);
+    everywhere();
+    store_best(options);
 }
 
 CODE_GROUP(maximum) void math_maximum_set_index(uint32_t index)
@@ -140,23 +190,25 @@ INLINE void record_with_index(bool continues, bool raw)
     store(BEST, BEST_ROW, true);
 }
 
-INLINE void record_nothing(void)
+INLINE void record_nothing(uint32_t options)
 {
     record(3);
-    set_bf16(BEST, BF16_MINUS_INFINITY);
+    set_bf16(BEST, options & MAXIMUM_FP16 ? FP16_MINUS_INFINITY : BF16_MINUS_INFINITY);
     store(ADDED_INDEX, BEST_INDICES_ROW, false);
-    store(BEST, BEST_ROW, true);
+    store_best(options);
 }
 
 CODE_GROUP(maximum) void math_maximum_record(uint32_t candidates, uint32_t options)
 {
     maximum_recorded = candidates * MAXIMUM_OPTIONS + options;
     if (!candidates)
-        record_nothing();
+        record_nothing(options);
     else if (options & MAXIMUM_INDICES)
         record_with_index(options & MAXIMUM_CONTINUES, options & MAXIMUM_RAW);
+    else if (options & MAXIMUM_FP16 && options & MAXIMUM_RAW)
+        record_fp16(candidates, options);
     else
-        record_values(candidates, options & MAXIMUM_CONTINUES, options & MAXIMUM_RAW);
+        record_values(candidates, options);
 }
 
 void math_maximum_init(cradle_dtype format)
@@ -166,4 +218,5 @@ void math_maximum_init(cradle_dtype format)
     maximum_recorded = UINT32_MAX;
     math_set_modifier(NEXT_VECTOR, 0, SFPU_ADDRESS_STEP);
     set_bf16(INFINITE, BF16_INFINITY);
+    set_bf16(FP16_SCALE, BF16_127_5);
 }

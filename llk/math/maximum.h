@@ -3,7 +3,8 @@
  * wins, and so does the first of equal values. It takes all four tiles of a half of Dst.
  *
  *   tiles 0 to 2   up to three candidates
- *   tile 3         the best so far, which stays there until this half is next acquired
+ *   tile 3         the best so far, which stays there until this half is next acquired; or at the
+ *                  start, without indices, a fourth candidate
  *
  * With indices there is one candidate. Tile 1 then has its indices, and tile 2 those of the best.
  */
@@ -23,7 +24,10 @@ enum maximum_option {
     MAXIMUM_CONTINUES = 1, /* there is a best so far */
     MAXIMUM_RAW = 2,       /* the candidates are not maxima themselves, and have no indices yet */
     MAXIMUM_INDICES = 4,
-    MAXIMUM_OPTIONS = 8
+    /* These two do not go with indices. */
+    MAXIMUM_FP16 = 8, /* the values' upper halves are the bits of fp16, which has the same order */
+    MAXIMUM_NARROWS = 16, /* the result is the upper half, at NARROWED_ROW */
+    MAXIMUM_OPTIONS = 32
 };
 
 BEGIN_C_LINKAGE

@@ -7,6 +7,9 @@
 /* One vector has their even columns, and the next their odd ones. */
 enum { VECTOR_PAIR_ROWS = 4 };
 
+/* A routine's results of 16 bits go to the first 16-bit tile, over what it has read. */
+enum { NARROWED_ROW = 0 };
+
 /*
  * `times` for each pair of vectors in this half's first `rows`, which are a tile at most. ttsim
  * expands a MOP all at once, into a queue that half a tile of a long routine nearly fills.

@@ -58,7 +58,7 @@ INLINE void round_to_bf16(void)
     BOTH(TENSIX(SFPAND, .vc = TERM + i, .vd = SPARE + i))
     BOTH(TENSIX(SFPMAD, .va = TOTAL + i, .vb = TINY, .vc = SPARE + i, .vd = SPARE + i))
     BOTH(TENSIX(SFPIADD, .vc = LOW_HALF, .vd = SPARE + i, .mod1 = SFPIADD_KEEP_FLAGS))
-    store(SPARE, SUM_BF16_ROW, SFPU_FORMAT_HI16_ONLY, true);
+    store(SPARE, NARROWED_ROW, SFPU_FORMAT_HI16_ONLY, true);
 }
 
 static void set_up(void)

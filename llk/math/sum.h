@@ -19,14 +19,13 @@ enum {
     SUM_CARRIED_TERMS = 2,
     SUM_ERRORS_ROW = 2 * DST_TILE_ROWS,
     SUM_ROW = 3 * DST_TILE_ROWS,
-    SUM_BF16_ROW = 0, /* of a 16-bit tile */
 };
 
 /* What becomes of the sum. Each does what the one before does. */
 enum sum_end {
     SUM_KEPT,
     SUM_SCALED, /* by the factor */
-    SUM_TO_BF16 /* to the nearest, ties to even; it then lies at SUM_BF16_ROW */
+    SUM_TO_BF16 /* to the nearest, ties to even; it then lies at NARROWED_ROW */
 };
 
 BEGIN_C_LINKAGE

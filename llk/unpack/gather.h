@@ -1,6 +1,6 @@
 /*
  * TRISC0: gathers pieces that lie at even steps in L1, and puts them end to end in a 32-bit Dst.
- * bf16 goes through SrcA, a tile at a time, and math must move it on.
+ * 16-bit values go through SrcA, a tile at a time, and math must move them on.
  */
 #ifndef CRADLE_LLK_UNPACK_GATHER_H
 #define CRADLE_LLK_UNPACK_GATHER_H
@@ -51,7 +51,7 @@ INLINE void gather_pieces(uint32_t count)
     tensix_push(ISA(MOP, ) + (count - 1) * FIELD_UNIT(MOP, count1));
 }
 
-/* For bf16, in place of gather_to and gather_pieces. */
+/* For SrcA, in place of gather_to and gather_pieces. */
 INLINE void gather_to_srca(uint32_t pieces)
 {
     tensix_push(unpack_address_word(GPR_ADDRESS));

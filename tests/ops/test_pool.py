@@ -167,6 +167,18 @@ def test_a_subnormal_beats_zero(qemu, dtype):
     assert values.ravel().tolist() == [x[0, 0, 1, 0], 0, 0] and values.flat[0] > 0
 
 
+@pytest.mark.parametrize("dtype", ["fp16", "bf16"])
+@pytest.mark.parametrize("taps", [2, 5])
+def test_a_fold_keeps_every_16_bit_value(qemu, dtype, taps):
+    """Each meets -inf, so NaNs of either sign must be told from infinities and great numbers."""
+    bits = np.arange(1 << 16, dtype=np.uint32)
+    values = (bits << 16).view("f4") if dtype == "bf16" else bits.astype("u2").view("f2")
+    x = np.full((2 * taps - 1, 64, 1024), -np.inf, values.dtype)
+    x[-1] = values.reshape(64, 1024)
+    got = qemu.max_pool2d(x, (taps, 1), dilation=(2, 1), dtype=dtype)
+    np.testing.assert_array_equal(got.ravel(), values)
+
+
 @pytest.mark.parametrize("width, kernel, indices", [
     (3000, 1500, False), (8400, 8000, False), pytest.param(8200, 8000, True, marks=everything)])
 def test_a_long_window_is_not_taken_for_hung(qemu, width, kernel, indices):
@@ -241,6 +253,13 @@ def test_small_images_cost_what_one_tall_one_does(qemu):
     many, tall = (cycles(qemu, Case(shape, (2, 2)), cores=None)
                   for shape in [(1024, 2, 2, 16), (1, 2048, 2, 16)])
     assert many < 1.1 * tall
+
+
+def test_a_column_costs_what_a_line_does(qemu):
+    column, line = (cycles(qemu, case, dtype="fp32", cores=None) for case in [
+        Case((8, 99, 1, 20), (5, 1), (1, 1), (2, 0), indices=True),
+        Case((8, 1, 99, 20), (1, 5), (1, 1), (0, 2), indices=True)])
+    assert column == line
 
 
 def test_the_default_cores_are_no_slower_than_64(qemu):

@@ -18,6 +18,9 @@ _Static_assert(CHUNK_ROWS == (int)DST_TILE_ROWS && CHUNK_TAPS == (int)MAXIMUM_CA
 _Static_assert(SUM_ROW == (int)BEST_ROW && SUM_ERRORS_ROW == (int)BEST_INDICES_ROW,
                "sums are packed as maxima are");
 
+_Static_assert(FOLD_RAW == (int)MAXIMUM_RAW && FOLD_FP16 == (int)MAXIMUM_FP16,
+               "they are passed on");
+
 enum { ROW_BYTES = FACE_SIDE * sizeof(float) };
 enum { VALUES, INDICES, ERRORS = INDICES };
 
@@ -141,7 +144,7 @@ INLINE void gather_result_in_pieces(const struct pool_fold_to_tiles *run, const 
 
 /* ---- The math thread */
 
-/* bf16 comes through SrcA. Little may follow this, since the SFPU then has no work queued. */
+/* 16 bits come through SrcA. Little may follow this, since the SFPU then has no work queued. */
 INLINE void receive_taps(uint32_t taps)
 {
     if (dst.direct)
@@ -150,13 +153,21 @@ INLINE void receive_taps(uint32_t taps)
         math_move_tiles(0, taps);
 }
 
+/* With the result so far, or with a first round's fourth tap. */
+INLINE bool fills_last_tile(struct round round)
+{
+    return round.continues || round.taps > CHUNK_TAPS;
+}
+
 INLINE void keep_largest(const struct pool_fold *fold, const struct chunk *chunk,
                          struct round round, bool indices)
 {
     if (UNLIKELY(indices || !round.taps))
         math_maximum_set_index(chunk->index + round.tap * fold->tap_index_step);
-    math_maximum_prepare(round.taps, fold->raw * MAXIMUM_RAW | indices * MAXIMUM_INDICES |
-                                         round.continues * MAXIMUM_CONTINUES);
+    math_maximum_prepare(min_u32(round.taps, CHUNK_TAPS),
+                         fold->values | (round.last && fold->narrows) * MAXIMUM_NARROWS |
+                             indices * MAXIMUM_INDICES |
+                             fills_last_tile(round) * MAXIMUM_CONTINUES);
     receive_taps(round.taps);
     math_maximum(chunk->pieces * chunk->rows);
 }
@@ -164,14 +175,13 @@ INLINE void keep_largest(const struct pool_fold *fold, const struct chunk *chunk
 INLINE void add_up(const struct pool_fold *fold, const struct chunk *chunk, struct round round)
 {
     uint32_t rows = chunk->pieces * chunk->rows;
-    enum sum_end end = !round.last || !fold->factor ? SUM_KEPT : SUM_SCALED + fold->to_bf16;
+    enum sum_end end = !round.last || !fold->factor ? SUM_KEPT : SUM_SCALED + fold->narrows;
     if (UNLIKELY(fold->carries) && round.continues) {
         receive_taps(round.taps);
         math_sum_carrying(round.taps, end, rows);
         return;
     }
-    math_sum_prepare(min_u32(round.taps, SUM_TERMS), round.continues || round.taps > SUM_TERMS,
-                     end);
+    math_sum_prepare(min_u32(round.taps, SUM_TERMS), fills_last_tile(round), end);
     receive_taps(round.taps);
     math_sum(rows);
     if (UNLIKELY(fold->carries))
@@ -209,7 +219,7 @@ static void pack_chunk_to_tiles(const struct pool_fold_to_tiles *run, const stru
 
 INLINE uint32_t result_row_bytes(const struct pool_fold *fold)
 {
-    return ROW_BYTES >> (POOL_SUMS ? fold->to_bf16 : 0);
+    return ROW_BYTES >> fold->narrows;
 }
 
 INLINE void pack_chunk(const struct pool_fold *fold, const struct chunk *chunk)
@@ -218,8 +228,8 @@ INLINE void pack_chunk(const struct pool_fold *fold, const struct chunk *chunk)
     if (!fold->exact)
         rows = pack_run_quickest(rows);
     if (fold->to[VALUES])
-        pack_run(POOL_SUMS && fold->to_bf16 ? SUM_BF16_ROW : BEST_ROW, fold->to[VALUES] + chunk->to,
-                 rows, result_row_bytes(fold));
+        pack_run(fold->narrows ? NARROWED_ROW : BEST_ROW, fold->to[VALUES] + chunk->to, rows,
+                 result_row_bytes(fold));
     if (fold->to[INDICES])
         pack_run(BEST_INDICES_ROW, fold->to[INDICES] + chunk->to, rows, ROW_BYTES);
 }
@@ -274,7 +284,7 @@ INLINE void fold_chunks(const void *command, const struct pool_fold *fold,
         resume(command, chunks, count);
     for (;; round.tap += round.taps, round.continues = true) {
         round.taps = min_u32(fold->taps - round.tap,
-                             pool_round_taps(POOL_SUMS, indices, fold->carries, round.continues));
+                             pool_round_taps(indices, POOL_SUMS && fold->carries, round.continues));
         round.last = round.tap + round.taps == fold->taps;
         const struct chunk *chunk = chunks;
         struct tap_place next = round.place;

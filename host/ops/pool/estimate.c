@@ -103,8 +103,19 @@ static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool 
 
 /* ---- Decoding and encoding. `tile` is the time for one of 16-bit values. */
 
+/* The SFPU widens fp16, and rounds to either 16-bit format, in about so many cycles a page. */
+static double sfpu_cycles(enum pool_path path, cradle_dtype format, bool encoding)
+{
+    enum { VECTORS = 32, WIDEN_FP16 = 9, NARROW_BF16 = 10, NARROW_FP16 = 21 };
+    if (path == PATH_GMPOOL)
+        return 0;
+    return VECTORS * (format == FORMAT_FP16 ? (encoding ? NARROW_FP16 : WIDEN_FP16)
+                                            : (encoding && format == FORMAT_BF16) * NARROW_BF16);
+}
+
 static double convert_cycles(const struct pool_plan *plan, enum pool_path path,
-                             const struct tensor *tensor, struct pool_traffic traffic, double tile)
+                             const struct tensor *tensor, struct pool_traffic traffic, double tile,
+                             bool encoding)
 {
     const struct pool_costs *costs = &plan->problem->costs;
     double pages = (double)traffic.bytes / format_page_bytes(tensor->format);
@@ -112,7 +123,9 @@ static double convert_cycles(const struct pool_plan *plan, enum pool_path path,
                       : pool_moves_in_pages(tensor) ? 2.0 * (double)traffic.runs
                                                     : 1;
     return costs->set_up +
-           pool_larger(commands * costs->convert, pages * tile * (path == PATH_GMPOOL ? 1 : 2));
+           pool_larger(commands * costs->convert,
+                       pages * pool_larger(tile * (path == PATH_GMPOOL ? 1 : 2),
+                                           sfpu_cycles(path, tensor->format, encoding)));
 }
 
 /* ---- The GMPOOL path */
@@ -202,14 +215,15 @@ static double gmpool_cycles(const struct pool_plan *plan, const struct pool_layo
 /* ---- The SFPSWAP path, whose pace the SFPU sets, or with small chunks the RISCs */
 
 /* The SFPU's cycles for a vector of a window, whose taps come in `halves` halves of Dst. */
-static double vector_cycles(uint32_t taps, uint32_t halves, int axis, bool indices)
+static double vector_cycles(uint32_t taps, uint32_t halves, int axis, bool indices, bool fp16)
 {
     enum { LOAD_AND_SWAP = 3, LOAD_AND_STORE = 2, MARK_NANS = 4, TAP_WITH_INDEX = 17 };
     bool first_fold = axis == AXIS_X; /* which squares each tap, to find NaNs of either sign */
     if (indices)
         return taps * (TAP_WITH_INDEX + first_fold);
-    return (taps - 1) * (LOAD_AND_SWAP + first_fold) +
-           halves * (LOAD_AND_STORE + first_fold * MARK_NANS);
+    int finds_nans = first_fold * (fp16 ? 2 : 1);
+    return (taps - 1) * (LOAD_AND_SWAP + finds_nans) +
+           halves * (LOAD_AND_STORE + finds_nans * MARK_NANS);
 }
 
 /* The same for a sum, with its factor and its rounding. */
@@ -233,13 +247,14 @@ static double fold_cycles(const struct pool_plan *plan, uint32_t tracks, uint32_
                              pool_divide_up(plan->groups, groups));
     bool sums = plan->problem->mean;
     bool carries = pool_carries(plan->problem, &plan->layouts[PATH_SFPSWAP], axis);
-    uint32_t first = pool_min(taps, pool_round_taps(sums, indices, carries, false));
-    uint32_t halves =
-        1 + pool_divide_up(taps - first, pool_round_taps(sums, indices, carries, true));
+    uint32_t first = pool_min(taps, pool_round_taps(indices, carries, false));
+    uint32_t halves = 1 + pool_divide_up(taps - first, pool_round_taps(indices, carries, true));
     double vectors = (double)tracks * plan->groups / VECTOR_ROWS;
-    double math = chunks * halves * costs->half_math +
-                  vectors * (sums ? sum_cycles(plan, taps, halves, axis)
-                                  : vector_cycles(taps, halves, axis, indices));
+    double math =
+        chunks * halves * costs->half_math +
+        vectors * (sums ? sum_cycles(plan, taps, halves, axis)
+                        : vector_cycles(taps, halves, axis, indices,
+                                        pool_tap_format(plan, PATH_SFPSWAP) == FORMAT_FP16));
     return outputs * pool_larger(math, chunks * halves * costs->half);
 }
 
@@ -317,14 +332,15 @@ static double compute_cycles(const struct pool_plan *plan, enum pool_path path)
     if (layout->decoded)
         cycles += convert_cycles(plan, path, &problem->input,
                                  pool_traffic(plan, &problem->input, &layout->in, layout->strip),
-                                 layout->in.plane ? costs->to_planes : costs->tilize);
+                                 layout->in.plane ? costs->to_planes : costs->tilize, false);
     cycles *= count_strips(plan, layout);
     for (int which = 0; which < pool_output_count(problem); which++) {
         const struct tensor *output = &problem->outputs[which];
         struct pool_pitch pitch = pool_out_pitch(layout, which);
         if (pool_encodes(plan, path, which))
-            cycles += convert_cycles(
-                plan, path, output, pool_traffic(plan, output, &pitch, plan->block), costs->tilize);
+            cycles +=
+                convert_cycles(plan, path, output, pool_traffic(plan, output, &pitch, plan->block),
+                               costs->tilize, true);
     }
     return cycles;
 }

@@ -87,6 +87,13 @@ static uint32_t factor_for(const struct script *script, const struct folds *fold
     return reciprocal(alike ? pixels * across->kernel : pixels);
 }
 
+/* The sum of enum pool_fold_values for a fold of the input, or of a first fold's results. */
+static uint32_t kind_of_values(const struct script *script, bool raw)
+{
+    return raw * FOLD_RAW |
+           (pool_tap_format(script->plan, PATH_SFPSWAP) == FORMAT_FP16) * FOLD_FP16;
+}
+
 /* The command for one output, over those of its taps that the strip has. */
 static struct pool_fold fold_for(const struct script *script, const struct folds *folds,
                                  int32_t output)
@@ -110,10 +117,10 @@ static struct pool_fold fold_for(const struct script *script, const struct folds
                              .tracks = folds->tracks,
                              .groups = folds->groups,
                              .pieces = pool_chunk_tracks(folds->groups),
-                             .raw = which == AXIS_X,
+                             .values = kind_of_values(script, which == AXIS_X),
                              .resumes = which == AXIS_Y && (folds->line_begun || first < start),
                              .carries = pool_carries(script->plan->problem, script->layout, which),
-                             .to_bf16 = folds->to_format == FORMAT_BF16,
+                             .narrows = folds->to_format != FORMAT_FP32,
                              .factor = factor_for(script, folds, output),
                              .exact = which == AXIS_Y && script->layout->in_strips,
                              .row_bytes = from_bytes,
@@ -180,8 +187,9 @@ static void set_up(struct script *script, const struct folds *folds, const struc
 /* A fold across a single line would leave its chunks nearly empty, so its outputs fill them. */
 static struct pool_fold as_tracks(const struct script *script, struct pool_fold fold)
 {
-    if (fold.raw && fold.outputs > 1 && pool_outputs_are_tracks(script->plan, script->layout) &&
-        fold.from_step && fold.from_step / fold.row_bytes <= FOLD_MAX_PITCH) {
+    if (fold.values & FOLD_RAW && fold.outputs > 1 &&
+        pool_outputs_are_tracks(script->plan, script->layout) && fold.from_step &&
+        fold.from_step / fold.row_bytes <= FOLD_MAX_PITCH) {
         fold.tracks = fold.outputs;
         fold.track_step = fold.from_step;
         fold.outputs = 1;
@@ -260,9 +268,9 @@ static void add_one_fold(struct script *script, const struct box *block, struct 
                              .tracks = block->size[AXIS_X],
                              .groups = plan->groups,
                              .pieces = pool_chunk_tracks(plan->groups),
-                             .raw = true,
+                             .values = kind_of_values(script, true),
                              .carries = pool_carries(plan->problem, script->layout, AXIS_X),
-                             .to_bf16 = formats.to_format == FORMAT_BF16,
+                             .narrows = formats.to_format != FORMAT_FP32,
                              .factor = mean ? reciprocal((double)(mean->divisor ?: taps)) : 0,
                              .row_bytes = row_bytes,
                              .line_taps = across->kernel,

@@ -181,25 +181,40 @@ static inline bool pool_packs_tiles(const struct pool_problem *problem, enum poo
 }
 
 /*
- * The format of the taps. Row-major bf16 serves a fold as it is, through SrcA, unless a track's
- * groups would start there within one of the unpacker's bursts of rows.
+ * Whether a fold can take the input's 16-bit values as they lie, through SrcA. There, no track's
+ * groups may start within one of the unpacker's bursts of rows.
  */
-static inline cradle_dtype pool_tap_format(const struct pool_plan *plan, enum pool_path path)
+static inline bool pool_folds_as_is(const struct pool_plan *plan)
 {
     const struct pool_problem *problem = plan->problem;
     uint32_t burst = (uint32_t)problem->chip->bytes_a_cycle.unpacker / pool_row_bytes(FORMAT_BF16);
-    bool fits = plan->groups % burst == 0 || plan->groups == 1 || 2 * plan->groups > CHUNK_ROWS;
-    bool plain_bf16 = problem->input.format == FORMAT_BF16 && !pool_is_tiled(problem);
-    return plain_bf16 && fits ? FORMAT_BF16 : pool_path_format(path);
+    return !pool_is_tiled(problem) &&
+           (plan->groups % burst == 0 || plan->groups == 1 || 2 * plan->groups > CHUNK_ROWS);
 }
 
-/* The format that the last slide or fold writes. A sum is rounded unless it may have to wait. */
+/*
+ * The format that the last slide or fold writes. A fold can round a sum to bf16, or leave a maximum
+ * in the 16 bits that it came in, unless its results may have to wait for another strip.
+ */
 static inline cradle_dtype pool_result_format(const struct pool_plan *plan, enum pool_path path)
 {
     const struct pool_problem *problem = plan->problem;
-    bool rounds = problem->mean && problem->outputs[VALUES].format == FORMAT_BF16 &&
-                  !pool_is_tiled(problem) && !plan->layouts[path].in_strips;
-    return rounds ? FORMAT_BF16 : pool_path_format(path);
+    cradle_dtype from = problem->input.format, to = problem->outputs[VALUES].format;
+    bool narrows = problem->mean
+                       ? to == FORMAT_BF16
+                       : from == to && pool_output_count(problem) == 1 &&
+                             (to == FORMAT_BF16 || (to == FORMAT_FP16 && pool_folds_as_is(plan)));
+    narrows &= !pool_is_tiled(problem) && !plan->layouts[path].in_strips;
+    return narrows ? to : pool_path_format(path);
+}
+
+/* The format of the taps. fp16 is ordered as fp32 is, so a maximum of fp16 need not widen it. */
+static inline cradle_dtype pool_tap_format(const struct pool_plan *plan, enum pool_path path)
+{
+    cradle_dtype format = plan->problem->input.format;
+    bool as_is = format == FORMAT_BF16 ? pool_folds_as_is(plan)
+                                       : pool_result_format(plan, path) == FORMAT_FP16;
+    return as_is ? format : pool_path_format(path);
 }
 
 /*
@@ -349,7 +364,7 @@ double pool_estimate_folds(const struct pool_plan *plan);
 
 /* ---- plan.c */
 
-enum { SHORTLISTED = 24 };
+enum { SHORTLISTED = 12 };
 
 /* The plans that should be fastest, from the best on. */
 struct pool_shortlist {

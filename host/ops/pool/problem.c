@@ -8,6 +8,19 @@ static struct tensor stored(const cradle_tensor *tensor)
     return *(const struct tensor *)cradle_tensor_descriptor(tensor);
 }
 
+/* Images one pixel wide lie as those one pixel high do, which can be joined. */
+static void lay_columns_down(struct pool_problem *problem, struct pool_mean *mean)
+{
+    struct pool_axis *axes = problem->axes, across = axes[AXIS_X];
+    if (across.size > 1 || across.kernel > 1)
+        return;
+    axes[AXIS_X] = axes[AXIS_Y];
+    axes[AXIS_Y] = across;
+    problem->image_height = 1;
+    if (mean)
+        *mean = (struct pool_mean){mean->divisor, {[AXIS_X] = mean->counted[AXIS_Y]}};
+}
+
 /* If the windows run on evenly from one image into the next, a block may have several. */
 static void join_images(struct pool_problem *problem)
 {
@@ -54,7 +67,7 @@ static cradle_status reduce(const struct pool_problem *problem, int64_t channels
                          (const cradle_tensor *[OPERANDS]){input}, described, result);
 }
 
-cradle_status pool_run(const struct op_call *call, const struct pool_mean *mean,
+cradle_status pool_run(const struct op_call *call, struct pool_mean *mean,
                        const cradle_tensor *input, const cradle_result_info *described,
                        cradle_tensor **results)
 {
@@ -76,6 +89,7 @@ cradle_status pool_run(const struct op_call *call, const struct pool_mean *mean,
                                    .costs = pool_costs_on(chip)};
     if (is_better_reduced(&problem, call->results))
         return reduce(&problem, geometry.channels, input, described, results);
+    lay_columns_down(&problem, mean);
     join_images(&problem);
     /* The results have at least as many shards as the input, so that they fit where it does. */
     place.cores = (int)pool_max(cores, place.cores);
