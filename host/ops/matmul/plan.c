@@ -295,7 +295,7 @@ static bool should_pad_first(const struct product *product, const struct plan *p
 /* In fp32 there is no error to spare for the sum of the slices. */
 uint32_t plan_slices(const struct product *product)
 {
-    enum { STEP_CYCLES = 290, SUM_CYCLES = 16000, TERM_CYCLES = 450, SHORTEST = 8 };
+    enum { STEP_CYCLES = 290, SUM_CYCLES = 16000, TERM_CYCLES = 450, SHORTEST = 16 };
     uint64_t tiles = (uint64_t)product->matrices * divide_up(product->rows, TILE_SIDE) *
                      divide_up(product->columns, TILE_SIDE);
     uint32_t depth = divide_up(product->depth, TILE_SIDE), most = product->most_cores / tiles;

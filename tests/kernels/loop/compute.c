@@ -6,6 +6,7 @@
 
 #define LOOP(op)                                                                                   \
     op##_tile_init();                                                                              \
+    copy_tile_init(0);                                                                             \
     for (uint32_t page = 0; page < pages; page++) {                                                \
         cb_wait_front(0, 1);                                                                       \
         cb_reserve_back(ELTWISE_OUT, 1);                                                           \
