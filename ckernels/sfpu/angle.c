@@ -5,6 +5,7 @@
  */
 #include "ckernels/sfpu/angle.h"
 
+#include "ckernels/sfpu/after.h"
 #include "ckernels/sfpu/polynomial.h"
 #include "ckernels/sfpu/rounding.h"
 
@@ -70,12 +71,6 @@ static vec digit(vec x, int first, int count)
         bits = v_or(bits, v_shift(window_word(x, word + 1), skipped - WORD_BITS));
     }
     return worth(bits, first, count);
-}
-
-/* x again. With no scratch, what is made of it is made anew, and not before `y` is there. */
-static vec after(vec x, vec y)
-{
-    return sfpu_has(SFPU_SCRATCH) ? x : v_or(v_and(y, 0), x);
 }
 
 static vec table_bits(int first)

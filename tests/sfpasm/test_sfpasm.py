@@ -211,8 +211,13 @@ def test_a_program_may_keep_other_c_files_beside_its_ops(tmp_path):
 
 def test_a_header_for_tt_metal_needs_three_names_of_it(tmp_path):
     source = tmp_path / "mine.c"
-    source.write_text(INCLUDES + op("return v_mul(sfpu_exp(y), v_add(x, v_scalar()));",
-                                    "vec y, vec x", '.scalar = {"offset", SFPU_FLOAT}'))
+    keeps_ten_in_fp32 = """vec kept[10];
+        int count = sfpu_precision() == SFPU_FP32 ? 10 : 1;
+        for (int i = 0; i < count; i++) x = kept[i] = v_mad(x, x, v_scalar());
+        while (count--) y = v_mad(y, kept[count], 1);
+        return y;"""
+    source.write_text(INCLUDES + op(keeps_ten_in_fp32, "vec y, vec x",
+                                    '.scalar = {"offset", SFPU_FLOAT}'))
     subprocess.run([BUILD / "bin/cradle-build", "--tt-metal", source], check=True)
     (tmp_path / "ckernel.h").write_text("namespace ckernel { unsigned get_dest_buffer_base(); }\n")
     (tmp_path / "user.cpp").write_text('#include "mine/tt-metal/mine.h"\n#include "sin.h"\n'
@@ -226,5 +231,5 @@ def test_a_header_for_tt_metal_needs_three_names_of_it(tmp_path):
              "-c", "user.cpp"],
             cwd=tmp_path, capture_output=True, text=True).stderr
 
-    assert complaints("mine_tile(2, 0)", "true") == complaints("sin_tile(0)", "false") == ""
-    assert "too many registers" in complaints("sin_tile(0)", "true")
+    assert complaints("mine_tile(2, 0)", "false") == complaints("sin_tile(0)", "true") == ""
+    assert "too many registers" in complaints("mine_tile(2, 0)", "true")

@@ -2,6 +2,7 @@
  * |x|^y = 2^z, with z = y log2|x|. As z reaches 128, the logarithm needs seven bits more than the
  * result: in fp32 it has 33, in two floats. The sign and the special values are those of C's pow.
  */
+#include "ckernels/sfpu/after.h"
 #include "ckernels/sfpu/exponential.h"
 #include "ckernels/sfpu/exponentials/exp2.h"
 #include "ckernels/sfpu/functions.h"
@@ -35,6 +36,17 @@ static struct split split(vec x)
     return (struct split){head_of(x), v_sub(x, head_of(x)), x};
 }
 
+/* Adding y's bits, scaled far down, makes a subnormal y normal and changes no result. */
+static vec minus(vec y)
+{
+    return v_neg(v_mad(v_from_int(y), 0x1p-126f, y));
+}
+
+static vec minus_exponent(vec x)
+{
+    return v_mul(v_log_reduce(v_abs(x), LEAST, 0).minus_exponent, 1 / LOG_EXPONENT_UNIT);
+}
+
 /* -f / (2 + f). The tail comes from the head's residual. */
 static struct split quotient(vec f)
 {
@@ -45,7 +57,7 @@ static struct split quotient(vec f)
 }
 
 /* -log2|x|. Where that is not finite, only the whole is right. */
-static struct split minus_logarithm(vec minus_n, vec f)
+static struct split minus_logarithm(vec x, vec f)
 {
     struct split s = quotient(f);
     vec square = v_mul(s.head, s.head), cross = v_mul(s.tail, v_add(s.head, s.whole));
@@ -54,6 +66,7 @@ static struct split minus_logarithm(vec minus_n, vec f)
     w.tail = v_add(v_add(v_sub(W_AT_ZERO[0], w.head), square), lesser);
 
     vec low = v_mad(s.whole, w.tail, v_mul(s.tail, w.head));
+    vec minus_n = minus_exponent(after(x, low));
     vec whole = v_add(v_mad(s.head, w.head, low), minus_n), head = head_of(whole);
     return (struct split){head, v_add(v_mad(s.head, w.head, v_sub(minus_n, head)), low), whole};
 }
@@ -64,10 +77,10 @@ static vec before_last_factor(vec z, struct exp2_parts e, vec rest)
     return v_mul(v_exp2_reduced(v_select(v_iless(v_abs(z), EXP2_LIMIT), rest, e.rest)), e.first);
 }
 
-static vec power_32(vec minus_n, vec f, vec minus_y)
+static vec power_32(vec x, vec f, vec exponent)
 {
-    struct split t = minus_logarithm(minus_n, f), y = split(minus_y);
-    vec z = v_mul(minus_y, t.whole);
+    struct split t = minus_logarithm(x, f), y = split(minus(after(exponent, t.tail)));
+    vec minus_y = y.whole, z = v_mul(minus_y, t.whole);
     struct exp2_parts e = v_exp2_split(z);
     vec low = v_mad(y.tail, t.head, v_mul(minus_y, t.tail));
     vec part = before_last_factor(z, e, v_add(v_mad(y.head, t.head, e.minus_n), low));
@@ -101,14 +114,16 @@ static vec oddness(vec y)
 
 vec sfpu_pow(vec x, vec y)
 {
-    /* Adding y's bits, scaled far down, makes a subnormal y normal and changes no result. */
-    vec a = v_abs(x), minus_y = v_neg(v_mad(v_from_int(y), 0x1p-126f, y));
-    struct log_parts parts = v_log_reduce(a, LEAST, 0);
-    vec minus_n = v_mul(parts.minus_exponent, 1 / LOG_EXPONENT_UNIT);
-    vec f = v_sub(-1, parts.minus_mantissa);
-    vec power = sfpu_precision() == SFPU_FP32 ? power_32(minus_n, f, minus_y)
-                                              : power_16(minus_n, f, minus_y);
+    vec a = v_abs(x), minus_y = minus(y), minus_n = minus_exponent(x);
+    vec f = v_sub(-1, v_log_reduce(a, LEAST, 0).minus_mantissa);
+    vec power = sfpu_precision() == SFPU_FP32 ? power_32(x, f, y) : power_16(minus_n, f, minus_y);
 
+    if (sfpu_precision() == SFPU_FP32) {
+        x = after(x, power);
+        y = after(y, power);
+        a = v_abs(x);
+        minus_y = minus(y);
+    }
     vec odd = oddness(minus_y);
     vcond fractional = v_is_nonzero(v_mad(odd, odd, v_neg(odd)));
     vcond below_zero = v_both(v_is_negative(x), v_both(v_is_nonzero(a), v_iless(a, INFINITY)));
