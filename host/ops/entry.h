@@ -6,6 +6,11 @@
 
 enum { OP_MAX_PARAMETERS = 8 };
 
+static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
 /* A parameter's value. One that has no default and is not given is zero. */
 struct op_value {
     bool given;

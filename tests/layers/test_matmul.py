@@ -95,6 +95,18 @@ def test_each_way_of_dealing_the_work(qemu, rows, depth, columns, cores):
         assert_same_bits(case, check(qemu, case), shuffled)
 
 
+def test_blocks_shrink_to_the_room_that_shards_leave():
+    with cradle.Device() as device:
+        neighbour = device.upload(np.ones(280 * 1024), dtype="fp32", memory="l1", cores=1)
+        check(device, product(NORMAL((100, 200)), NORMAL((200, 100)), dtype="bf16", cores=1))
+        assert (neighbour.numpy() == 1).all()
+
+
+@long_run
+def test_an_inner_axis_too_long_for_the_matrix_unit(qemu):
+    check(qemu, product(NORMAL((1, 2**19 + 5)) + 1, NORMAL((2**19 + 5, 2)) + 1, dtype="bf16"))
+
+
 @pytest.mark.parametrize("sizes", [(96, 700, 128), pytest.param((1024,) * 3, marks=long_run)])
 def test_the_mean_error_on_normal_values(qemu, sizes):
     a, b = (qemu.upload(NORMAL(shape), dtype="bf16") for shape in (sizes[:2], sizes[1:]))

@@ -8,11 +8,6 @@ enum { PAGE_GROUPS = PAGE_VALUES / FACE_SIDE };
 /* A copy in L1 takes a launch, which fewer pages than this do not repay. */
 enum { LEAST_PAGES_FOR_COPY = 1024, LEAST_REUSE_FOR_COPY = 4 };
 
-static uint64_t divide_up(uint64_t value, uint64_t divisor)
-{
-    return (value + divisor - 1) / divisor;
-}
-
 static uint32_t smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

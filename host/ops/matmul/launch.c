@@ -63,7 +63,7 @@ static struct matmul_args common_args(const struct product *product, const struc
                                .shares_bounds = plan->shares_bounds,
                                .writer_operand = plan->writer_operand};
     args.depth.size = product->depth;
-    args.depth.tiles = (product->depth + TILE_SIDE - 1) / TILE_SIDE;
+    args.depth.tiles = divide_up(product->depth, TILE_SIDE);
     for (int which = 0; which < OPERANDS; which++)
         args.operands[which] =
             (struct operand){stored(product->operands[which]),

@@ -93,12 +93,26 @@ static void broadcast_batches(struct product *product, const cradle_tensor *cons
 
 static int64_t whole_tiles(int64_t values)
 {
-    return (values + TILE_SIDE - 1) / TILE_SIDE * TILE_SIDE;
+    return (int64_t)divide_up(values, TILE_SIDE) * TILE_SIDE;
 }
 
 static cradle_shape tiled_shape(struct side side)
 {
     return (cradle_shape){3, {side.count, whole_tiles(side.rows), side.columns}};
+}
+
+/* A copy lies in L1 if it leaves nearly all of that to the product's buffers. */
+static cradle_config place_of_copy(const struct product *product, const cradle_shape *shape,
+                                   cradle_dtype dtype)
+{
+    enum { SHARE = 16 };
+    uint64_t pages =
+        shape->size[0] * shape->size[1] / TILE_SIDE * divide_up(shape->size[2], TILE_SIDE);
+    uint64_t bytes = divide_up(pages, product->most_cores) * cradle_page_bytes(dtype);
+    cradle_device *device = cradle_tensor_device(product->operands[LEFT]);
+    if (bytes > cradle_l1_room(device).size / SHARE)
+        return (cradle_config){dtype, .layout = CRADLE_TILED};
+    return (cradle_config){dtype, CRADLE_TILED, CRADLE_L1, .cores = product->most_cores};
 }
 
 /* Tensors that last for one call. */
@@ -126,8 +140,8 @@ static cradle_status bring_to_tiles(struct product *product, int which, struct s
         how.transposes = product->is_padded[which] = true;
     }
     cradle_shape shape = tiled_shape(side);
-    config = (cradle_config){config.dtype == CRADLE_BFP8_B ? CRADLE_BF16 : config.dtype,
-                             .layout = CRADLE_TILED};
+    config =
+        place_of_copy(product, &shape, config.dtype == CRADLE_BFP8_B ? CRADLE_BF16 : config.dtype);
     TRY(relayout(input, &how, &shape, &config, &copies->operands[which]));
     product->operands[which] = copies->operands[which];
     return CRADLE_OK;
@@ -151,7 +165,8 @@ static cradle_status multiply_to_copy(cradle_device *device, struct product *pro
     if (is_sliced)
         shape =
             (cradle_shape){3, {product->slices, out.count * whole_tiles(out.rows), out.columns}};
-    const cradle_config config = {is_sliced ? CRADLE_FP32 : dtype, .layout = CRADLE_TILED};
+    const cradle_config config = is_sliced ? (cradle_config){CRADLE_FP32, .layout = CRADLE_TILED}
+                                           : place_of_copy(product, &shape, dtype);
     TRY(cradle_tensor_create(device, &shape, &config, made));
     product->out = *made;
     TRY(launch_product(product));

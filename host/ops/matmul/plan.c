@@ -27,11 +27,6 @@ enum {
     ROW_CYCLES = 80,       /* asking for a row of its tiles */
 };
 
-static uint32_t divide_up(uint32_t value, uint32_t divisor)
-{
-    return (value + divisor - 1) / divisor;
-}
-
 /* In equal shares for `cores`, of parts no longer than `most`. */
 static struct axis cut(uint32_t size, uint32_t cores, uint32_t most)
 {
@@ -198,7 +193,8 @@ static void estimate(const struct product *product, struct plan *plan)
     double last = computing / turns * plan->depth.most / depth;
     /* The second is asked for late, and comes slowly since all cores ask at once. */
     double second = 1.5 * (reading / turns + sent) * fmin(plan->depth.most, depth - plan->lead);
-    double stall = fmax(0, second - computing / turns * plan->lead) / depth;
+    double stall = fmax(0, (second - computing / turns * plan->lead) / depth -
+                               (takes_offsets(product) ? MAGNITUDES_CYCLES + CHOICE_CYCLES : 0));
     plan->cycles = fmax(moving + last, first + stall + computing) +
                    fmax(writing / turns - last * (bands - 1) / bands, writing / turns / bands);
 }

@@ -31,11 +31,6 @@ struct reduce_plan {
     double cycles; /* an estimate */
 };
 
-static inline uint32_t divide_up(uint64_t value, uint64_t divisor)
-{
-    return (uint32_t)((value + divisor - 1) / divisor);
-}
-
 static inline bool reduce_keeps_shape(enum layer layer)
 {
     return layer >= LAYER_SOFTMAX;
