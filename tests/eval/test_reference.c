@@ -185,9 +185,16 @@ static void a_variable_may_have_a_functions_name(void **state)
 static void mistakes_are_named(void **state)
 {
     static const char *const CASES[][2] = {
-        {"", "lacks a value"},       {"expp(x)", "unknown function, expp"}, {"2 * z", "name, z; it may use x"}, {"x^2", "pow(a, b)"},  {"exp x", "lacks a '('"},
-        {"atan2(x)", "lacks a ','"}, {"exp(x, x)", "lacks a ')'"}, {"x x", "lacks an operator"},
-        {"x + .", "lacks a value"},  {"x ? 1", "lacks a ':'"},
+        {"", "lacks a value"},
+        {"expp(x)", "unknown function, expp"},
+        {"2 * z", "name, z; it may use x"},
+        {"x^2", "pow(a, b)"},
+        {"exp x", "lacks a '('"},
+        {"atan2(x)", "lacks a ','"},
+        {"exp(x, x)", "lacks a ')'"},
+        {"x x", "lacks an operator"},
+        {"x + .", "lacks a value"},
+        {"x ? 1", "lacks a ':'"},
     };
     struct expression expression;
     char nested[4 * EXPRESSION_STEPS] = {0};

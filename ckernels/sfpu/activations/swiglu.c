@@ -1,6 +1,7 @@
 /*
  * silu(x) * g. The last step is that product, as in a backward op, so a sweep of the factor bounds
- * every pair. In fp32 the product can double the factor's error in ULP, and silu's own is too large.
+ * every pair. In fp32 the product can double the factor's error in ULP, and silu's own is too
+ * large.
  */
 #include "ckernels/sfpu/functions.h"
 #include "ckernels/sfpu/logistic.h"
