@@ -123,8 +123,9 @@ double expression_value(const struct expression *expression, const double *varia
     return expression_value_and_piece(expression, variables, NULL);
 }
 
-VECTORIZED void expression_values(const struct expression *expression, const double *variables,
-                                  const double *const *columns, double *values, size_t count)
+/* Static, since GCC exports a function that has clones whatever its visibility. */
+VECTORIZED static void evaluate_lanes(const struct expression *expression, const double *variables,
+                                      const double *const *columns, double *values, size_t count)
 {
     for (size_t start = 0; start < count; start += CHUNK) {
         const size_t lanes = count - start < CHUNK ? count - start : CHUNK;
@@ -159,3 +160,9 @@ VECTORIZED void expression_values(const struct expression *expression, const dou
     }
 }
 // NOLINTEND(clang-analyzer-core.*)
+
+void expression_values(const struct expression *expression, const double *variables,
+                       const double *const *columns, double *values, size_t count)
+{
+    evaluate_lanes(expression, variables, columns, values, count);
+}
