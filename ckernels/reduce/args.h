@@ -105,7 +105,8 @@ struct reduce_args {
 
     uint32_t first_band, bands;
     struct part part;
-    uint32_t clean_tiles; /* how many of a band's first tiles have no padding */
+    uint32_t clean_tiles; /* how many of a band's first tiles have no padding ... */
+    uint32_t ragged_across; /* ... but for the last of every so many, unless this is 0 */
     uint32_t reads;       /* of each part: 1 if it stays in L1, or else one for each pass */
     uint32_t keeps_exps;  /* or else a softmax makes them twice */
     uint32_t out_block; /* the pages of such a result that the writer waits for at a time */

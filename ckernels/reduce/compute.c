@@ -9,7 +9,7 @@ enum { ALL_BITS = 24, SHORT_BITS = 11 };
 
 /* Local RAM is quicker to read than the arguments. */
 static struct part part;
-static unsigned clean_tiles, tilizes;
+static unsigned clean_tiles, ragged_across, tilizes;
 static unsigned stays; /* the part is kept in CB_TILES for further passes */
 
 /* ---- A pass's runs of tiles */
@@ -55,7 +55,7 @@ enum pass {
 INLINE void pass(uint32_t cb, unsigned kind, void (*use)(struct run run))
 {
     bool arriving = kind & FIRST_PASS || !stays;
-    bool by_blocks = arriving && !(COMPILE_FOR_MATH && kind & MATH_RUNS_ON && !tilizes);
+    bool by_blocks = arriving && !(COMPILE_FOR_MATH && kind & MATH_RUNS_ON && !(tilizes | ragged_across));
     for (uint32_t done = 0, offset = part.start; done < part.pages;) {
         uint32_t pages = by_blocks              ? part.block
                          : kind & BY_OUT_BLOCKS ? ARGS->out_block
@@ -77,7 +77,7 @@ INLINE void pass(uint32_t cb, unsigned kind, void (*use)(struct run run))
 /* ---- Padding, of the tile that is first in Dst */
 
 /* Each row of the tensor ends in a face row with padding, and the band may end before the page. */
-static void ignore_in_page(uint32_t tile)
+static RARE void ignore_in_page(uint32_t tile)
 {
     uint32_t groups = ARGS->input.tensor.columns / FACE_SIDE, ragged = ARGS->columns % FACE_SIDE;
     uint32_t first = tile * PAGE_FACE_ROWS, real = ARGS->lines - first;
@@ -93,7 +93,7 @@ static void ignore_in_page(uint32_t tile)
     }
 }
 
-static void ignore_in_tile(uint32_t tile)
+static __attribute__((noinline)) void ignore_in_tile(uint32_t tile)
 {
     uint32_t across = ARGS->input.tensor.columns / TILE_SIDE, down = tile / across;
     uint32_t rows = ARGS->rows - down * TILE_SIDE;
@@ -107,7 +107,14 @@ static void ignore_in_tile(uint32_t tile)
         sfpu_reduce_ignore(0, rows - 1, TILE_SIDE - missing);
 }
 
-static RARE void ignore_padding(uint32_t tile)
+INLINE void ignore_faces_from(uint32_t face)
+{
+    sfpu_reduce_ignore(0, FACE_SIDE, face == TILE_FACES - 1 ? FACE_SIDE : 0);
+    if (face == 1)
+        sfpu_reduce_ignore(0, 0, FACE_SIDE);
+}
+
+INLINE void ignore_padding(uint32_t tile)
 {
     uint32_t walk = ARGS->walk, length = ARGS->input.length;
     if (walk == WALK_ROWS)
@@ -119,40 +126,50 @@ static RARE void ignore_padding(uint32_t tile)
     else if (walk == WALK_PAGES)
         ignore_in_page(tile);
     else
-        for (uint32_t face = length % TILE_FACES; face < TILE_FACES; face++)
-            sfpu_reduce_ignore_in_face(0, face, UINT32_MAX, 0);
+        ignore_faces_from(length % TILE_FACES);
+}
+
+/* How many tiles from this one on have none. Over a matrix, that goes by its rows of tiles. */
+INLINE uint32_t count_clean(uint32_t tile)
+{
+    uint32_t left = clean_tiles - min_u32(clean_tiles, tile);
+    return UNLIKELY(ragged_across) && left ? ragged_across - 1 - tile % ragged_across : left;
 }
 
 /* ---- Reductions */
 
-/* Their exponentials, if those are kept, go to CB_EXPS. */
-static RARE void take_in_padded(uint32_t page, uint32_t tile, uint32_t count, bool keeps)
+/* Its exponentials, if those are kept, go to CB_EXPS. */
+static __attribute__((noinline)) void take_in_padded(uint32_t page, uint32_t tile, bool keeps)
 {
-    for (; count; count--, page++, tile++) {
-        tile_regs_acquire();
-        copy_tile(CB_TILES, page, 0);
-        ignore_padding(tile);
-        sfpu_reduce_tiles(0, 1);
-        tile_regs_commit();
-        tile_regs_wait();
-        if (keeps) {
-            cb_reserve_back(CB_EXPS, 1);
-            pack_tile(0, CB_EXPS);
-            cb_push_back(CB_EXPS, 1);
-        }
-        tile_regs_release();
+    if (keeps)
+        pack_reconfig_data_format(CB_EXPS);
+    tile_regs_acquire();
+    copy_tile(CB_TILES, page, 0);
+    ignore_padding(tile);
+    sfpu_reduce_tiles(0, 1);
+    tile_regs_commit();
+    tile_regs_wait();
+    if (keeps) {
+        cb_reserve_back(CB_EXPS, 1);
+        pack_tile(0, CB_EXPS);
+        cb_push_back(CB_EXPS, 1);
     }
+    tile_regs_release();
 }
 
 INLINE void take_in_and(struct run run, bool keeps)
 {
-    uint32_t clean = min_u32(clean_tiles - min_u32(clean_tiles, run.tile), run.count);
-    if (keeps)
-        sfpu_exp_block(CB_TILES, run.page, clean, CB_EXPS);
-    else
-        sfpu_reduce_block(CB_TILES, run.page, clean);
-    if (UNLIKELY(clean < run.count))
-        take_in_padded(run.page + clean, run.tile + clean, run.count - clean, keeps);
+    for (uint32_t count; run.count; run.count -= count, run.page += count, run.tile += count) {
+        count = min_u32(count_clean(run.tile), run.count);
+        if (UNLIKELY(!count)) {
+            take_in_padded(run.page, run.tile, keeps);
+            count = 1;
+        } else if (keeps) {
+            sfpu_exp_block(CB_TILES, run.page, count, CB_EXPS);
+        } else {
+            sfpu_reduce_block(CB_TILES, run.page, count);
+        }
+    }
 }
 
 INLINE void take_in(struct run run)
@@ -372,6 +389,7 @@ void kernel_main(void)
         return;
     part = ARGS->part;
     clean_tiles = ARGS->clean_tiles;
+    ragged_across = ARGS->ragged_across;
     tilizes = ARGS->tilizes;
     stays = layer >= LAYER_SOFTMAX && ARGS->reads == 1;
     init_sfpu(CB_TILES, ARGS->keeps_exps ? CB_EXPS : ARGS->rounds ? CB_SHARE : CB_OUT);

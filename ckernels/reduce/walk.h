@@ -4,6 +4,7 @@
 
 #include "ckernels/reduce/args.h"
 #include "firmware/dataflow.h"
+#include "firmware/padding.h"
 
 INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs);
 
@@ -87,7 +88,7 @@ static __attribute__((hot, noinline)) void move_strips(const struct view *view,
 }
 
 /* The face row that has a tensor row's columns from 16 * `group` on. */
-static uint32_t face_row_of(const struct view *view, uint32_t row, uint32_t group)
+INLINE uint32_t face_row_of(const struct view *view, uint32_t row, uint32_t group)
 {
     uint32_t groups = view->tensor.columns / FACE_SIDE;
     if (view->tensor.layout == LAYOUT_ROW_MAJOR)
@@ -101,26 +102,29 @@ static uint32_t face_row_of(const struct view *view, uint32_t row, uint32_t grou
     return face * FACE_SIDE + row % FACE_SIDE;
 }
 
-/* Up to 16 rows of a tiled tensor, as the first of a face. */
-static void move_lines(const struct view *view, uint32_t line, uint32_t group, uint32_t count,
-                       uint32_t local)
+/*
+ * Up to 32 rows of a tiled tensor, from any row on, as the first of a tile: in its left faces, and
+ * with two `sides` in the right ones too. Only the first piece from each page has to be located.
+ */
+INLINE void move_rows(const struct view *view, uint32_t row, uint32_t rows, uint32_t group,
+                      uint32_t sides, uint32_t local)
 {
-    uint32_t upper = min_u32(count, FACE_SIDE - line % FACE_SIDE);
-    move_run(view, face_row_of(view, line, group), upper, local);
-    if (upper < count)
-        move_run(view, face_row_of(view, line + upper, group), count - upper,
-                 local + upper * face_row_size(view));
+    uint32_t size = face_row_size(view);
+    uint64_t top = 0;
+    for (uint32_t done = 0, count; done < rows; done += count, row += count) {
+        uint32_t down = tile_face_row(row % TILE_SIDE) * size;
+        if (!done || !down)
+            top = locate(view, face_row_of(view, row, group), size).remote - down;
+        count = min_u32(rows - done, min_u32(FACE_SIDE - row % FACE_SIDE, FACE_SIDE - done % FACE_SIDE));
+        transfer(top + down, local + tile_face_row(done) * size,
+                 (struct noc_runs){count * size, sides, FACE_SIDE * size, FACE_SIDE * size});
+    }
 }
 
-/* A tile of a tiled tensor, from any row on. */
-static void move_tile(const struct view *view, uint32_t row, uint32_t rows, uint32_t tile_column,
-                      uint32_t local)
+static __attribute__((hot, noinline)) void move_tile(const struct view *view, uint32_t row,
+                                                     uint32_t rows, uint32_t column, uint32_t local)
 {
-    for (uint32_t face = 0; face < TILE_FACES && face / 2 * FACE_SIDE < rows; face++) {
-        uint32_t above = face / 2 * FACE_SIDE;
-        move_lines(view, row + above, 2 * tile_column + face % 2, min_u32(rows - above, FACE_SIDE),
-                   local + face * FACE_SIDE * face_row_size(view));
-    }
+    move_rows(view, row, min_u32(rows, TILE_SIDE), 2 * column, 2, local);
 }
 
 /* Row-major, a block's 32 rows lie end to end, as tilize_block has them. */
@@ -177,7 +181,7 @@ static void walk_faces(const struct view *view, uint32_t band, uint32_t tile, ui
         return;
     }
     for (; faces; faces--, line += lines, local += FACE_SIDE * face_row_size(view))
-        move_lines(view, line, band - strip * groups, rows, local);
+        move_rows(view, line, rows, band - strip * groups, 1, local);
 }
 
 static __attribute__((noinline)) void walk_any(const struct view *view, uint32_t band,

@@ -134,7 +134,7 @@ static void write_part(uint32_t band, bool with_affine)
 
 INLINE uint32_t left_face_row(uint32_t tile, uint32_t row, uint32_t size)
 {
-    return tile + (row + (row & FACE_SIDE)) * FACE_SIDE * size;
+    return tile + tile_face_row(row) * FACE_SIDE * size;
 }
 
 /* From the first column of `count` rows; then the last is repeated up to `padded`. */

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from layers import (Case, assert_within_contract, check, long_run, random_place, random_size,
-                    random_values, seeded)
+import cradle
+from conftest import CHIP
+from hardware import once
+from layers import (Case, assert_same_bits, assert_within_contract, check, long_run, random_place,
+                    random_size, random_values, seeded)
 
 REDUCTIONS = ("sum", "mean", "amax", "argmax")
 NORMS = {"layer_norm": 1e-5, "rms_norm": 1e-6}
@@ -135,6 +138,7 @@ def test_padding_that_an_earlier_op_filled_is_left_out(qemu, layout):
     assert qemu.sum(ones).numpy() == 7
 
 
+@once
 @pytest.mark.parametrize("op, shapes, options, message", [
     ("sum", [(3, 4)], "--dim 2", "dim must be from -2 to 1"),
     ("softmax", [(3,)], "--dim -2", "dim must be from -1 to 0"),
@@ -156,6 +160,7 @@ def saved(folder, arrays):
     return [folder / f"{number}.npy" for number in range(len(arrays))]
 
 
+@once
 def test_the_command_line_has_torchs_operands_and_defaults(cli, tmp_path):
     x = np.random.default_rng(0).standard_normal((3, 3, 5), np.float32) / 300
     place, (weight, bias) = {"dtype": "fp32"}, x[0, :2]
@@ -190,3 +195,40 @@ def test_maxima_do_not_depend_on_the_cores(qemu, op):
     alone, shared = (check(qemu, reduction(op, x, {"dtype": "bf16", "cores": cores}, 1))
                      for cores in (1, 7))
     assert alone.tobytes() == shared.tobytes()
+
+
+@pytest.mark.skipif(CHIP != "wormhole", reason="the aims are for Wormhole")
+@pytest.mark.parametrize("op, shape, dim, most", [
+    pytest.param(*row, marks=long_run if np.prod(row[1]) > 1 << 18 else ()) for row in [
+        ("softmax", (4096, 4096), -1, 390_000), ("softmax", (4608, 384), -1, 52_000),
+        ("softmax", (32, 8192), -1, 14_000), ("softmax", (32, 32000), -1, 35_000),
+        ("layer_norm", (2048, 1024), None, 52_000), ("layer_norm", (32, 4096), None, 12_000),
+        ("rms_norm", (2048, 4096), None, 198_000), ("rms_norm", (32, 4096), None, 10_000),
+        ("sum", (4096, 1024), -1, 38_000), ("sum", (4096, 1024), 0, 38_000),
+        ("sum", (32, 32000), -1, 14_000), ("argmax", (32, 32000), -1, 20_000)]])
+def test_real_layers_are_right_within_their_cycles(qemu, op, shape, dim, most):
+    x = np.random.default_rng(0).standard_normal(shape, np.float32)
+    check(qemu, case_of(op, x, {"dtype": "bf16", "layout": "tiled"}, dim))
+    assert 0 < qemu.stats.cycles <= most
+
+
+@pytest.mark.parametrize("op", NORMS)
+def test_one_team_reads_the_weights_for_all(qemu, op):
+    x = np.random.default_rng(0).standard_normal((150, 1100), np.float32)
+    case = case_of(op, x, {"dtype": "bf16", "layout": "tiled", "cores": 10})
+    with cradle.Device(seed=1) as shuffled:
+        assert_same_bits(case, check(qemu, case), shuffled)
+
+
+@pytest.mark.parametrize("op, columns, dtype", [
+    ("sum", 15, "bf16"), ("layer_norm", 63, "bf16"), ("rms_norm", 128, "fp16")],
+    ids=["one column of padding", "the same about a centre", "two fp16 results at once"])
+def test_edges_of_a_half(qemu, op, columns, dtype):
+    x = np.random.default_rng(0).standard_normal((3, columns), np.float32) + 3
+    check(qemu, case_of(op, x, {"dtype": dtype, "layout": "tiled", "cores": 1}, -1))
+
+
+def test_a_core_far_below_the_maximum_keeps_its_least_results(qemu):
+    x = np.full((1, 256), -86, np.float32)
+    x[0, 0] = 0
+    assert check(qemu, softmax(x, {"dtype": "bf16", "layout": "tiled", "cores": 8})).all()

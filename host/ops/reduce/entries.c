@@ -119,7 +119,7 @@ static void arrange(const struct op_call *call, cradle_shape *shape, cradle_conf
         shape->size[i] = 1;
     }
     int64_t columns = shape->size[last], rows = axis == last ? values / columns : shape->size[axis];
-    if (!config->layout && rows >= FACE_SIDE && columns > FACE_SIDE)
+    if (!config->layout && rows >= FACE_SIDE && (columns > FACE_SIDE || axis != last))
         config->layout = CRADLE_TILED;
 }
 

@@ -75,8 +75,9 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
                                       : divide_up(length, a_tile);
     bool with_centre = problem->layer == LAYER_ARGMAX || problem->layer == LAYER_SOFTMAX;
     uint32_t clean = length / a_tile;
+    uint32_t across = divide_up(columns, TILE_SIDE);
     if (walk == WALK_TILES && last)
-        clean = columns % TILE_SIDE ? 0 : rows / TILE_SIDE * (columns / TILE_SIDE);
+        clean = rows / TILE_SIDE * across;
     if (walk == WALK_PAGES && every && columns % FACE_SIDE)
         clean = columns / PAGE_VALUES;
     plan.args =
@@ -86,6 +87,7 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
                              .columns = columns,
                              .lines = lines,
                              .clean_tiles = clean,
+.ragged_across = walk == WALK_TILES && columns % TILE_SIDE ? across : 0,
                              .tilizes = walk == WALK_ROWS && !tiled,
                              .share_bytes = walk == WALK_FACES ? (1 + with_centre) * FACE_BYTES
                                             : problem->layer == LAYER_LAYER_NORM ? 2 * SHARE_BYTES : SHARE_BYTES,
@@ -331,9 +333,23 @@ static struct cost cost_of(const struct reduce_problem *problem, const struct re
     return cost;
 }
 
+/* The reader's own time for a part. */
+static double reading_cycles(const struct reduce_problem *problem, const struct reduce_plan *plan)
+{
+    enum { A_BLOCK = 350, A_ROW = 70, A_SHIFTED_TILE = 500, A_FACE = 130, A_TILED_FACE = 450 };
+    const struct reduce_args *args = &plan->args;
+    double a_block = A_BLOCK + (args->tilizes ? fmin(args->rows, TILE_SIDE) * A_ROW : 0);
+    if (args->walk == WALK_COLUMNS && !plan->whole_tiles)
+        a_block += args->part.block * A_SHIFTED_TILE;
+    if (args->walk == WALK_FACES)
+        a_block += args->part.block * TILE_FACES *
+                   (problem->input.layout == CRADLE_TILED ? A_TILED_FACE : A_FACE);
+    return divide_up(args->part.pages, args->part.block) * a_block;
+}
+
 static double estimate(const struct reduce_problem *problem, const struct reduce_plan *plan)
 {
-    enum { A_PEER = 50, A_READ = 70, A_BLOCK = 350 };
+    enum { A_PEER = 50 };
     const double WHILE_MIXED = 1.25; /* about half of the time, at two thirds of the rate */
     const struct reduce_args *args = &plan->args;
     const cradle_chip *chip = problem->chip;
@@ -347,9 +363,7 @@ static double estimate(const struct reduce_problem *problem, const struct reduce
 
     double page = cradle_page_bytes(problem->input.dtype);
     double rows = args->tilizes ? fmin(args->rows, TILE_SIDE) : 0;
-    double blocks = divide_up(args->part.pages, args->part.block);
-    double reading = fmax(part * page / chip->bytes_a_cycle.noc_link,
-                          blocks * (A_BLOCK + rows * A_READ));
+    double reading = fmax(part * page / chip->bytes_a_cycle.noc_link, reading_cycles(problem, plan));
     double rate = in_l1 ? problem->input.cores * chip->bytes_a_cycle.noc_link
                         : chip->dram_banks * chip->bytes_a_cycle.dram_read;
     double tiles = args->tilizes ? rows / TILE_SIDE * plan->tiles : plan->tiles;
