@@ -60,7 +60,8 @@ INLINE void statistics_pass_fp32(uint32_t in_cb, uint32_t page, uint32_t count, 
 {
     bool was_direct = dst.direct;
     if (COMPILE_FOR_UNPACK)
-        CB_REQUIRE(in_cb, get_dataformat(in_cb) == FORMAT_FP32, "sfpu_reduce_merge and sfpu_softmax_block take only fp32");
+        CB_REQUIRE(in_cb, get_dataformat(in_cb) == FORMAT_FP32,
+                   "sfpu_reduce_merge and sfpu_softmax_block take only fp32");
     copy_tile_init(in_cb);
     if (takes_pages)
         cb_wait_front(in_cb, count);
@@ -74,7 +75,8 @@ INLINE void statistics_pass_fp32(uint32_t in_cb, uint32_t page, uint32_t count, 
 INLINE void statistics_pass_to_fp32(uint32_t in_cb, uint32_t page, uint32_t count, uint32_t out_cb)
 {
     if (COMPILE_FOR_PACK)
-        CB_REQUIRE(out_cb, get_dataformat(out_cb) == FORMAT_FP32, "sfpu_reduce_share and sfpu_exp_block give only fp32");
+        CB_REQUIRE(out_cb, get_dataformat(out_cb) == FORMAT_FP32,
+                   "sfpu_reduce_share and sfpu_exp_block give only fp32");
     statistics_pass(in_cb, page, count, out_cb);
 }
 

@@ -75,9 +75,9 @@ enum { MOST_ROUNDS = 6, SHARES_A_ROUND = 2 };
 enum { AFFINE_SEMAPHORE = MOST_ROUNDS * SHARES_A_ROUND, REDUCE_SEMAPHORES };
 
 /*
- * This core's tiles of each band. They move by blocks, each of which takes `block` pages of a buffer
- * even if it is short of tiles. So that the cores do not all ask one bank of DRAM at once, each
- * goes round from a `start` of its own.
+ * This core's tiles of each band. They move by blocks, each of which takes `block` pages of a
+ * buffer even if it is short of tiles. So that the cores do not all ask one bank of DRAM at once,
+ * each goes round from a `start` of its own.
  */
 struct part {
     uint32_t first, tiles;
@@ -105,11 +105,11 @@ struct reduce_args {
 
     uint32_t first_band, bands;
     struct part part;
-    uint32_t clean_tiles; /* how many of a band's first tiles have no padding ... */
+    uint32_t clean_tiles;   /* how many of a band's first tiles have no padding ... */
     uint32_t ragged_across; /* ... but for the last of every so many, unless this is 0 */
-    uint32_t reads;       /* of each part: 1 if it stays in L1, or else one for each pass */
-    uint32_t keeps_exps;  /* or else a softmax makes them twice */
-    uint32_t out_block; /* the pages of such a result that the writer waits for at a time */
+    uint32_t reads;         /* of each part: 1 if it stays in L1, or else one for each pass */
+    uint32_t keeps_exps;    /* or else a softmax makes them twice */
+    uint32_t out_block;     /* the pages of such a result that the writer waits for at a time */
     uint32_t tilizes;
     uint32_t input_pages, blocks_at_once; /* of the buffer that the reader fills */
 

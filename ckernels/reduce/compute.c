@@ -51,11 +51,13 @@ enum pass {
     MATH_RUNS_ON = 8,
 };
 
-/* A run is a block while the tiles are arriving. Once they are there, it is as long as it can be. */
+/* A run is a block while the tiles are arriving. Once they are there, it is as long as it can be.
+ */
 INLINE void pass(uint32_t cb, unsigned kind, void (*use)(struct run run))
 {
     bool arriving = kind & FIRST_PASS || !stays;
-    bool by_blocks = arriving && !(COMPILE_FOR_MATH && kind & MATH_RUNS_ON && !(tilizes | ragged_across));
+    bool by_blocks =
+        arriving && !(COMPILE_FOR_MATH && kind & MATH_RUNS_ON && !(tilizes | ragged_across));
     for (uint32_t done = 0, offset = part.start; done < part.pages;) {
         uint32_t pages = by_blocks              ? part.block
                          : kind & BY_OUT_BLOCKS ? ARGS->out_block
@@ -190,7 +192,8 @@ INLINE void take_in_with_indices(struct run run)
     uint32_t step = walk == WALK_PAGES ? PAGE_VALUES : walk == WALK_FACES ? TILE_FACES : TILE_SIDE;
     uint32_t across = walk == WALK_TILES ? pitch / TILE_SIDE : UINT32_MAX;
     for (uint32_t left = run.count; left; left -= run.count) {
-        uint32_t down = walk == WALK_TILES ? run.tile / across : 0, column = run.tile - down * across;
+        uint32_t down = walk == WALK_TILES ? run.tile / across : 0,
+                 column = run.tile - down * across;
         sfpu_argmax_seek(down * TILE_SIDE * pitch + column * step, pitch);
         run.count = min_u32(left, across - column);
         take_in(run);

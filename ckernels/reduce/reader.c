@@ -47,7 +47,8 @@ INLINE void read_block(uint32_t band, uint32_t tile, uint32_t count, uint32_t lo
 
 /*
  * So that DRAM always has requests, a few blocks are on their way at once, each under a transaction
- * of its own. Their pages have to lie end to end, so at the end of the buffer they all arrive first.
+ * of its own. Their pages have to lie end to end, so at the end of the buffer they all arrive
+ * first.
  */
 INLINE void read_bands(uint32_t cb)
 {

@@ -42,8 +42,7 @@ INLINE struct place locate(const struct view *view, uint32_t face_row, uint32_t 
 }
 
 /* Face rows that lie end to end at both ends. They count through the tensor's pages. */
-INLINE void move_run_inline(const struct view *view, uint32_t first,
-                                                    uint32_t count, uint32_t local)
+INLINE void move_run_inline(const struct view *view, uint32_t first, uint32_t count, uint32_t local)
 {
     uint32_t size = face_row_size(view);
     for (uint32_t rows; count; count -= rows, first += rows, local += rows * size) {
@@ -115,7 +114,8 @@ INLINE void move_rows(const struct view *view, uint32_t row, uint32_t rows, uint
         uint32_t down = tile_face_row(row % TILE_SIDE) * size;
         if (!done || !down)
             top = locate(view, face_row_of(view, row, group), size).remote - down;
-        count = min_u32(rows - done, min_u32(FACE_SIDE - row % FACE_SIDE, FACE_SIDE - done % FACE_SIDE));
+        count = min_u32(rows - done,
+                        min_u32(FACE_SIDE - row % FACE_SIDE, FACE_SIDE - done % FACE_SIDE));
         transfer(top + down, local + tile_face_row(done) * size,
                  (struct noc_runs){count * size, sides, FACE_SIDE * size, FACE_SIDE * size});
     }
@@ -206,7 +206,8 @@ INLINE void walk(const struct view *view, uint32_t band, uint32_t tile, uint32_t
 {
     uint32_t band_pages = view->band_pages;
     if (band_pages)
-        move_run_inline(view, (band * band_pages + tile) * PAGE_FACE_ROWS, count * PAGE_FACE_ROWS, local);
+        move_run_inline(view, (band * band_pages + tile) * PAGE_FACE_ROWS, count * PAGE_FACE_ROWS,
+                        local);
     else
         walk_any(view, band, tile, count, local);
 }

@@ -87,7 +87,8 @@ static void read_columns(const struct view *view, uint32_t tile, uint32_t end, u
 /* Fills pages of CB_AFFINE from that of `tile` on, until they serve `needed`. Returns how far. */
 static uint32_t bring_affine(uint32_t tile, uint32_t needed)
 {
-    uint32_t last = ARGS->part.first + ARGS->part.tiles, semaphore = get_semaphore(AFFINE_SEMAPHORE);
+    uint32_t last = ARGS->part.first + ARGS->part.tiles,
+             semaphore = get_semaphore(AFFINE_SEMAPHORE);
     const struct noc_cores others = {get_core_index() + ARGS->team_size, ARGS->team_size,
                                      ARGS->affine_receivers};
     for (uint32_t pages = 1; tile < min_u32(needed, last); pages++) {
@@ -190,7 +191,8 @@ static void list_rows(uint32_t page, uint32_t band, uint32_t count)
         uint32_t offset = column % FACE_SIDE, to = left_face_row(page, done, size) + offset * size;
         uint32_t run = min_u32(min_u32(count - done, FACE_SIDE - offset), columns - column);
         uint32_t padded = column + run == columns ? FACE_SIDE - offset : run;
-        struct place place = locate(view, face_row_of(view, row, column / FACE_SIDE), FACE_SIDE * size);
+        struct place place =
+            locate(view, face_row_of(view, row, column / FACE_SIDE), FACE_SIDE * size);
         transfer(place.remote + offset * size, to, (struct noc_runs){padded * size, 1, 0, 0});
         transfers[listed - 1].row = done;
         transfers[listed - 1].results = run;
@@ -254,7 +256,8 @@ static void write_results(uint32_t band, bool is_last)
     uint32_t how = ARGS->walk, page = awaited++ * get_tile_size(CB_OUT);
     gathers = how == WALK_ROWS || how >= WALK_TILES;
     if (gathers)
-        list_rows(page, band, how == WALK_ROWS ? min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE) : 1);
+        list_rows(page, band,
+                  how == WALK_ROWS ? min_u32(ARGS->rows - band * TILE_SIDE, TILE_SIDE) : 1);
     else
         walk_any(&ARGS->output, band, 0, 1, page);
     if (owes_exchange)
@@ -268,7 +271,7 @@ static void write_results(uint32_t band, bool is_last)
 }
 
 /* LAYER_PAD, for 32 rows of fp32. */
-static void pad_rows(uint32_t band)
+static void pad_band(uint32_t band)
 {
     enum { SIZE = sizeof(uint32_t), ROW_SIZE = FACE_SIDE * SIZE };
     const struct view *view = &ARGS->output;
@@ -293,13 +296,14 @@ static void pad_rows(uint32_t band)
 void kernel_main(void)
 {
     uint32_t layer = ARGS->layer, end = ARGS->first_band + ARGS->bands;
-    bool has_affine = ARGS->weight.tensor.pages || ARGS->bias.tensor.pages, stays = ARGS->reads == 1;
+    bool has_affine = ARGS->weight.tensor.pages || ARGS->bias.tensor.pages,
+         stays = ARGS->reads == 1;
     if (has_affine && stays)
         bring_affine(ARGS->part.first, UINT32_MAX);
     for (uint32_t band = ARGS->first_band; band < end; band++) {
         owes_exchange = true;
         if (layer == LAYER_PAD)
-            pad_rows(band);
+            pad_band(band);
         else if (layer >= LAYER_SOFTMAX)
             write_part(band, has_affine && !stays);
         else if (!ARGS->part.first)

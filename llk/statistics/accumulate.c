@@ -106,7 +106,8 @@ void statistics_sum(uint32_t source, uint32_t left)
 
 enum { BOTH_SUMS_WORDS = ADD_TO_KEPT_WORDS(2), SQUARES_WORDS = 6, MOMENTS_WORDS = 8 };
 
-/* Without a centre the first sum cannot overflow, so it tells an infinite value from a large one. */
+/* Without a centre the first sum cannot overflow, so it tells an infinite value from a large one.
+ */
 static void set_up_two_sums(void)
 {
     enum { TINY = MINUS_ONE + 1 };
@@ -219,7 +220,7 @@ static const struct {
                    [SFPU_EACH_COLUMN] = {TILE_SIDE, VECTOR_ROWS, 2 * VECTOR_ROWS},
                    [SFPU_ACROSS_FACES] = {4, 1, 2},
                    [SFPU_WHOLE_TILE] = {TILE_SIDE, 1, FACE_SIDE},
-                   [SFPU_WHOLE_PAGE] = {PAGE_VALUES, 1, FACE_SIDE * FACE_SIDE}};
+                   [SFPU_WHOLE_PAGE] = {PAGE_VALUES, 1, FACE_SIDE *FACE_SIDE}};
 
 /* An index lacks what depends on its lane and its set, until statistics_locate. */
 static __attribute__((noinline)) void maximize_with_indices(uint32_t source, uint32_t left)

@@ -48,7 +48,8 @@ INLINE void combine_shares(bool maximum, uint32_t row, const struct shares *shar
 }
 
 /* One vector of a field. It stays in register 0 too. */
-static void merge_field(const struct shares *shares, uint32_t vector, enum field field, bool maximum)
+static void merge_field(const struct shares *shares, uint32_t vector, enum field field,
+                        bool maximum)
 {
     uint32_t address = kept_field(field);
     uint32_t row = shares->row + address - KEPT_RESULTS + vector * SFPU_ADDRESS_STEP;
@@ -109,7 +110,8 @@ enum { COUNT, DISTANCE, OWN_MEAN, SQUARE, MEANS, SQUARES, COUNTS, CENTRE };
 
 enum { MEAN_WORDS = 7, MOMENTS_WORDS = 12 };
 
-/* The routines add a share's count times its mean, or both its moments, as measured from -CENTRE. */
+/* The routines add a share's count times its mean, or both its moments, as measured from -CENTRE.
+ */
 INLINE void record_moments(bool with_squares)
 {
     replay_record(with_squares ? MEAN_WORDS : 0, with_squares ? MOMENTS_WORDS : MEAN_WORDS);

@@ -34,7 +34,8 @@ static void reciprocal_root(uint32_t y, uint32_t x)
 void statistics_prepare_normalize(uint32_t eps)
 {
     enum { SCALE, FIRST, VARIANCE, SPARE, OFFSET }; /* a spread leaves the last alone */
-    REQUIRE("sfpu_normalize_init", statistics.stages & STAGE_DIVIDED && statistics.op >= SFPU_SQUARES,
+    REQUIRE("sfpu_normalize_init",
+            statistics.stages & STAGE_DIVIDED && statistics.op >= SFPU_SQUARES,
             "sfpu_reduce_divide of SFPU_SQUARES or SFPU_MOMENTS");
     bool centred = statistics.op == SFPU_MOMENTS;
     if (centred && statistics.stages & STAGE_MERGED)
@@ -102,7 +103,8 @@ enum { RESTORER = SFPU_REG_PROGRAMMABLE, WIDENER };
 /* A routine has two parts, between which the offset takes the centre's register. */
 enum { CENTRING_WORDS = 4, SCALING_WORDS = 6, ROUNDING_WORDS = 6 };
 
-/* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other. */
+/* Rounding takes a NaN for infinity. This part of the value brings it back, and changes no other.
+ */
 #define NAN_RESTORER 0x1p-64f
 
 /* That NaN may have only low bits, so this is added before those are cut off. */
@@ -207,7 +209,8 @@ INLINE void normalize(uint32_t cb, uint32_t left, uint32_t first, bool tiled, bo
 void statistics_normalize(uint32_t cb, uint32_t count, uint32_t first, bool tiled)
 {
     REQUIRE("sfpu_normalize_block",
-            statistics.stages == (STAGE_NORMALIZE | STAGE_AFFINE) && first + count <= SFPU_AFFINE_TILES,
+            statistics.stages == (STAGE_NORMALIZE | STAGE_AFFINE) &&
+                first + count <= SFPU_AFFINE_TILES,
             "sfpu_normalize_init, and sfpu_normalize_affine, which serves for 16 tiles");
     if (statistics.op == SFPU_MOMENTS)
         normalize(cb, count, first, tiled, true);

@@ -1,4 +1,5 @@
-/* Overwrites padding with values that cannot change a reduction. No setup keeps registers 0 to 2. */
+/* Overwrites padding with values that cannot change a reduction. No setup keeps registers 0 to 2.
+ */
 #include "llk/statistics/sets.h"
 
 enum { NEUTRAL, LANES, TO_SIGN };

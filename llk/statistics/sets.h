@@ -57,7 +57,7 @@ extern struct statistics {
     unsigned set_rows[SETS]; /* from a tile's first Dst row to each set's first member ... */
     unsigned near, far;      /* ... from there to the other of its pair, and to the second pair */
     unsigned vectors;        /* of a field */
-    unsigned index, pitch; /* SFPU_ARGMAX's, of the next tile */
+    unsigned index, pitch;   /* SFPU_ARGMAX's, of the next tile */
 } statistics;
 
 /* `call` is the API's name for what is running, and `needs` for what has to come before it. */
@@ -388,9 +388,9 @@ INLINE void store_pair(uint32_t pair, bool bf16)
 enum { FIRST_SUM = 4, SECOND_SUM };
 
 /*
- * Kahan's way, for one sum or two, in registers from FIRST_SUM on. Each must include its KEPT_ERROR.
- * Unless it is known to be `finite`, a sum must not become NaN through its error when it overflows.
- * It needs MINUS_ONE, and registers 0 to 3 are spare.
+ * Kahan's way, for one sum or two, in registers from FIRST_SUM on. Each must include its
+ * KEPT_ERROR. Unless it is known to be `finite`, a sum must not become NaN through its error when
+ * it overflows. It needs MINUS_ONE, and registers 0 to 3 are spare.
  */
 INLINE void add_to_kept(uint32_t sums, bool finite)
 {
@@ -418,7 +418,8 @@ INLINE void add_to_kept(uint32_t sums, bool finite)
 void statistics_sum(uint32_t source, uint32_t count);
 void statistics_sum_exponentials(uint32_t source, uint32_t count);
 
-/* exp(x - centre) in place, for `pairs` of vectors. Register MINUS_CENTRE is the caller's to set. */
+/* exp(x - centre) in place, for `pairs` of vectors. Register MINUS_CENTRE is the caller's to set.
+ */
 enum { MINUS_CENTRE = 6 };
 void statistics_set_up_long_exp(void);
 void statistics_long_exp(uint32_t row, uint32_t near, uint32_t pairs, uint32_t step,

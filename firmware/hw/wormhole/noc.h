@@ -58,11 +58,12 @@
 
 /* Which of its group's `nodes` serves a bank. Each channel has one to itself, and the two columns
  * of DRAM start a node apart, so that they share few rows. Where they do, one link would carry more
- * reads than it can, so the last two columns of cores take the left channel's from its third node. */
+ * reads than it can, so the last two columns of cores take the left channel's from its third node.
+ */
 #define DRAM_BANK_NODE(nodes, bank, noc, core)                                                     \
     (nodes)[DRAM_BANK_CHANNEL(bank) +                                                              \
-            (NOC_NODE_X((nodes)[0]) != 0 ||                                                        \
-             (DRAM_BANK_CHANNEL(bank) && !(noc) && (core) % WORKER_COLUMNS >= WORKER_COLUMNS - 2))]
+            (NOC_NODE_X((nodes)[0]) != 0 || (DRAM_BANK_CHANNEL(bank) && !(noc) &&                  \
+                                             (core) % WORKER_COLUMNS >= WORKER_COLUMNS - 2))]
 
 /* An initializer for [DRAM_GROUPS][DRAM_NODES_PER_GROUP]. */
 #define DRAM_NODES                                                                                 \

@@ -54,7 +54,8 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
         plan.whole_tiles = lies_in_tiles(shape->rank, layout, 1, (struct matrix_rows){rows, 0});
     } else if (walk == WALK_COLUMNS) {
         plan.bands = outer * divide_up(columns, TILE_SIDE);
-        plan.whole_tiles = lies_in_tiles(shape->rank, layout, outer, (struct matrix_rows){length, 0});
+        plan.whole_tiles =
+            lies_in_tiles(shape->rank, layout, outer, (struct matrix_rows){length, 0});
     } else if (walk == WALK_FACES) {
         lines = product(shape, axis + 1, last) * (tiled ? 1 : groups);
         plan.bands = outer * divide_up(lines, FACE_SIDE) * (tiled ? groups : 1);
@@ -80,18 +81,19 @@ static struct reduce_plan walk_by(const struct reduce_problem *problem, enum wal
         clean = rows / TILE_SIDE * across;
     if (walk == WALK_PAGES && every && columns % FACE_SIDE)
         clean = columns / PAGE_VALUES;
-    plan.args =
-        (struct reduce_args){.layer = problem->layer,
-                             .walk = walk,
-                             .rows = rows,
-                             .columns = columns,
-                             .lines = lines,
-                             .clean_tiles = clean,
-.ragged_across = walk == WALK_TILES && columns % TILE_SIDE ? across : 0,
-                             .tilizes = walk == WALK_ROWS && !tiled,
-                             .share_bytes = walk == WALK_FACES ? (1 + with_centre) * FACE_BYTES
-                                            : problem->layer == LAYER_LAYER_NORM ? 2 * SHARE_BYTES : SHARE_BYTES,
-                             .input.length = length};
+    plan.args = (struct reduce_args){
+        .layer = problem->layer,
+        .walk = walk,
+        .rows = rows,
+        .columns = columns,
+        .lines = lines,
+        .clean_tiles = clean,
+        .ragged_across = walk == WALK_TILES && columns % TILE_SIDE ? across : 0,
+        .tilizes = walk == WALK_ROWS && !tiled,
+        .share_bytes = walk == WALK_FACES                   ? (1 + with_centre) * FACE_BYTES
+                       : problem->layer == LAYER_LAYER_NORM ? 2 * SHARE_BYTES
+                                                            : SHARE_BYTES,
+        .input.length = length};
     return plan;
 }
 
@@ -114,7 +116,8 @@ static bool form_teams(const struct reduce_problem *problem, uint32_t size,
                        struct reduce_plan *plan)
 {
     struct reduce_args *args = &plan->args;
-    uint32_t most = least(cradle_page_bytes(CRADLE_FP32) / args->share_bytes, MOST_SHARES), step = 1;
+    uint32_t most = least(cradle_page_bytes(CRADLE_FP32) / args->share_bytes, MOST_SHARES),
+             step = 1;
     while (step < size && args->rounds < MOST_ROUNDS) {
         uint32_t count = most;
         while (size / step % count)
@@ -143,7 +146,8 @@ static void assign(const struct reduce_plan *plan, uint32_t core, struct reduce_
     args->part.tiles = least(end, plan->tiles) - args->part.first;
     args->receives_affine = team && args->affine_receivers;
     args->affine_receivers = team ? 0 : args->affine_receivers;
-    /* Only a team's first core needs the result, but only answers keep the others from running on. */
+    /* Only a team's first core needs the result, but only answers keep the others from running on.
+     */
     bool gathers = args->bands == 1 && !reduce_keeps_shape(args->layer);
     for (struct round *round = args->round; round < args->round + args->rounds; round++) {
         round->place = member / round->step % round->senders;
@@ -195,7 +199,8 @@ static uint64_t bytes_of(const cradle_buffer *buffer)
     return buffer->pages ? (uint64_t)buffer->pages * cradle_page_bytes(buffer->dtype) : 0;
 }
 
-/* With one short part, the time of a block at each end counts for more than the blocks' own costs. */
+/* With one short part, the time of a block at each end counts for more than the blocks' own costs.
+ */
 static bool is_brief(const struct reduce_plan *plan)
 {
     return plan->bands == plan->teams && plan->tiles <= BRIEF_TILES * plan->team_size &&
@@ -224,7 +229,8 @@ static uint64_t lay_out(const struct reduce_problem *problem, enum keeping keepi
     uint32_t tiles = divide_up(plan->tiles, plan->team_size);
     uint32_t blocks = divide_up(tiles, greatest_block(problem, plan, keeping));
     uint32_t block = blocks > 1 ? DST_TILES * divide_up(tiles, DST_TILES * blocks) : tiles + !tiles;
-    uint32_t pages = blocks * block, streamed = (keeping == KEEP_LEAST ? 2 : STREAMED_BLOCKS) * block;
+    uint32_t pages = blocks * block,
+             streamed = (keeping == KEEP_LEAST ? 2 : STREAMED_BLOCKS) * block;
     args->part = (struct part){.block = block, .pages = pages};
     args->reads = stays ? 1 : count_passes(problem);
     args->keeps_exps = keeping == KEEP_EXPS;
@@ -241,12 +247,14 @@ static uint64_t lay_out(const struct reduce_problem *problem, enum keeping keepi
     buffers[CB_ROWS] = (cradle_buffer){in, .pages = args->tilizes ? streamed : 0};
     buffers[CB_AFFINE] =
         (cradle_buffer){problem->affine_dtype, .pages = problem->affine_dtype ? affine : 0};
-    buffers[CB_SKEWED] = (cradle_buffer){in, .pages = can_skew && !plan->whole_tiles ? block + 1 : 0};
+    buffers[CB_SKEWED] =
+        (cradle_buffer){in, .pages = can_skew && !plan->whole_tiles ? block + 1 : 0};
     buffers[CB_RESULTS] = (cradle_buffer){out, .pages = args->tilizes && keeps_shape ? block : 0};
     buffers[CB_OUT] = (cradle_buffer){out, .pages = keeps_shape ? streamed : 2 * RESULTS_AT_ONCE};
     buffers[CB_SHARE] = (cradle_buffer){CRADLE_FP32, .pages = args->rounds > 0};
     buffers[CB_SHARES] = (cradle_buffer){CRADLE_FP32, .pages = SHARES_A_ROUND * args->rounds};
-    buffers[CB_EXPS] = (cradle_buffer){CRADLE_FP32, .pages = problem->layer == LAYER_SOFTMAX ? exps : 0};
+    buffers[CB_EXPS] =
+        (cradle_buffer){CRADLE_FP32, .pages = problem->layer == LAYER_SOFTMAX ? exps : 0};
 
     uint64_t bytes = 0;
     for (cradle_buffer *buffer = buffers; buffer < buffers + REDUCE_BUFFERS; buffer++) {
@@ -310,9 +318,9 @@ static void share_affine(const struct reduce_problem *problem, struct reduce_pla
 /* In bf16. A tile's first pass overlaps its read. */
 static const struct cost {
     double first_pass, later_passes, a_band, a_round;
-} COSTS[] = {[LAYER_SUM] = {135, 0, 1100, 700},         [LAYER_MEAN] = {135, 0, 1250, 700},
-             [LAYER_AMAX] = {200, 0, 1100, 700},        [LAYER_ARGMAX] = {560, 0, 1700, 800},
-             [LAYER_SOFTMAX] = {200, 700, 2300, 1200},  [LAYER_LAYER_NORM] = {135, 620, 3000, 1200},
+} COSTS[] = {[LAYER_SUM] = {135, 0, 1100, 700},        [LAYER_MEAN] = {135, 0, 1250, 700},
+             [LAYER_AMAX] = {200, 0, 1100, 700},       [LAYER_ARGMAX] = {560, 0, 1700, 800},
+             [LAYER_SOFTMAX] = {200, 700, 2300, 1200}, [LAYER_LAYER_NORM] = {135, 620, 3000, 1200},
              [LAYER_RMS_NORM] = {230, 300, 1900, 900}};
 
 static struct cost cost_of(const struct reduce_problem *problem, const struct reduce_args *args)
@@ -354,7 +362,8 @@ static double estimate(const struct reduce_problem *problem, const struct reduce
     const struct reduce_args *args = &plan->args;
     const cradle_chip *chip = problem->chip;
     const struct cost cost = cost_of(problem, args);
-    bool keeps_shape = reduce_keeps_shape(problem->layer), in_l1 = problem->input.memory == CRADLE_L1;
+    bool keeps_shape = reduce_keeps_shape(problem->layer),
+         in_l1 = problem->input.memory == CRADLE_L1;
     double part = divide_up(plan->tiles, plan->team_size);
     double bands = divide_up(plan->bands, plan->teams);
     double later = part * cost.later_passes + cost.a_band;
@@ -363,7 +372,8 @@ static double estimate(const struct reduce_problem *problem, const struct reduce
 
     double page = cradle_page_bytes(problem->input.dtype);
     double rows = args->tilizes ? fmin(args->rows, TILE_SIDE) : 0;
-    double reading = fmax(part * page / chip->bytes_a_cycle.noc_link, reading_cycles(problem, plan));
+    double reading =
+        fmax(part * page / chip->bytes_a_cycle.noc_link, reading_cycles(problem, plan));
     double rate = in_l1 ? problem->input.cores * chip->bytes_a_cycle.noc_link
                         : chip->dram_banks * chip->bytes_a_cycle.dram_read;
     double tiles = args->tilizes ? rows / TILE_SIDE * plan->tiles : plan->tiles;
