@@ -96,7 +96,7 @@ static bool is_in_place(const struct pool_plan *plan, enum pool_path path, bool 
         return !writing || pool_out_pitch(layout, VALUES).joined;
     uint64_t line = (uint64_t)problem->axes[AXIS_X].size * problem->groups;
     bool read = pool_slide_can_reach(layout->strip[AXIS_Y], line) &&
-                (!layout->one_slide || ((plan->blocks <= 2 || !pool_loads_runs(problem)) &&
+                (!layout->one_slide || ((plan->blocks == 1 || !pool_loads_runs(problem)) &&
                                         !problem->axes[AXIS_Y].padding));
     return path == PATH_GMPOOL && tensor->format == FORMAT_BF16 && (writing || read);
 }
@@ -345,6 +345,11 @@ static double compute_cycles(const struct pool_plan *plan, enum pool_path path)
     return cycles;
 }
 
+static double start_cycles(const struct pool_plan *plan, enum pool_path path)
+{
+    return path == PATH_SFPSWAP ? plan->problem->costs.start_folds : 0;
+}
+
 double pool_estimate(const struct pool_plan *plan, enum pool_path path)
 {
     const struct pool_problem *problem = plan->problem;
@@ -366,14 +371,15 @@ double pool_estimate(const struct pool_plan *plan, enum pool_path path)
     /* Reads and writes have a NoC each, but DRAM serves only one at a time. */
     double moves = in_dram ? strips * read + write : pool_larger(strips * read, write);
     double later_blocks = (double)pool_blocks_a_core(plan) - 1;
-    return read + pool_larger(compute, (strips - 1) * read) + write +
+    return start_cycles(plan, path) + read + pool_larger(compute, (strips - 1) * read) + write +
            later_blocks * pool_larger(compute, moves);
 }
 
 double pool_estimate_routed(const struct pool_plan *plan, const double moves[PHASES])
 {
+    enum { HIDDEN_TO_SHOWN = 8 }; /* moves and work never overlap entirely */
     double block = compute_cycles(plan, plan->first_path);
     double last_strip = block / count_strips(plan, &plan->layouts[plan->first_path]);
     double before = block * pool_blocks_a_core(plan) - last_strip;
-    return moves[FIRST_READ] + pool_larger(before, moves[MIDDLE]) + last_strip + moves[LAST_WRITE];
+    return start_cycles(plan, plan->first_path) + moves[FIRST_READ] + pool_larger(before, moves[MIDDLE]) + pool_smaller(before, moves[MIDDLE]) / HIDDEN_TO_SHOWN + last_strip + moves[LAST_WRITE];
 }

@@ -154,7 +154,7 @@ void script_add_strip(struct script *script, struct progress *progress)
     bool last = find_strip(layout, &input, progress->strip++, &strip);
     uint32_t page = page_address(&layout->out_pages, progress->blocks_done);
 
-    script->starting = progress->blocks_done < 2;
+    script->starting = !progress->blocks_done;
     bool reuses_output = script->pages[PAGE_OUT] >= POOL_OUT_PAGES;
     script->pending_waits |= SYNC_WAIT_INPUT | (reuses_output ? SYNC_RESERVE_OUTPUT : 0);
     struct l1_box from =

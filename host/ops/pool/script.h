@@ -34,7 +34,7 @@ struct script {
     struct list lists[SCRIPT_PARTS];
     uint32_t pages[PAGE_KINDS]; /* in its reads and in its writes */
     struct pool_setup setup;    /* the latest */
-    bool starting;              /* these are the first blocks, so the reader cannot be ahead yet */
+    bool starting;              /* this is the first block, so the reader cannot be ahead yet */
     uint32_t pending_waits;     /* flags of a POOL_SYNC that is due before the next work */
 };
 

@@ -57,6 +57,7 @@ struct pool_costs pool_costs_on(const cradle_chip *chip)
     /* From the unpacker's last load until the packers have written what came of it. */
     double drain =
         chip->time.unpack_drain + chip->time.fpu + chip->time.pack_close + chip->time.pack_drain;
+    enum { DST_PAGES = 8 };
     double tile_rows = (double)PAGE_ROWS / chip->packers; /* for each packer */
     return (struct pool_costs){
         .link_rate = chip->bytes_a_cycle.noc_link,
@@ -71,6 +72,7 @@ struct pool_costs pool_costs_on(const cradle_chip *chip)
         .set_up = code_cycles(chip, SET_UP) + drain,
         .slide = code_cycles(chip, START_SLIDE),
         .convert = code_cycles(chip, START_CONVERSION),
+        .start_folds = DST_PAGES * (double)format_page_bytes(FORMAT_FP32) / chip->bytes_a_cycle.unpacker + code_cycles(chip, SET_UP),
         .pair = code_cycles(chip, UNPACK_PAIR),
         .pack_pair = code_cycles(chip, PACK_PAIR),
         .bank_trip =
