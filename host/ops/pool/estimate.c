@@ -381,5 +381,7 @@ double pool_estimate_routed(const struct pool_plan *plan, const double moves[PHA
     double block = compute_cycles(plan, plan->first_path);
     double last_strip = block / count_strips(plan, &plan->layouts[plan->first_path]);
     double before = block * pool_blocks_a_core(plan) - last_strip;
-    return start_cycles(plan, plan->first_path) + moves[FIRST_READ] + pool_larger(before, moves[MIDDLE]) + pool_smaller(before, moves[MIDDLE]) / HIDDEN_TO_SHOWN + last_strip + moves[LAST_WRITE];
+    return start_cycles(plan, plan->first_path) + moves[FIRST_READ] +
+           pool_larger(before, moves[MIDDLE]) +
+           pool_smaller(before, moves[MIDDLE]) / HIDDEN_TO_SHOWN + last_strip + moves[LAST_WRITE];
 }

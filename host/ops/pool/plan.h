@@ -6,7 +6,7 @@
  *   line      the pixels of an image that have the same y
  *   block     a box of outputs, some lines by some pixels by some groups, that one core computes
  *   strip     the part of a block's input that is in L1 at one time: usually all of it
- *   path      GMPOOL, whose commands are slides, or SFPSWAP, whose commands are folds
+ *   path      GMPOOL, whose commands are slides, or SFPSWAP, whose commands are folds; means too
  */
 #ifndef CRADLE_POOL_PLAN_H
 #define CRADLE_POOL_PLAN_H

@@ -72,7 +72,9 @@ struct pool_costs pool_costs_on(const cradle_chip *chip)
         .set_up = code_cycles(chip, SET_UP) + drain,
         .slide = code_cycles(chip, START_SLIDE),
         .convert = code_cycles(chip, START_CONVERSION),
-        .start_folds = DST_PAGES * (double)format_page_bytes(FORMAT_FP32) / chip->bytes_a_cycle.unpacker + code_cycles(chip, SET_UP),
+        .start_folds =
+            DST_PAGES * (double)format_page_bytes(FORMAT_FP32) / chip->bytes_a_cycle.unpacker +
+            code_cycles(chip, SET_UP),
         .pair = code_cycles(chip, UNPACK_PAIR),
         .pack_pair = code_cycles(chip, PACK_PAIR),
         .bank_trip =

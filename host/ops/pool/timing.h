@@ -18,7 +18,7 @@ struct pool_costs {
     double block;          /* to wait for a block's pages, and to hand them on */
     double set_up;         /* to configure the units for another kind of command */
     double slide, convert; /* to start a command */
-    double start_folds; /* what the SFPSWAP path takes longer to start, as it fills Dst */
+    double start_folds;    /* what the SFPSWAP path takes longer to start, as it fills Dst */
 
     /* ---- Within a slide */
     double pair, pack_pair; /* for the unpack thread and the pack thread to start a pair of banks */
