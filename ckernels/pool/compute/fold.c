@@ -287,7 +287,7 @@ INLINE void fold_chunks(const void *command, const struct pool_fold *fold,
                              pool_round_taps(indices, POOL_SUMS && fold->carries, round.continues));
         round.last = round.tap + round.taps == fold->taps;
         const struct chunk *chunk = chunks;
-        struct tap_place next = round.place;
+        struct tap_place next = {0};
         do {
             if (COMPILE_FOR_UNPACK)
                 next = gather_round(fold, chunk, round, to_tiles);

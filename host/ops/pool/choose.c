@@ -27,9 +27,9 @@ static cradle_status add_flows(struct flows *flows, const struct list *list, str
                                const struct pool_costs *costs)
 {
     const struct pool_page *page = list_at(list, 0, sizeof *page);
-    if (!page)
+    if (!page || !page->moves)
         return CRADLE_OK;
-    if (flows->count + page->moves > flows->room) {
+    if (!flows->all || flows->count + page->moves > flows->room) {
         flows->room = 2 * (flows->count + page->moves);
         struct flow *more = realloc(flows->all, flows->room * sizeof *more);
         if (!more)
