@@ -70,3 +70,8 @@ ops: $(call op_packages,$(or $(ONLY),$(SFPU_OPS)))
 all: ops $(if $(ONLY),,drop-ins) $(B)/lib/cradle/sfpasm/op.make
 
 $(addprefix $(CHIP_BUILD)/tests/sfpasm/test_sfpasm_,graphs macros): $(SFPASM_OBJECTS)
+
+# Every built-in function inside a user's op, where `make test` takes five.
+.PHONY: test-functions
+test-functions: all
+	$(TEST_ENV) EVERY_FUNCTION=1 $(PYTHON) -m pytest -n auto tests/sfpasm/test_numerics.py $(PYTEST)

@@ -7,7 +7,9 @@ import subprocess
 
 import pytest
 from conftest import BUILD, ROOT
+from hardware import once
 
+pytestmark = once
 SOURCES = ROOT / "ckernels/sfpu"
 EMPTY = "static const float P[] = {0};\n"
 HEAD = "from fit import *\nx = BF16.values(1, 2)\ndef constants():\n    return "

@@ -15,7 +15,7 @@
 #include "host/sfpasm/chip.h"
 #include "host/sfpasm/emit/check.h"
 
-enum { POOL = 3, QUICK_GRAPHS = 12 };
+enum { POOL = 3, QUICK_GRAPHS = 14 };
 
 static uint64_t graph_seed, state;
 static vec pool[POOL], operands[2];

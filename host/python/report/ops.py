@@ -12,7 +12,7 @@ Json = dict[str, Any]
 DTYPES = ("bf16", "fp32", "fp16", "bfp8_b")
 CHIP = os.environ["CRADLE_CHIP"]
 ROOT = Path(__file__).resolve().parents[3]
-RECORDS = ROOT / "ckernels/sfpu/sweeps" / CHIP
+RECORDS = ROOT / "ckernels/sfpu/sweeps"
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Op:
 
     @property
     def record_path(self) -> Path:
-        return RECORDS / f"{self.name}.json"
+        return RECORDS / str(self.package["chip"]) / f"{self.name}.json"
 
     def kernel(self, dtype: str) -> Json:
         return dict(self.package["formats"][dtype])
@@ -58,9 +58,20 @@ class Op:
         self.record_path.write_text("{\n" + ",\n".join(fields) + "\n}\n")
 
 
-def find_ops(build: Path) -> list[Op]:
-    """The elementwise ops in the library's table, each with its op.json."""
+def find_ops(build: Path, chip: str = CHIP) -> list[Op]:
+    """The elementwise ops in the library's table, each with its op.json for that chip."""
     table = json.loads(subprocess.check_output([build / "bin/cradle", "ops", "--json"]))
-    packages = build / "lib/cradle" / CHIP / "ops"
+    packages = build / "lib/cradle" / chip / "ops"
     paths = (packages / op["name"] / "op.json" for op in table if op["elementwise"])
     return [Op(build, json.loads(path.read_text())) for path in paths]
+
+
+def on_each_chip(ops: list[Op]) -> dict[str, list[Op]]:
+    """The same ops on every chip for which all of them are built, the chip at hand first."""
+    build, found = ops[0].build, {CHIP: ops}
+    for packages in sorted(build.glob("lib/cradle/*/ops")):
+        paths = [packages / op.name / "op.json" for op in ops]
+        if all(path.exists() for path in paths):
+            found[packages.parent.name] = [Op(build, json.loads(path.read_text()))
+                                           for path in paths]
+    return found

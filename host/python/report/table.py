@@ -4,7 +4,7 @@ import math
 import statistics
 from typing import Optional
 
-from .ops import Json, Op
+from .ops import CHIP, DTYPES, Json, Op, on_each_chip
 
 COMPARED = ("bf16", "fp32")
 
@@ -14,7 +14,8 @@ HEAD = """\
 `make report` writes this page. ULP is the largest error over every input, or with two operands over
 a search of the pairs ([accuracy.md](accuracy.md#two-operands)), rounded up. Slots are issue cycles
 for a row of 32 values, counted by the model. Those in parentheses are for a tile that holds a
-[large angle](numerics.md#trigonometric-functions).
+[large angle](numerics.md#trigonometric-functions). Figures are {chip}'s, under the plain
+[schedule](schedules.md), unless a heading says otherwise.
 
 The vendor's figures, and their sources, are in [`vendor.def`](../host/sfpasm/emit/vendor.def): its
 errors are Tenstorrent's own measurements on a card, and its slots were counted on ttsim. A newer
@@ -42,8 +43,17 @@ def slots(kernel: Json) -> str:
     return figure(kernel, "slots") + (f" ({slow})" if slow else "")
 
 
-def speedup(kernel: Json) -> Optional[float]:
-    return kernel["vendor_slots"] / kernel["slots"] if kernel.get("vendor_slots") else None
+def with_macros(kernel: Json) -> Json:
+    """A kernel that macros cannot shorten is the same under both schedules."""
+    return dict(kernel.get("macro", kernel))
+
+
+def both_schedules(kernel: Json) -> tuple[float, float]:
+    return kernel["slots"], with_macros(kernel)["slots"]
+
+
+def compared(ops: list[Op]) -> list[Op]:
+    return [op for op in ops if op.kernel("bf16").get("vendor_slots")]
 
 
 def markdown(headings: list[str], rows: list[list[str]]) -> str:
@@ -64,13 +74,37 @@ def comparison(ops: list[Op], results: dict[str, Json]) -> str:
     return markdown(["Op", *(heading for group in columns for heading in group)], rows)
 
 
+def mean_and_range(values: list[float]) -> str:
+    return f"{statistics.geometric_mean(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
 def means(ops: list[Op]) -> str:
     rows = []
-    for dtype in COMPARED:
-        ratios = [ratio for op in ops if (ratio := speedup(op.kernel(dtype)))]
-        if ratios:
-            rows.append([dtype, str(len(ratios)), f"{statistics.geometric_mean(ratios):.2f}"])
-    return markdown(["Format", "Ops compared", "Vendor's slots over ours, geometric mean"], rows)
+    for dtype in COMPARED if compared(ops) else ():
+        kernels = [op.kernel(dtype) for op in compared(ops)]
+        ratios = [[kernel["vendor_slots"] / both_schedules(kernel)[schedule] for kernel in kernels]
+                  for schedule in (0, 1)]
+        rows.append([dtype, str(len(kernels)), *map(mean_and_range, ratios)])
+    return markdown(["Format", "Ops compared", "Vendor's slots over ours: geometric mean and range",
+                     "with macros"], rows)
+
+
+def slots_on_chip(ops: list[Op]) -> str:
+    def mean_row(title: str, chosen: list[Op]) -> list[str]:
+        means = (statistics.geometric_mean(both_schedules(op.kernel(dtype))[schedule]
+                                           for op in chosen)
+                 for dtype in DTYPES for schedule in (0, 1))
+        return [title.format(len(chosen)), *(f"{mean:.2f}" for mean in means), ""]
+
+    rows = [[f"`{op.name}`"]
+            + [cell for kernel in map(op.kernel, DTYPES)
+               for cell in (slots(kernel), figure(with_macros(kernel), "slots"))]
+            + [error_text(op.record())] for op in ops]
+    groups = {"Geometric mean of the {} compared": compared(ops),
+              "Of all {} that take slots": [op for op in ops if op.kernel("bf16")["slots"]]}
+    rows += [mean_row(title, chosen) for title, chosen in groups.items() if chosen]
+    headings = [heading for dtype in DTYPES for heading in (dtype, "macros")]
+    return markdown(["Op", *headings, "fp32 ULP"], rows)
 
 
 def details(ops: list[Op], results: dict[str, Json]) -> str:
@@ -78,16 +112,19 @@ def details(ops: list[Op], results: dict[str, Json]) -> str:
         return f"{math.floor(result['correctly_rounded'] * 1e4) / 100:.2f}%" if result else ""
 
     rows = [
-        [f"`{op.name}`", error_text(results[op.name]["fp16"]), slots(op.kernel("fp16"))]
-        + [slots(op.kernel("bfp8_b"))]
+        [f"`{op.name}`", error_text(results[op.name]["fp16"])]
         + [share(results[op.name][dtype]) for dtype in ("bf16", "fp16", "fp32")]
         for op in ops
     ]
     shares = [f"{dtype} correctly rounded" for dtype in ("bf16", "fp16", "fp32")]
-    return markdown(["Op", "fp16 ULP", "fp16 slots", "bfp8_b slots", *shares], rows)
+    return markdown(["Op", "fp16 ULP", *shares], rows)
 
 
 def page(ops: list[Op], results: dict[str, Json]) -> str:
     """`results[name][dtype]` is what `cradle ulp` found, or None."""
-    sections = [HEAD, "## Beside the vendor's\n", comparison(ops, results), means(ops)]
-    return "\n".join([*sections, "## Other formats, and rounding\n", details(ops, results)])
+    sections = [HEAD.format(chip=CHIP.title())]
+    sections += ["## Beside the vendor's\n", comparison(ops, results), means(ops)]
+    sections += ["## fp16, and rounding\n", details(ops, results)]
+    for chip, its_ops in on_each_chip(ops).items():
+        sections += [f"## Slots on {chip.title()}\n", slots_on_chip(its_ops)]
+    return "\n".join(sections)
