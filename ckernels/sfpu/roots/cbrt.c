@@ -13,9 +13,9 @@
 enum { SEED_DROPPED_BITS = 8 };
 #define MINUS_THIRD (-1.0f / (3 << SEED_DROPPED_BITS))
 
-/* 16 bits: t^(-2/3) = V_FREE_0_8373 * parabola(t). */
-static const float SEED_16 = 0x1.a92fecp23f;
-static const float PARABOLA[] = {-0x1.5f9b6ap0f, 0x1.0e9816p0f};
+/* 16 bits: t^(-2/3) = V_FREE_0_8373 * parabola(t). These round every bf16 correctly. */
+static const float SEED_16 = 0x1.a92fc4p23f;
+static const float PARABOLA[] = {-0x1.5f9d3ap0f, 0x1.0e9816p0f};
 
 /* fp32: t^(-2/3) = 1 + P(e) + e^6, where e = t - CENTRE. */
 static const float SEED_FP32 = 0x1.a93f92p23f;
@@ -52,4 +52,4 @@ vec sfpu_cbrt(vec x)
 }
 
 SFPU_OP(cbrt, .summary = "cube root", .reference = "cbrt(x)", .keeps_subnormals = true,
-        .monotonic = true, .bf16 = {.max_ulp = 0.507}, .fp32 = {.max_ulp = 2});
+        .monotonic = true, .bf16 = {.max_ulp = 0.5}, .fp32 = {.max_ulp = 2});

@@ -20,10 +20,13 @@ def to_13_bits(x: Array, c: Array) -> Array:
 
 def constants() -> Constants:
     x, inputs = THREE_BINADES, BF16.values(1, 8)
-    wanted = (Intervals.rounding(np.cbrt(inputs), BF16, 0.507)
+    wanted = (Intervals.rounding(np.cbrt(inputs), BF16)
               + Intervals.around(np.cbrt(x), 2**-12.5 * np.cbrt(x)))
-    offset, *c = fit_model(lambda c: to_13_bits(np.append(inputs, x), c), [-0.14, -1.37, 1.05],
-                           wanted)
+    points = np.append(inputs, x)
+    *start, floor = fit_model(lambda c: to_13_bits(points, c), [-0.14, -1.37, 1.05], wanted)
+    # The marker moves the last constant, so the others are fitted again.
+    floor = float_with_marker(floor, 3)
+    offset, middle = fit_model(lambda c: to_13_bits(points, np.append(c, floor)), start, wanted)
 
     t = x * seed(x, -1 / 3, OFFSET_FP32) ** 3
     t = np.linspace(t.min() - 1e-3, t.max() + 1e-3, 500)
@@ -33,7 +36,7 @@ def constants() -> Constants:
     p[1] = float_with_marker(p[1], 3)
     return {
         "SEED_16": seed_constant(offset),
-        "PARABOLA": [c[0], float_with_marker(c[1], 3)],
+        "PARABOLA": [middle, floor],
         "SEED_FP32": seed_constant(OFFSET_FP32),
         "CENTRE": centre,
         "P": p[::-1],
