@@ -19,7 +19,8 @@ enum {
     SHORTFALL_WORDS = 3,
     NO_GAIN_WORDS = 15,
     LEAST_FILLING = 8,
-    LEAST_GAIN = 6, /* in words */
+    LAP_EFFORT = 20000, /* after which the walk returns to its best plan */
+    LEAST_GAIN = 6,     /* in words */
     TRIED_PLANS = 1 << 12,
     KNOWN_PASSES = 1 << 10,
     PASS_WORDS = 3, /* to return to the first row, and to set how the macros store */
@@ -29,6 +30,7 @@ struct walk {
     struct loop_source source;
     struct loop trial, *best;
     bool uses_macros;
+    struct loop_plan best_plan;
     int best_words, effort;
     uint64_t state;
     struct tried {
@@ -72,7 +74,7 @@ static uint64_t loop_hash(const struct loop *loop)
 }
 
 /* Returns 0, or the shortfall. */
-static int try_timing(struct walk *walk, int interval)
+static int try_timing(struct walk *walk, const struct loop_plan *plan, int interval)
 {
     const int shortfall = loop_time(&walk->trial, interval, &walk->effort);
     const int words =
@@ -80,6 +82,7 @@ static int try_timing(struct walk *walk, int interval)
 
     if (words < walk->best_words) {
         *walk->best = walk->trial;
+        walk->best_plan = *plan;
         walk->best_words = words;
     }
     return shortfall;
@@ -106,9 +109,9 @@ static int judge(struct walk *walk, const struct loop_plan *plan)
     const uint64_t key = loop_hash(loop) + interval;
     struct tried *tried = &walk->tried[key % TRIED_PLANS];
     if (tried->key != key) {
-        *tried = (struct tried){key, try_timing(walk, interval)};
+        *tried = (struct tried){key, try_timing(walk, plan, interval)};
         while (!tried->shortfall && --interval >= loop->least_interval &&
-               !try_timing(walk, interval))
+               !try_timing(walk, plan, interval))
             continue;
     }
     return walk->best_words + tried->shortfall * SHORTFALL_WORDS;
@@ -232,7 +235,13 @@ static void wander(struct walk *walk)
     int cost = judge(walk, &plan);
     while (walk->best_words > INT_MAX / 4 && plan.resident-- > 0)
         cost = judge(walk, &plan);
-    while (walk->effort > 0 && walk->best_words < INT_MAX / 4) {
+    for (int restart = walk->effort - LAP_EFFORT;
+         walk->effort > 0 && walk->best_words < INT_MAX / 4;) {
+        if (walk->effort < restart) {
+            restart -= LAP_EFFORT;
+            plan = walk->best_plan;
+            cost = walk->best_words;
+        }
         struct loop_plan trial = plan;
         do
             change(walk, &trial);

@@ -244,8 +244,9 @@ static int loop_effort(const struct planner *planner, int effort)
 {
     if (!planner->uses_macros)
         return effort / 4;
-    return planner->program->row_units > SHORT_ROW ? effort
-                                                   : effort * (effort == LAST_EFFORT ? 6 : 2);
+    if (planner->program->row_units > SHORT_ROW)
+        return effort;
+    return effort * (effort == LAST_EFFORT ? 6 : 2);
 }
 
 /* What a loop is found to cost takes the place of its estimate. */
