@@ -43,3 +43,12 @@ def test_the_device_counts_the_macro_schedule_s_slots(cli, name, target):
 def test_an_unknown_schedule_is_refused(qemu):
     with pytest.raises(cradle.UsageError, match="plain or macro"):
         qemu.run("exp", np.zeros(4, np.float32), schedule="fast")
+
+
+def test_selftest_runs_the_macro_words(cli):
+    assert "DIFFERS" not in cli("selftest", "exp", "--schedule", "macro").stdout
+
+
+def test_ttsim_refuses_the_macro_words(ttsim):
+    with pytest.raises((cradle.DeviceError, cradle.UsageError), match="(?i)macro"):
+        ttsim.run("exp", np.zeros(4, np.float32), schedule="macro")

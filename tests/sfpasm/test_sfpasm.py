@@ -72,6 +72,8 @@ MISTAKES = {
     "a mixed condition": (
         op("vcond a = v_is_zero(x), either = v_either(a, v_less(x, 2));\n"
            "return v_select(v_both(a, either), x, 1); // HERE"), "nest two v_selects"),
+    "an fp16's bits in another format": (
+        op("return v_fp16_result(x); // HERE"), "for fp16 alone"),
     "a scalar that is not declared": (
         op("return v_mul(x, v_scalar()); // HERE"), "declare a scalar"),
 }
@@ -150,6 +152,21 @@ def test_only_a_tile_with_a_large_value_takes_the_slow_path(make, request, simul
         result = device.run(package, x, dtype=dtype, cores=cores)
         assert np.array_equal((result == 11).sum(1), slow * 1023)
         assert np.array_equal((result == 10).sum(1), ~slow * 1024)
+
+
+def test_a_users_op_has_a_macro_schedule(make, qemu):
+    package = make(op("return v_abs(v_mad(v_mul(x, 3), x, -7));"), "elfs")
+    kernel, x = formats(package)["fp32"], np.arange(-2000, 2000, dtype=np.float32) / 2
+    assert kernel["macro"]["slots"] < kernel["slots"]
+    assert np.array_equal(qemu.run(package, x, cores=1, schedule="macro"), abs(3 * x * x - 7))
+
+
+def test_an_op_may_work_on_the_bits_of_an_fp16(make, qemu):
+    package = make(op("if (sfpu_dtype() != SFPU_FP16) return v_iadd(x, 1);\n"
+                      "return v_fp16_result(v_shift(v_iadd(v_fp16_operand(0), 1), 16));"), "elfs")
+    bits = np.arange(0x7bff, dtype=np.uint16)
+    assert formats(package)["fp16"]["slots"] == 4
+    assert np.array_equal(qemu.run(package, bits.view(np.float16)), (bits + 1).view(np.float16))
 
 
 def test_a_raw_op_moves_values_across_lanes(make, qemu):
