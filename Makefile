@@ -1,6 +1,6 @@
 # Each part has its own fragment beside it. All output goes under $(B), laid out as it installs.
 B ?= build
-VERSION := 0.2.0
+VERSION := 0.3.0
 # Debian's Python modules load only in Debian's own interpreter.
 PYTHON ?= /usr/bin/python3
 

@@ -23,7 +23,7 @@ class BinaryDistribution(Distribution):
 
 if IN_REPOSITORY and subprocess.run(["make", "-C", HERE, "B=build", "DOTS=1"]).returncode:
     sys.exit("Cradle did not build. In a clone, `make setup all` installs the packages it needs.")
-library = ctypes.CDLL(str(HERE / MODULE / "lib/libcradle.so.1"))
+library = ctypes.CDLL(str(HERE / MODULE / "lib/libcradle.so.2"))
 library.cradle_version.restype = ctypes.c_char_p
 
 # An installed copy of this folder is not the user's to write to.
@@ -38,7 +38,7 @@ with tempfile.TemporaryDirectory() as scratch:
         packages=["cradle"],
         package_dir={"cradle": MODULE},
         package_data={"cradle": [
-            "py.typed", "lib/libcradle.so.1", "lib/cradle/cradle-ttsim", "lib/cradle/*/plugin.so",
+            "py.typed", "lib/libcradle.so.2", "lib/cradle/cradle-ttsim", "lib/cradle/*/plugin.so",
             "lib/cradle/*/firmware/firmware.elf", "lib/cradle/*/ops/*/*.elf",
             "lib/cradle/*/ops/*/macro/*.elf", "lib/cradle/*/ops/*/op.json",
         ]},

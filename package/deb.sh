@@ -31,7 +31,7 @@ cradle ($2) unstable; urgency=medium
 END
 echo "activate-noawait ldconfig" > $root/DEBIAN/triggers
 echo "libcradle 1 cradle (>= $2)" > $root/DEBIAN/shlibs
-dpkg-shlibdeps $root/usr/bin/cradle $root/usr/lib/libcradle.so.1 \
+dpkg-shlibdeps $root/usr/bin/cradle $root/usr/lib/libcradle.so.2 \
     $root/usr/lib/cradle/cradle-ttsim
 dpkg-gencontrol -P$root
 dpkg-deb --root-owner-group -Zgzip -z1 --build $root "$output"

@@ -17,7 +17,7 @@ copy() {
 
 rm -rf "$to/lib/cradle" "$to/include/cradle" "$to/share/cradle" "$doc"
 copy "$build" "$to" bin/cradle bin/cradle-build bin/cradle-fit include/cradle include/cradle.h \
-    lib/cradle lib/libcradle.so lib/libcradle.so.1 lib/pkgconfig
+    lib/cradle lib/libcradle.so lib/libcradle.so.2 lib/pkgconfig
 copy . "$to/share/cradle" --exclude=build examples
 mkdir -p "$to/share/man/man1" "$to/lib/python3/dist-packages"
 package/manual.sh "$build/bin" "$version" >"$to/share/man/man1/cradle.1"

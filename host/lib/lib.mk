@@ -1,4 +1,4 @@
-SOVERSION := 1
+SOVERSION := 2
 SHARED_LIBRARY := $(B)/lib/libcradle.so.$(SOVERSION)
 
 $(call objects,host/base/format.c host/base/host_type.c host/lib/transfer.c): FILE_FLAGS := -O3 -fno-trapping-math

@@ -126,7 +126,7 @@ class DeviceError(RuntimeError):
 
 
 # `lib` holds the library and its firmware in a wheel, and is a link to them everywhere else.
-library = c.CDLL(str(Path(__file__).with_name("lib") / "libcradle.so.1"))
+library = c.CDLL(str(Path(__file__).with_name("lib") / "libcradle.so.2"))
 library.cradle_last_error.restype = c.c_char_p
 library.cradle_version.restype = c.c_char_p
 library.cradle_last_stats.restype = c.POINTER(Stats)
