@@ -14,7 +14,7 @@ enum transfer_kind {
     TRANSFER_PAGES,    /* pages, as they lie */
     TRANSFER_TILIZE,   /* a row-major band to its tiles */
     TRANSFER_UNTILIZE, /* the reverse */
-    TRANSFER_PLANES,   /* a band's tiles to a plane for each 16 columns; bf16 floats, with PACK_MAKES_PLANES */
+    TRANSFER_PLANES,   /* bf16 tiles to a plane for each 16 columns, if PACK_MAKES_PLANES */
 };
 
 /* Transfers use no scratch, so even 32-bit tiles go four at a time. Twice as many 16-bit ones fit.

@@ -31,7 +31,7 @@ LAYERS = {
     "host/sim": rf"{MODEL}|host/sim/.*|host/device/ttsim/libttsim\.h",
     "host/device": DEVICE,
     "host/lib": rf"{DEVICE}|host/lib/.*|stamp\.h|cradle/firmware/dtype\.h",
-    "host/ops": rf"{PUBLIC}|host/ops/(\w+\.\w+|OWN/.*|eltwise/eltwise\.h|reduce/plan\.h)"
+    "host/ops": rf"{PUBLIC}|host/ops/(\w+\.\w+|OWN/.*|eltwise/eltwise\.h|reduce/middle\.h)"
                 r"|ckernels/OWN/args\.h",
     "host/sfpasm": rf"{HARDWARE}|host/(sfpasm|model/sfpu)/.*"
                    r"|host/model/tensix/(disasm|expander)\.h",

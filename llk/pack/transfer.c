@@ -4,9 +4,9 @@
 #include "llk/pack/pack.h"
 
 #if !PACK_MAKES_PLANES
-#define pack_planes_init(pitch) __builtin_unreachable()
+#define pack_planes_init(pitch)       __builtin_unreachable()
 #define pack_planes_to(address, rows) ((void)(rows))
-#define pack_planes(tiles, rows) __builtin_unreachable()
+#define pack_planes(tiles, rows)      __builtin_unreachable()
 #endif
 
 INLINE enum transfer_kind packed_as(const struct transfer *how)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "host/ops/matmul/plan.h"
-#include "host/ops/reduce/sum.h"
+#include "host/ops/reduce/middle.h"
 #include "host/ops/relayout.h"
 
 enum { UNCHECKED, PARAMETERS };
@@ -170,7 +170,11 @@ static cradle_status multiply_to_copy(cradle_device *device, struct product *pro
     TRY(cradle_tensor_create(device, &shape, &config, made));
     product->out = *made;
     TRY(launch_product(product));
-    return is_sliced ? sum_first_axis(*made, dtype, product->most_cores, &copies->out) : CRADLE_OK;
+    if (!is_sliced)
+        return CRADLE_OK;
+    const cradle_shape terms = {4, {1, shape.size[0], shape.size[1], shape.size[2]}};
+    const cradle_result_info sum = {.shape = {2, {shape.size[1], shape.size[2]}}, .dtype = dtype};
+    return reduce_middle_axis("sum", *made, &terms, product->most_cores, &sum, &copies->out);
 }
 
 static cradle_status multiply(cradle_device *device, const struct op_call *call,

@@ -1,7 +1,7 @@
 /* From a call of a pooling op to the problem that the planner takes. */
 #include "host/ops/pool/problem.h"
 
-#include "host/ops/reduce/plan.h"
+#include "host/ops/reduce/middle.h"
 
 static struct tensor stored(const cradle_tensor *tensor)
 {
@@ -56,15 +56,9 @@ static cradle_status reduce(const struct pool_problem *problem, int64_t channels
                             const cradle_tensor *input, const cradle_result_info *described,
                             cradle_tensor **result)
 {
-    const struct reduce_problem reduction = {
-        .layer = problem->mean ? LAYER_MEAN : LAYER_AMAX,
-        .chip = problem->chip,
-        .shape = {3, {problem->images, pool_window_taps(problem), channels}},
-        .axis = 1,
-        .input = cradle_tensor_config(input),
-        .most_cores = (int)problem->most_cores};
-    return reduce_launch(&reduction, problem->mean ? "mean" : "amax",
-                         (const cradle_tensor *[OPERANDS]){input}, described, result);
+    const cradle_shape windows = {3, {problem->images, pool_window_taps(problem), channels}};
+    return reduce_middle_axis(problem->mean ? "mean" : "amax", input, &windows,
+                              (int)problem->most_cores, described, result);
 }
 
 cradle_status pool_run(const struct op_call *call, struct pool_mean *mean,

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/ops/entry.h"
+#include "host/ops/reduce/middle.h"
 #include "host/ops/reduce/plan.h"
 
-static enum layer layer_of(const struct op_call *call)
+static enum layer layer_of(const char *name)
 {
     static const char *const names[] = {
         [LAYER_SUM] = "sum",          [LAYER_MEAN] = "mean",
@@ -13,7 +13,7 @@ static enum layer layer_of(const struct op_call *call)
         [LAYER_SOFTMAX] = "softmax",  [LAYER_LAYER_NORM] = "layer_norm",
         [LAYER_RMS_NORM] = "rms_norm"};
     enum layer layer = LAYER_SUM;
-    while (layer < LAYER_RMS_NORM && strcmp(names[layer], call->op->name) != 0)
+    while (layer < LAYER_RMS_NORM && strcmp(names[layer], name) != 0)
         layer++;
     return layer;
 }
@@ -29,7 +29,7 @@ static cradle_shape with_an_axis(const cradle_shape *shape)
 
 static cradle_status find_axis(const struct op_call *call, const cradle_shape *input, int *axis)
 {
-    enum layer layer = layer_of(call);
+    enum layer layer = layer_of(call->op->name);
     int rank = with_an_axis(input).rank;
     bool every = !reduce_keeps_shape(layer) && !call->values[DIM].given;
     int64_t dim = reduce_is_norm(layer) || every ? -1 : call->values[DIM].integer[0];
@@ -59,7 +59,7 @@ static cradle_status check_norm(const struct op_call *call, const cradle_shape *
 static cradle_status describe(const struct op_call *call, const cradle_shape *inputs,
                               cradle_result_info *result)
 {
-    enum layer layer = layer_of(call);
+    enum layer layer = layer_of(call->op->name);
     int axis;
     TRY(find_axis(call, inputs, &axis));
     result->shape = *inputs;
@@ -88,7 +88,7 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
     const cradle_tensor *operands[OPERANDS] = {0};
     memcpy(operands, inputs, call->op->inputs * sizeof(const cradle_tensor *));
     const cradle_chip *chip = cradle_device_chip(device);
-    struct reduce_problem problem = {.layer = layer_of(call),
+    struct reduce_problem problem = {.layer = layer_of(call->op->name),
                                      .chip = chip,
                                      .shape = with_an_axis(cradle_tensor_shape(*inputs)),
                                      .eps = (float)call->values[EPS].real,
@@ -96,6 +96,20 @@ static cradle_status launch(cradle_device *device, const struct op_call *call,
                                      .most_cores = call->config.cores ?: chip->cores};
     TRY(find_axis(call, &problem.shape, &problem.axis));
     return reduce_launch(&problem, call->op->name, operands, described, results);
+}
+
+cradle_status reduce_middle_axis(const char *name, const cradle_tensor *input,
+                                 const cradle_shape *shape, int cores,
+                                 const cradle_result_info *described, cradle_tensor **result)
+{
+    const struct reduce_problem problem = {.layer = layer_of(name),
+                                           .chip = cradle_device_chip(cradle_tensor_device(input)),
+                                           .shape = *shape,
+                                           .axis = 1,
+                                           .input = cradle_tensor_config(input),
+                                           .most_cores = cores};
+    return reduce_launch(&problem, name, (const cradle_tensor *[OPERANDS]){input}, described,
+                         result);
 }
 
 /*

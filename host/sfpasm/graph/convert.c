@@ -153,12 +153,12 @@ vec convert_result(vec result, cradle_dtype dtype, unsigned steps)
         return x;
     if (dtype == SFPU_FP16)
         return narrow_fp16(size, sign, mark == V_ROUNDED_TO_EVEN, steps);
-    if (mark == V_ROUNDED_TO_EVEN)
-        return nearest_even_bf16(x);
     if (mark == V_TRUNCATED)
         return x;
     if (mark == V_ROUNDED_UP)
         steps = BF16_ROUND_UP;
+    if (mark == V_ROUNDED_TO_EVEN || steps & BF16_KEEP_SUBNORMAL)
+        return nearest_even_bf16(x);
     return signed_last ? v_copysign(narrow_bf16(size, steps & ~BF16_KEEP_SIGN), sign)
                        : narrow_bf16(x, steps);
 }

@@ -23,6 +23,8 @@ enum conversion_step {
     FP16_SAFE = 2 * FP16_SIGN_OUT - FP16_SUBNORMAL_IN,
     /* In place of both steps in: it saves loading the sign, if subnormals need no decoding. */
     FP16_CARRIED_SIGN = 1 << 12,
+    /* In place of the other steps of bf16, which flush: an exact op may not. */
+    BF16_KEEP_SUBNORMAL = 1 << 13,
 
     ALL_SAFE = BF16_SAFE | FP16_SAFE,
 };

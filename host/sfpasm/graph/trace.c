@@ -173,6 +173,11 @@ static unsigned with_carried_sign(struct trace *trace, struct request request, u
     return gains ? steps | FP16_CARRIED_SIGN : steps;
 }
 
+static unsigned safe_steps(const struct sfpu_op *op)
+{
+    return op->exact ? ALL_SAFE | BF16_KEEP_SUBNORMAL : ALL_SAFE;
+}
+
 static unsigned fewest_steps(struct trace *trace, struct request request,
                              const struct expectation *expected)
 {
@@ -199,7 +204,7 @@ static unsigned fewest_steps(struct trace *trace, struct request request,
     for (size_t i = 0; i < sizeof CHEAPEST_FIRST / sizeof *CHEAPEST_FIRST; i++)
         if (suffice(trace, request, CHEAPEST_FIRST[i], expected))
             return CHEAPEST_FIRST[i];
-    return BF16_SAFE;
+    return safe_steps(request.op);
 }
 
 /* Puts one of the operation's operands, or 0, in its place, if no result changes. */
@@ -232,7 +237,7 @@ static void drop_idle_operations(struct graph *graph, const struct expectation *
 void trace_op(struct trace *trace, struct request request)
 {
     fail_within(request.op, request.dtype);
-    record(trace, request, ALL_SAFE);
+    record(trace, request, safe_steps(request.op));
     if (request.dtype == SFPU_FP32 || request.op->arity > 1 || request.op->returns_pair ||
         trace->column_count || trace->words || !trace->graph.count)
         return;

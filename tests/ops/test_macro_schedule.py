@@ -41,7 +41,7 @@ def test_the_device_counts_the_macro_schedule_s_slots(cli, name, target):
 
 
 def test_an_unknown_schedule_is_refused(qemu):
-    with pytest.raises(cradle.UsageError, match="plain or macro"):
+    with pytest.raises(ValueError, match="plain or macro"):
         qemu.run("exp", np.zeros(4, np.float32), schedule="fast")
 
 
