@@ -19,3 +19,4 @@ test: all test-programs
 .PHONY: baseline
 baseline: all
 	$(Q)$(TEST_ENV) PYTHONPATH=tests $(PYTHON) tests/ops/test_speed.py
+	+$(Q)$(foreach chip,$(OTHER_CHIPS),$(MAKE) CHIP=$(chip) $@ &&) :

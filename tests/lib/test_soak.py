@@ -10,7 +10,9 @@ import numpy as np
 import cradle
 
 DTYPES = ["bf16", "fp32", "fp16", "bfp8_b"]
+MEMORIES = ["dram", "l1"]
 X = np.random.default_rng(3).normal(0, 3, (1, 2, 16, 16)).astype(np.float32)
+MADE_OF_SUMS = {"sum", "mean", "softmax", "layer_norm", "rms_norm", "matmul", "avg_pool2d"}
 # QEMU's cache of translations takes some 6,000 launches to fill, and is then recycled.
 LAUNCHES_TO_FILL = 6_500
 
@@ -21,8 +23,8 @@ def arguments(name):
     return [2 if p.name == "kernel_size" else X for p in parameters if p.default is p.empty]
 
 
-def launch(device, name, dtype, **config):
-    return device.run(name, *arguments(name), dtype=dtype, **config).tobytes()
+def launch(device, name, dtype, memory="dram"):
+    return device.run(name, *arguments(name), dtype=dtype, memory=memory).tobytes()
 
 
 def with_every_pair(names):
@@ -49,13 +51,16 @@ def test_thousands_of_mixed_launches():
     names = list(with_every_pair(cradle.ops()))
     assert len(set(zip(names, names[1:]))) == len(cradle.ops())**2 > LAUNCHES_TO_FILL + 1_500
     with cradle.Device() as device:
-        first = {key: launch(device, *key) for key in itertools.product(cradle.ops(), DTYPES)}
+        first = {key: launch(device, *key)
+                 for key in itertools.product(cradle.ops(), DTYPES, MEMORIES)}
+        unequal = {name for name, dtype, memory in first
+                   if first[name, dtype, memory] != first[name, dtype, "dram"]}
+        assert unequal <= MADE_OF_SUMS
         watched = [os.getpid(), *(children() - others)]
         pages = [0] * len(watched)
         for count, name in enumerate(names):
-            dtype = DTYPES[rng.integers(4)]
-            memory = "l1" if rng.integers(2) else "dram"
-            assert launch(device, name, dtype, memory=memory) == first[name, dtype], (count, name)
+            key = name, DTYPES[rng.integers(4)], MEMORIES[rng.integers(2)]
+            assert launch(device, *key) == first[key], (count, key)
             if count <= LAUNCHES_TO_FILL and count % 100 == 0:
                 files = os.listdir("/proc/self/fd")
                 pages = list(map(max, pages, map(resident_pages, watched)))

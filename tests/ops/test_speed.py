@@ -10,12 +10,13 @@ import statistics
 import subprocess
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, CHIP, ROOT
+from hardware import once
 from report.ops import DTYPES, find_ops
 
 pytestmark = pytest.mark.xdist_group("speed")
 
-BASELINE = ROOT / "tests/ops/baseline.csv"
+BASELINE = ROOT / "tests/ops" / CHIP / "baseline.csv"
 OPS = {op.name: op for op in find_ops(BUILD)}
 BASELINE_GCC = "12"
 CYCLE_TOLERANCE = 1.02

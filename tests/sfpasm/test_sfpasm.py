@@ -7,11 +7,12 @@ import subprocess
 import numpy as np
 import pytest
 import torch
-from conftest import BUILD, ROOT
+from conftest import BUILD, CHIP, ROOT
+from hardware import constants
 
 MAKEFILE = f"""
 CRADLE_INCLUDE := {ROOT}
-CRADLE_FIRMWARE := {BUILD}/lib/cradle/firmware
+CRADLE_FIRMWARE := {BUILD}/lib/cradle/{CHIP}/firmware
 SFPASM_ARCHIVE := {BUILD}/lib/cradle/sfpasm/libsfpasm.a
 SFPASM_FLAGS := -I{ROOT} -I{BUILD}/gen $(SANITIZE)
 SFPASM_WORK := work
@@ -58,10 +59,14 @@ LOAD = "RAW(SFPLOAD, .vd = 0, .mod0 = SFPU_FORMAT_INT32);"
 SQUARE = "RAW(SFPMAD, .va = 0, .vb = 0, .vc = SFPU_REG_ZERO, .vd = 1);"
 STORE = "RAW(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_INT32, .addr_mod = RAW_NEXT_ROW);"
 
+# An interlock sees that a store needs the square, but not that a swap does.
+TOO_SOON = "RAW(SFPSWAP, .vd = 1, .mod1 = SFPSWAP_MIN);" if constants(
+    "SFPU_HAS_INTERLOCK").SFPU_HAS_INTERLOCK else STORE
+
 MISTAKES = {
-    "a hazard": (raw_op(f"{LOAD}\n{SQUARE}\n{STORE} // HERE"), "one cycle before it is ready"),
+    "a hazard": (raw_op(f"{LOAD}\n{SQUARE}\n{TOO_SOON} // HERE"), "one cycle before it is ready"),
     "a hazard across the loop's edge": (
-        raw_op(f"{STORE} // HERE\n{LOAD}\n{SQUARE}"), "as the loop repeats.*one cycle before"),
+        raw_op(f"{TOO_SOON} // HERE\n{LOAD}\n{SQUARE}"), "as the loop repeats.*one cycle before"),
     "half a load after a swap": (
         raw_op(f"{LOAD}\nRAW(SFPSWAP, .vd = 1);\nRAW(SFPLOADI, .mod0 = SFPLOADI_LOWER); // HERE"),
         "second write of the SFPSWAP"),

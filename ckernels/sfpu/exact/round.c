@@ -54,7 +54,8 @@ static vec round_decimals(vec x, int decimals)
     /* One last place is subnormal, and the division has flushed it. */
     if (1 / power < FLT_MIN && decimals > 0) {
         vcond rounds_to_one = v_iless(largest_rounding_to_zero(power), v_abs(x));
-        rounded = v_select(v_both(v_is_zero(rounded), rounds_to_one), pow(10, -decimals), rounded);
+        vcond flushed = v_both(v_is_zero(v_abs(rounded)), rounds_to_one);
+        rounded = v_select(flushed, pow(10, -decimals), rounded);
     }
     return v_select(v_iless(v_abs(rounded), INFINITY), v_copysign(rounded, x), x);
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/model/tensix/expander.h"
 #include "host/sfpasm/fail.h"
 #include "host/sfpasm/macro/loop.h"
 #include "host/sfpasm/schedule/anneal.h"
@@ -24,7 +25,8 @@ enum {
     HEAT_WORDS = TILE_VECTORS / 2,
     /* In words. The estimates are worst for long passes, so plans of fewer cuts get a chance. */
     CUT_RELUCTANCE = 2 * TILE_VECTORS,
-    CUT_HANDICAP = TILE_VECTORS,
+    CUT_HANDICAP = 2 * TILE_VECTORS,
+    CACHED_WORDS = 128,
     FINALISTS = 6,
     RECUTS = 6,
     SHORT_ROW = 26,    /* in units */
@@ -40,7 +42,7 @@ struct finalist {
 struct planner {
     const struct program *program;
     bool has_loops, uses_macros;
-    int scratch_tiles, strips, finalist_count;
+    int scratch_tiles, strips, passes, finalist_count;
     struct finalist finalists[FINALISTS + 1]; /* the best first */
     int last_use[MAX_NODES];                  /* places in the plan that was last surveyed */
     int replaces[MAX_UNITS];
@@ -185,6 +187,15 @@ static bool must_precede(const void *context, struct item first, struct item sec
     return ((const struct planner *)context)->program->feeds[first.unit][second.unit];
 }
 
+static int count_cuts(const struct pass *plan)
+{
+    int cuts = 0;
+
+    for (int at = 0; at < plan->count; at++)
+        cuts += plan->items[at].unit == CUT;
+    return cuts;
+}
+
 static void remove_cuts(struct pass *plan)
 {
     int count = 0;
@@ -243,10 +254,21 @@ static void refine(struct planner *planner, struct pass *plan)
 static int loop_effort(const struct planner *planner, int effort)
 {
     if (!planner->uses_macros)
-        return effort / 4;
+        return effort == LAST_EFFORT ? effort * 2 : effort / 4;
     if (planner->program->row_units > SHORT_ROW)
         return effort;
     return effort * (effort == LAST_EFFORT ? 6 : 2);
+}
+
+/*
+ * TRISC1 pushes most of a long body itself. With the words that fill and drain the pipeline, that
+ * overflows its share of the instruction cache, and each fetch of four then takes a cycle more.
+ */
+static int cycles_to_fetch(const struct loop *loop, int passes)
+{
+    const int body = loop->rows * loop->interval, span = loop_span(loop);
+
+    return body > REPLAY_WORDS && 2 * body + span > CACHED_WORDS / passes ? span : 0;
 }
 
 /* What a loop is found to cost takes the place of its estimate. */
@@ -258,6 +280,7 @@ static int realise_pass(struct planner *planner, struct pass *pass, const struct
                                                                loop_effort(planner, effort), &words)
                                                  : NULL;
 
+    words += loop ? cycles_to_fetch(loop, planner->passes) : 0;
     if (!loop || interleave_estimate(row) < words + TILE_VECTORS) {
         const int interleaved = interleave(pass, row, effort);
         loop = interleaved <= words ? NULL : loop;
@@ -279,6 +302,7 @@ static bool realise(struct planner *planner, const struct finalist *finalist, in
     struct stretch stretch;
 
     planner->strips = finalist->strips;
+    planner->passes = count_cuts(plan) + 1;
     survey(planner, plan);
     fill_scratch(&stretch, NULL, 0);
     for (int start = 0, end; start < plan->count; start = end + 1) {
@@ -349,15 +373,6 @@ static _Noreturn void out_of_registers(struct planner *planner, struct pass *pla
          "table), and only %d "
          "values can wait for a later pass%s",
          most, SFPU_WORKING_REGISTERS, scratch_room(planner), text ? text : "");
-}
-
-static int count_cuts(const struct pass *plan)
-{
-    int cuts = 0;
-
-    for (int at = 0; at < plan->count; at++)
-        cuts += plan->items[at].unit == CUT;
-    return cuts;
 }
 
 /* Plans of the same cost and as many passes count as one. */
