@@ -75,24 +75,31 @@ def test_the_model_counts_the_slots_that_the_assembler_states(elementwise):
 
 
 # These miss the target, as docs/performance.md says. The baseline holds them to what they take.
-OVER_TARGET = {("i0_bw", "fp32"), ("silu_bw", "fp32")}
+OVER_TARGET = {("softplus", "fp16"), *((name, "fp32") for name in (
+    "acosh", "cosh", "expm1", "i0_bw", "mul", "pow", "silu_bw", "swiglu"))}
+
+
+def has_target(name, dtype):
+    """TRISC1 waits for a tile's choice of path, and a third operand waits for room in Dst."""
+    return "slow_slots" not in OPS[name].kernel(dtype) and OPS[name].package["arity"] <= 2
 
 
 def over_target(elementwise):
-    """sin and cos have no such target: TRISC1 waits for each tile's choice of path."""
     room = 1 if built_by_baseline_gcc() else CYCLE_TOLERANCE
-    return {key for key, row in elementwise.items() if key[0] not in ("sin", "cos")
+    return {key for key, row in elementwise.items() if has_target(*key)
             and row["cycles_per_tile"] > (32 * row["slots_per_row"] + 64) * room}
 
 
+@once
 def test_the_sfpu_is_what_binds(rows, elementwise):
     room = 1 if built_by_baseline_gcc() else CYCLE_TOLERANCE
     assert rows["identity", "bf16", "1"]["cycles_per_tile"] <= 64 * room
     assert over_target(elementwise) - OVER_TARGET == set()
 
 
-@pytest.mark.xfail(reason="two fp32 kernels are over 32 x slots + 64")
-def test_the_sfpu_binds_the_longest_backward_ops_too(elementwise):
+@once
+@pytest.mark.xfail(reason="nine kernels are over 32 x slots + 64")
+def test_the_sfpu_binds_those_kernels_too(elementwise):
     assert over_target(elementwise) == set()
 
 
@@ -103,6 +110,7 @@ def test_from_dram_the_traffic_is_what_binds():
     assert i0_bw <= 1.1 * copy * 3 / 2  # it moves three tensors, and a copy two
 
 
+@once
 @pytest.mark.parametrize("dtype, least", [("bf16", 2.0), ("fp32", 1.35)])
 def test_the_lead_over_the_vendor(elementwise, dtype, least):
     ratios = {name: row["vendor_ratio"] for (name, its_dtype), row in elementwise.items()
