@@ -1,6 +1,6 @@
 """A transformer's MLP block and one attention head, with every tensor left on the device."""
 
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
@@ -34,6 +34,7 @@ def operands(tokens: int = 50, width: int = 96, head: int = 64) -> tuple[list[An
 
 if __name__ == "__main__":
     device = cradle.device()
-    for block, arrays in zip((mlp, attention), operands()):
+    blocks: list[Callable[..., Any]] = [mlp, attention]
+    for block, arrays in zip(blocks, operands()):
         result = block(*(device.upload(x, dtype="bf16", layout="tiled") for x in arrays))
         print(f"{block.__name__}: {result}, starting {result.numpy()[0, 0, :3]}")

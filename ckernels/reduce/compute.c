@@ -37,7 +37,7 @@ struct run {
 /* Blocks that are short of tiles are filled up with whatever their buffer holds. */
 INLINE void fill_up(uint32_t cb, struct run run)
 {
-    for (uint32_t left = run.pages - run.count; COMPILE_FOR_PACK && left; left--) {
+    for (uint32_t left = COMPILE_FOR_PACK ? run.pages - run.count : 0; left; left--) {
         cb_reserve_back(cb, 1);
         cb_push_back(cb, 1);
     }

@@ -25,7 +25,7 @@ static __attribute__((noinline)) void read_with_skew(uint64_t remote, uint32_t l
 INLINE void transfer(uint64_t remote, uint32_t local, struct noc_runs runs)
 {
     uint32_t steps = runs.count > 1 ? runs.remote_step ^ runs.local_step : 0;
-    if (CAN_SKEW && ((remote ^ local) | steps) & SKEW && ARGS->input.tensor.memory == MEMORY_DRAM)
+    if (((remote ^ local) | steps) & SKEW && CAN_SKEW && ARGS->input.tensor.memory == MEMORY_DRAM)
         read_with_skew(remote, local, runs);
     else if (!CAN_SKEW || !copying)
         noc_async_read_runs(remote, local, &runs);

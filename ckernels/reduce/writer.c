@@ -141,10 +141,11 @@ INLINE uint32_t left_face_row(uint32_t tile, uint32_t row, uint32_t size)
 /* From the first column of `count` rows; then the last is repeated up to `padded`. */
 #define GATHER(type)                                                                               \
     do {                                                                                           \
-        volatile type *next = (volatile type *)to;                                                 \
-        type value = *(volatile type *)left_face_row(tile, row, sizeof(type));                     \
+        typedef volatile type word;                                                                \
+        word *next = (word *)to;                                                                   \
+        type value = *(word *)left_face_row(tile, row, sizeof value);                              \
         for (uint32_t i = 1; i < count; i++) {                                                     \
-            type ahead = *(volatile type *)left_face_row(tile, row + i, sizeof(type));             \
+            type ahead = *(word *)left_face_row(tile, row + i, sizeof value);                      \
             *next++ = value;                                                                       \
             value = ahead;                                                                         \
         }                                                                                          \

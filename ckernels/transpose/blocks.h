@@ -67,7 +67,7 @@ static void move_rows(const struct move *move)
         move->block.rows, pitch};
     uint32_t shift = rows.first * bytes % NOC_DRAM_READ_ALIGNMENT;
     uint32_t drift = rows.step * bytes % NOC_DRAM_READ_ALIGNMENT;
-    if (READING && tensor->memory == MEMORY_DRAM && (shift || drift)) {
+    if ((shift || drift) && READING && tensor->memory == MEMORY_DRAM) {
         rows.local_step += drift;
         move_strided(move, &rows, move->aside + shift);
         noc_async_read_barrier();

@@ -167,7 +167,8 @@ def test_the_command_line_has_torchs_operands_and_defaults(cli, tmp_path):
     for case, options in [
             (reduction("mean", x, place), ""), (reduction("argmax", x, place, 1), "--dim 1"),
             (softmax(x, place), ""), (norm("layer_norm", x, place, weight, bias), ""),
-            (norm("rms_norm", x, place), ""), (norm("rms_norm", x, place, x[0, 0], eps=2), "--eps 2")]:
+            (norm("rms_norm", x, place), ""),
+            (norm("rms_norm", x, place, x[0, 0], eps=2), "--eps 2")]:
         paths = saved(tmp_path, [array for array in case.operands if array is not None])
         cli("run", case.op, *paths, *options.split(), "-o", tmp_path / "y.npy")
         assert_within_contract(case, case.operands, np.load(tmp_path / "y.npy"))

@@ -94,7 +94,8 @@ def test_each_phase_adds_the_bits_that_it_stands_for():
         assert_same(run("product", a, b, a.shape, ["fp32"] * 3, 1, 1, 1, 0, fidelity=phases),
                     expected + 0)
         spread = np.diag(a)[:, None].repeat(32, 1)
-        pair = run("binary", [b, b], [spread, spread], (2, 32, 32), ["fp32"] * 3, MUL, fidelity=phases)
+        pair = run("binary", [b, b], [spread, spread], (2, 32, 32), ["fp32"] * 3, MUL,
+                   fidelity=phases)
         assert_same(pair[0], expected + 0)
 
 

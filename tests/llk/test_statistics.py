@@ -13,7 +13,8 @@ def sum_rows(device, mistake):
     place = {"layout": "tiled", "memory": "l1", "cores": 1}
     x, y = device.upload(X, dtype="bf16", **place), device.empty((32, 32), "bf16", **place)
     device.load(KERNELS / "statistics").launch(
-        args=[(mistake,)], tensors=[x], buffers={0: cradle.Buffer(shard=x), 1: cradle.Buffer(shard=y)})
+        args=[(mistake,)], tensors=[x],
+        buffers={0: cradle.Buffer(shard=x), 1: cradle.Buffer(shard=y)})
     return y.numpy()
 
 

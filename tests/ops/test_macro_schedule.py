@@ -36,7 +36,8 @@ def test_ulp_runs_the_macro_words_with_and_without_a_device(cli):
 
 @pytest.mark.parametrize("name, target", [("round", 4), ("floor", 7)])
 def test_the_device_counts_the_macro_schedule_s_slots(cli, name, target):
-    [row] = json.loads(cli("bench", name, "--dtype", "bf16", "--schedule", "macro", "--json").stdout)
+    done = cli("bench", name, "--dtype", "bf16", "--schedule", "macro", "--json")
+    [row] = json.loads(done.stdout)
     assert row["slots_per_row"] == OPS[name].kernel("bf16")["macro"]["slots"] <= target
 
 

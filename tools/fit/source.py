@@ -13,7 +13,7 @@ def _literal(value: object) -> str:
     if isinstance(value, (int, np.integer)):
         return f"{value:#x}"
     if isinstance(value, (float, np.floating)):
-        if not abs(value) <= np.finfo(np.float32).max:
+        if not abs(float(value)) <= float(np.finfo(np.float32).max):
             raise ValueError(f"{value} is not a finite float")
         significand, exponent = float(np.float32(value)).hex().split("p")
         return f"{significand.rstrip('0').rstrip('.')}p{int(exponent)}f"

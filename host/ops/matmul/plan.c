@@ -281,8 +281,8 @@ static bool should_pad_first(const struct product *product, const struct plan *p
     if (product->is_padded[which] || !(axis->size % (which == LEFT ? TILE_SIDE : FACE_SIDE)))
         return false;
     double edges = (double)cradle_tensor_pages(product->operands[which]) / axis->tiles;
-    double turns = ceil((double)product->matrices * (plan->rows.parts / plan->rows.cores) *
-                        (plan->columns.parts / plan->columns.cores) / plan->loners);
+    double blocks = (double)product->matrices * plan->rows.parts * plan->columns.parts;
+    double turns = ceil(blocks / (plan->loners * plan->rows.cores * plan->columns.cores));
     double edge_turns = ceil(turns * axis->cores / axis->parts);
     double saved = edge_turns * plan->depth.tiles - ceil(edges / product->most_cores);
     return saved * (which == LEFT ? PAD_ROWS_CYCLES : PAD_COLUMNS_CYCLES) > 2 * PADDING_CYCLES;

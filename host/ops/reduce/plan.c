@@ -120,7 +120,7 @@ static bool form_teams(const struct reduce_problem *problem, uint32_t size,
              step = 1;
     while (step < size && args->rounds < MOST_ROUNDS) {
         uint32_t count = most;
-        while (size / step % count)
+        while (size / step % count) // NOLINT(clang-analyzer-core.DivideZero): 1 ends it
             count--;
         args->round[args->rounds++] = (struct round){.step = step, .senders = count};
         step *= count;

@@ -91,7 +91,8 @@ class Program:
         workspace: the addresses in Device.l1_room() that the program lays out itself
         tiles: how many the SFPU works on in all, for the stats' slots_per_row
         """
-        launch = api.Launch(workspace=range_of(workspace), tiles=integer("tiles", tiles, c.c_uint64))
+        launch = api.Launch(workspace=range_of(workspace),
+                            tiles=integer("tiles", tiles, c.c_uint64))
         if isinstance(cores, Iterable):
             launch.core_count, launch.cores = _counted(
                 c.c_int, (integer("a core", core) for core in cores))

@@ -194,8 +194,10 @@ int add_row_step(struct routine *body, int rows)
 {
     int last = body->count - 1;
 
-    while (!accesses_dst(&body->lines[last]))
+    while (last >= 0 && !accesses_dst(&body->lines[last]))
         last--;
+    if (last < 0)
+        fail(op_site(), "internal error: a pass neither loads nor stores");
     body->lines[last].word |= sfpu_modifier_field(sfpasm_chip(), row_modifier(rows));
     return last;
 }

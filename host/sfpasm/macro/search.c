@@ -302,7 +302,7 @@ int loop_estimate(const struct row *row)
     int times[MAX_TASKS], cycles = 0, span = 0;
 
     if (!loop_source_of(&source, row) || !loop_build(&loop, &source, &plan) ||
-        !loop_earliest_times(&loop, times))
+        !loop_earliest_times(&loop, times) || !loop.task_count)
         return 0;
     /* The registers that the rows need, by lifetimes in their own order. */
     int peak = 0, live[MAX_TASKS + 1] = {0};

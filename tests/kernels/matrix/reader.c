@@ -1,1 +1,1 @@
-#include "tests/kernels/operands/reader.c"
+#include "tests/kernels/operands/reader.c" // NOLINT(bugprone-suspicious-include)
