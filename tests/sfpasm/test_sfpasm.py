@@ -60,8 +60,8 @@ SQUARE = "RAW(SFPMAD, .va = 0, .vb = 0, .vc = SFPU_REG_ZERO, .vd = 1);"
 STORE = "RAW(SFPSTORE, .vd = 1, .mod0 = SFPU_FORMAT_INT32, .addr_mod = RAW_NEXT_ROW);"
 
 # An interlock sees that a store needs the square, but not that a swap does.
-TOO_SOON = "RAW(SFPSWAP, .vd = 1, .mod1 = SFPSWAP_MIN);" if constants(
-    "SFPU_HAS_INTERLOCK").SFPU_HAS_INTERLOCK else STORE
+SWAP = "RAW(SFPSWAP, .vc = SFPU_REG_ONE, .vd = 1, .mod1 = SFPSWAP_MIN);"
+TOO_SOON = SWAP if constants("SFPU_HAS_INTERLOCK").SFPU_HAS_INTERLOCK else STORE
 
 MISTAKES = {
     "a hazard": (raw_op(f"{LOAD}\n{SQUARE}\n{TOO_SOON} // HERE"), "one cycle before it is ready"),
