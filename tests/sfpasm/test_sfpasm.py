@@ -104,6 +104,14 @@ def test_out_of_registers_names_the_live_values(make):
         str(line) for line in range(4, 24)]
 
 
+def test_a_kernel_whose_values_wait_in_four_strips(make, qemu):
+    """In fp16 the widened operands have to wait too, all through the slow path."""
+    package = make(op("return sfpu_fmod(v_mul(a, 0x1p60f), b);", "vec a, vec b"), "elfs")
+    a, b = np.random.default_rng(5).uniform(1, 100, (2, 2048)).astype(np.float16)
+    wanted = np.fmod(a.astype(np.float64) * 2**60, b)
+    assert np.array_equal(qemu.run(package, a, b), wanted)
+
+
 def test_the_order_of_writing_and_repetition_change_nothing(make):
     one = formats(make(op("vec a = v_abs(x), b = v_mul(x, 3.3f);\nreturn v_mad(a, b, a);")))
     other = formats(make(op("vec b = v_mul(3.3f, x);\nreturn v_mad(b, v_abs(x), v_abs(x));")))

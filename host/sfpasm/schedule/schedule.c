@@ -440,7 +440,7 @@ static void search_from(struct planner *planner, struct pass *plan, uint64_t see
     search(planner, plan);
 }
 
-static void search_in_strips(struct planner *planner, struct pass *plan)
+static void search_in_strips(struct planner *planner, struct pass *plan, int strips)
 {
     const struct program *program = planner->program;
     int worst;
@@ -448,9 +448,30 @@ static void search_in_strips(struct planner *planner, struct pass *plan)
     /* The guard's sum would not last from one strip to the next. */
     if (planner->scratch_tiles && most_live(planner, plan, &worst) > planner->scratch_tiles &&
         first_insn(program, program->row_units - 1)->kind != INSN_ACCUMULATE) {
-        planner->strips = MAX_STRIPS;
+        planner->strips = strips;
         search(planner, plan);
     }
+}
+
+static void realise_best(struct planner *planner, struct schedule *schedule, bool usual)
+{
+    struct finalist winner = planner->finalists[0];
+    schedule->words = INT_MAX;
+    schedule->count = 0;
+    for (int i = 0; i < planner->finalist_count; i++)
+        if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
+            winner = planner->finalists[i];
+    /* A loop's estimate is rough, so the best plans are cut again with what has been learnt. */
+    for (int i = 0; i < RECUTS && planner->uses_macros; i++) {
+        struct finalist trial =
+            i % 2 ? planner->finalists[i / 2 % planner->finalist_count] : winner;
+        planner->strips = trial.strips;
+        cut(planner, &trial.plan, 0);
+        if (realise(planner, &trial, FIRST_EFFORT, schedule))
+            winner = trial;
+    }
+    if (usual)
+        realise(planner, &winner, LAST_EFFORT, schedule);
 }
 
 void schedule_program(struct schedule *schedule, const struct program *program,
@@ -471,27 +492,17 @@ void schedule_program(struct schedule *schedule, const struct program *program,
     for (int seed = 1; seed < (usual ? FIRST_ORDERS : FEW_ORDERS); seed++)
         search_from(planner, &plan, seed);
     search_from(planner, &plan, 0);
-    search_in_strips(planner, &plan);
+    search_in_strips(planner, &plan, 2);
 
-    struct finalist winner = planner->finalists[0];
-    schedule->words = INT_MAX;
-    schedule->count = 0;
-    for (int i = 0; i < planner->finalist_count; i++)
-        if (realise(planner, &planner->finalists[i], FIRST_EFFORT, schedule))
-            winner = planner->finalists[i];
-    /* A loop's estimate is rough, so the best plans are cut again with what has been learnt. */
-    for (int i = 0; i < RECUTS && planner->uses_macros; i++) {
-        struct finalist trial =
-            i % 2 ? planner->finalists[i / 2 % planner->finalist_count] : winner;
-        planner->strips = trial.strips;
-        cut(planner, &trial.plan, 0);
-        if (realise(planner, &trial, FIRST_EFFORT, schedule))
-            winner = trial;
+    realise_best(planner, schedule, usual);
+    const bool must_fit = scratch_tiles && !planner->uses_macros && !program->has_fallback;
+    if (must_fit && !can_be_built(schedule, program)) {
+        planner->finalist_count = 0;
+        search_in_strips(planner, &plan, MAX_STRIPS);
+        realise_best(planner, schedule, usual);
     }
-    if (usual)
-        realise(planner, &winner, LAST_EFFORT, schedule);
     if (!can_be_built(schedule, program)) {
-        if (scratch_tiles && !planner->uses_macros && !program->has_fallback)
+        if (must_fit)
             out_of_registers(planner, &plan);
         schedule->count = 0;
     }

@@ -7,7 +7,7 @@
 enum {
     MAX_PASSES = 32,
     SCRATCH_TILES = 4,
-    MAX_STRIPS = 2,
+    MAX_STRIPS = 4,
     MAX_WAITING = SCRATCH_TILES * MAX_STRIPS
 };
 
