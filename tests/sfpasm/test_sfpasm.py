@@ -98,10 +98,10 @@ def chain_used_twice(length):
 
 
 def test_out_of_registers_names_the_live_values(make):
-    said = make(chain_used_twice(20), fails=True)
-    assert "error: out of registers: 20 values are live" in said
+    said = make(chain_used_twice(30), fails=True)
+    assert "error: out of registers: 30 values are live" in said
     assert re.findall(r"mine\.c:(\d+): note: live: the result of MAD", said) == [
-        str(line) for line in range(4, 24)]
+        str(line) for line in range(4, 34)]
 
 
 def test_a_kernel_whose_values_wait_in_four_strips(make, qemu):
@@ -237,6 +237,12 @@ def test_a_program_may_keep_other_c_files_beside_its_ops(tmp_path):
     (tmp_path / "op.c").write_text(INCLUDES + op("return v_neg(x);"))
     cradle_build(tmp_path)
     assert (tmp_path / "mine/mine.h").exists()
+
+
+def test_every_built_in_op_has_both_kernels_for_tt_metal():
+    headers = list((BUILD / "include/cradle/tt-metal").glob("*.h"))
+    assert len(headers) > 70
+    assert [path.name for path in headers if "too many registers" in path.read_text()] == []
 
 
 def test_a_header_for_tt_metal_needs_three_names_of_it(tmp_path):

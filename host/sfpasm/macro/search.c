@@ -263,8 +263,9 @@ const struct loop *loop_search(const struct row *row, bool uses_macros, int effo
     static struct known_pass {
         uint64_t key;
         int words, effort;
-        struct loop *loop;
-    } known[KNOWN_PASSES];
+        struct loop loop;
+        struct known_pass *next;
+    } * known[KNOWN_PASSES];
     static struct walk walk;
     uint64_t key = graph_hash(row->program->graph) + !uses_macros;
 
@@ -272,9 +273,14 @@ const struct loop *loop_search(const struct row *row, bool uses_macros, int effo
         key = hash_mix(hash_mix(key, row->items[i].unit), row->replaces[row->items[i].unit]);
     if (!loop_source_of(&walk.source, row))
         return NULL;
-    struct known_pass *pass = &known[key % KNOWN_PASSES];
-    if (pass->key != key)
-        *pass = (struct known_pass){key, INT_MAX / 2, 0, allocate(sizeof *pass->loop)};
+    struct known_pass **link = &known[key % KNOWN_PASSES];
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = allocate(sizeof **link);
+        **link = (struct known_pass){.key = key, .words = INT_MAX / 2};
+    }
+    struct known_pass *pass = *link;
     if (pass->effort < effort) {
         walk.best = allocate(sizeof *walk.best);
         walk.best_words = INT_MAX / 2;
@@ -286,12 +292,12 @@ const struct loop *loop_search(const struct row *row, bool uses_macros, int effo
         pass->effort = effort;
         if (walk.best_words < pass->words) {
             pass->words = walk.best_words;
-            *pass->loop = *walk.best;
+            pass->loop = *walk.best;
         }
         free(walk.best);
     }
     *words = pass->words;
-    return pass->words < INT_MAX / 4 ? pass->loop : NULL;
+    return pass->words < INT_MAX / 4 ? &pass->loop : NULL;
 }
 
 int loop_estimate(const struct row *row)

@@ -21,6 +21,7 @@ enum {
     MEMO_ENTRIES = 1 << 15,
     FIRST_ORDERS = 16,
     FEW_ORDERS = 4,
+    MOST_ORDERS = 64,
     MOVES_A_UNIT = 20,
     HEAT_WORDS = TILE_VECTORS / 2,
     /* In words. The estimates are worst for long passes, so plans of fewer cuts get a chance. */
@@ -499,6 +500,14 @@ void schedule_program(struct schedule *schedule, const struct program *program,
     if (must_fit && !can_be_built(schedule, program)) {
         planner->finalist_count = 0;
         search_in_strips(planner, &plan, MAX_STRIPS);
+        realise_best(planner, schedule, usual);
+    }
+    /* With no scratch, only a lucky order may fit the registers. */
+    for (int seed = FIRST_ORDERS;
+         !scratch_tiles && seed < MOST_ORDERS && !can_be_built(schedule, program);) {
+        planner->finalist_count = 0;
+        for (int end = seed + FEW_ORDERS; seed < end; seed++)
+            search_from(planner, &plan, seed);
         realise_best(planner, schedule, usual);
     }
     if (!can_be_built(schedule, program)) {
