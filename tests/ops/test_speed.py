@@ -111,6 +111,18 @@ def test_from_dram_the_traffic_is_what_binds():
 
 
 @once
+@pytest.mark.parametrize("op, targets", [
+    ("softmax", [390_000, 52_000, 14_000, 35_000]), ("layer_norm", [52_000, 12_000]),
+    ("rms_norm", [198_000, 10_000]), ("sum", [38_000, 38_000, 14_000]), ("argmax", [20_000]),
+    ("transpose", [100_000])])
+def test_the_layers_meet_their_targets(op, targets):
+    """Those are DRAM's traffic plus a tenth, or the SFPU's slots, for each of bench's shapes."""
+    cycles = [row["cycles"] for row in bench(op, "--memory", "dram", "--cores", "64")]
+    assert [taken for taken, target in zip(cycles, targets, strict=True)
+            if taken > target * gcc_room()] == []
+
+
+@once
 @pytest.mark.parametrize("dtype, least", [("bf16", 2.0), ("fp32", 1.35)])
 def test_the_lead_over_the_vendor(elementwise, dtype, least):
     ratios = {name: row["vendor_ratio"] for (name, its_dtype), row in elementwise.items()

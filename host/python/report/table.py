@@ -11,8 +11,8 @@ COMPARED = ("bf16", "fp32")
 HEAD = """\
 # The elementwise ops
 
-`make report` writes this page. ULP is the largest error over every input, or with two operands over
-a search of the pairs ([accuracy.md](accuracy.md#two-operands)), rounded up. Slots are issue cycles
+`make report` writes this page. ULP is the largest error over every input, or with
+[several operands](accuracy.md#several-operands) over a search, rounded up. Slots are issue cycles
 for a row of 32 values, counted by the model. Those in parentheses are for a tile that holds a
 [large angle](numerics.md#trigonometric-functions). Figures are {chip}'s, under the plain
 [schedule](schedules.md), unless a heading says otherwise.
