@@ -102,3 +102,8 @@ def lines_named():
     """The path and the text of each line of source that a fault's message names."""
     return lambda message: [(path, (ROOT / path).read_text().splitlines()[int(line) - 1])
                             for path, line in re.findall(r"^    at (\S+):(\d+)", message, re.M)]
+
+
+def pytest_collection_modifyitems(items):
+    """The installation's tests share one worker for longest, so they start first."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")
