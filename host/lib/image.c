@@ -22,6 +22,9 @@ static cradle_status check_header(const GElf_Ehdr *header)
         return refuse("not RV32IM: it is for another machine");
     if (header->e_flags & (EF_RISCV_RVC | EF_RISCV_FLOAT_ABI | EF_RISCV_RVE))
         return refuse("not RV32IM: build it with -march=rv32im -mabi=ilp32");
+    /* libelf hands out pointers into the file. */
+    if ((header->e_shoff | header->e_phoff) % sizeof(Elf32_Word))
+        return refuse("a damaged ELF file: its tables are not aligned to 4");
     return header->e_type == ET_EXEC ? CRADLE_OK : refuse("not a linked executable");
 }
 

@@ -66,3 +66,11 @@ def test_other_files_are_refused(cli, link, build, root, tmp_path):
                          ([tmp_path], "no kernel ELFs"),
                          ([link(), link()], "a second ELF for BRISC")]:
         assert cause in cli("load", *paths, status=2).stderr
+
+
+@pytest.mark.parametrize("field", [28, 32], ids=["e_phoff", "e_shoff"])
+def test_a_table_that_is_not_aligned_is_refused(cli, build, tmp_path, field):
+    elf = bytearray((build / "lib/cradle/ops/identity/brisc.elf").read_bytes())
+    elf[field] |= 2
+    (tmp_path / "odd.elf").write_bytes(elf + bytes(4))
+    assert "not aligned to 4" in cli("load", tmp_path / "odd.elf", status=2).stderr
