@@ -149,14 +149,24 @@ static double spread_of(const struct product *product, uint32_t depth)
     return fmin(1, (double)starts * divide_up(depth, left->chunk_pages) / left->banks);
 }
 
+static double blocks_of(const struct product *product, const struct plan *plan)
+{
+    return (double)product->matrices * plan->rows.parts * plan->columns.parts;
+}
+
+/* The most blocks that one core makes. */
+static double turns_of(const struct product *product, const struct plan *plan)
+{
+    return ceil(blocks_of(product, plan) / (plan->loners * plan->rows.cores * plan->columns.cores));
+}
+
 static void estimate(const struct product *product, struct plan *plan)
 {
     const cradle_chip *chip = chip_of(product);
     double link = chip->bytes_a_cycle.noc_link;
     double memory = chip->dram_banks * chip->bytes_a_cycle.dram_read;
-    double blocks = (double)product->matrices * plan->rows.parts * plan->columns.parts;
-    double cores = plan->loners * plan->rows.cores * plan->columns.cores;
-    double turns = ceil(blocks / cores), chunks = plan->depth.parts, depth = plan->depth.tiles;
+    double blocks = blocks_of(product, plan), turns = turns_of(product, plan);
+    double chunks = plan->depth.parts, depth = plan->depth.tiles;
 
     /* For a block: the most that one core reads and multicasts, and all that is read. */
     double own = 0, sent = 0, all[OPERANDS];
@@ -281,9 +291,7 @@ static bool should_pad_first(const struct product *product, const struct plan *p
     if (product->is_padded[which] || !(axis->size % (which == LEFT ? TILE_SIDE : FACE_SIDE)))
         return false;
     double edges = (double)cradle_tensor_pages(product->operands[which]) / axis->tiles;
-    double blocks = (double)product->matrices * plan->rows.parts * plan->columns.parts;
-    double turns = ceil(blocks / (plan->loners * plan->rows.cores * plan->columns.cores));
-    double edge_turns = ceil(turns * axis->cores / axis->parts);
+    double edge_turns = ceil(turns_of(product, plan) * axis->cores / axis->parts);
     double saved = edge_turns * plan->depth.tiles - ceil(edges / product->most_cores);
     return saved * (which == LEFT ? PAD_ROWS_CYCLES : PAD_COLUMNS_CYCLES) > 2 * PADDING_CYCLES;
 }
