@@ -122,7 +122,6 @@ def test_the_layers_meet_their_targets(op, targets):
             if taken > target * gcc_room()] == []
 
 
-@once
 @pytest.mark.parametrize("dtype, least", [("bf16", 2.0), ("fp32", 1.35)])
 def test_the_lead_over_the_vendor(elementwise, dtype, least):
     ratios = {name: row["vendor_ratio"] for (name, its_dtype), row in elementwise.items()
